@@ -1,0 +1,23 @@
+import type { Harness } from "./documents.ts";
+
+/** What the runner is told when its sandbox starts. The run token is the only secret in it. */
+export interface Launch {
+  harness: Harness;
+  run_token: string;
+  model: string;
+  task: string;
+  instructions: string | null;
+  /** The exact tools that the harness may advertise. */
+  tools: string[];
+  /** Sized from the budget; null leaves the harness's own limit. */
+  max_output_tokens: number | null;
+  /** Always below `max_output_tokens`; 0 turns thinking off, and null leaves the harness's own. */
+  thinking_tokens: number | null;
+}
+
+/** The runner's report on how the harness ended. It is the sandbox's own word. */
+export interface HarnessOutcome {
+  ok: boolean;
+  /** The agent's closing message, or the cause of the failure. */
+  message: string;
+}
