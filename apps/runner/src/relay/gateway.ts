@@ -1,0 +1,33 @@
+import { type IncomingHttpHeaders, type IncomingMessage, request, type RequestOptions } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const HOP_BY_HOP = new Set(["connection", "keep-alive", "transfer-encoding", "te", "trailer", "upgrade", "expect"]);
+const ABANDON_DELAYS_MS = [0, 250, 1000, 2000];
+const ABANDON_TIMEOUT_MS = 5000;
+
+export function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.has(name)));
+}
+
+/** Each request has a connection of its own, so that none outlives the gateway that accepted it. */
+export function sendToGateway(options: RequestOptions, body?: Buffer): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    request({ ...options, agent: false }, resolve)
+      .on("error", reject)
+      .end(body);
+  });
+}
+
+/** Tells the gateway that nobody waits for this request any more. Best effort. */
+export async function abandon(socketPath: string, requestId: string, apiKey: string | string[] = ""): Promise<void> {
+  const headers = { "x-remit-request-id": requestId, "x-api-key": apiKey };
+  for (const delay of ABANDON_DELAYS_MS) {
+    await sleep(delay);
+    const signal = AbortSignal.timeout(ABANDON_TIMEOUT_MS);
+    const reply = await sendToGateway({ socketPath, method: "POST", path: "/remit/abandon", headers, signal }).catch(
+      () => null,
+    );
+    reply?.resume();
+    if (reply?.statusCode !== undefined && reply.statusCode < 500) return;
+  }
+}

@@ -1,0 +1,146 @@
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import type { Socket } from "node:net";
+import { join } from "node:path";
+import type { Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { enterCgroups, planCgroups, sawMemoryKill } from "../limits/cgroup.ts";
+import { exceedsMemory } from "../limits/memory.ts";
+import { boxArguments, type BoxPlan, DESCRIPTOR } from "./command.ts";
+import { type BoxRecord, killProcesses, processRef, release, saveRecord } from "./record.ts";
+import { seccompFilter } from "./seccomp.ts";
+
+const WATCH_MS = 100;
+const STDERR_TAIL_BYTES = 2000;
+
+export interface BoxOptions extends BoxPlan {
+  /** The sandbox's folder, where the box is recorded under its role. */
+  folder: string;
+  role: "agent" | "git" | "probe";
+  maxOutputBytes: number;
+  timeoutMs?: number;
+  onStderr?: (chunk: Buffer) => void;
+}
+
+export interface BoxEnd {
+  /** Why the worker ended the box; null when it ended by itself. */
+  killed: "memory" | "output" | "time" | "stopped" | null;
+  code: number | null;
+  signal: string | null;
+  stdout: Buffer;
+  stderrTail: string;
+}
+
+/** One command under bubblewrap. A sandbox is a folder and a series of boxes: the checkout, the agent, the diff. */
+export interface Box {
+  stdin: Writable;
+  inCgroup: boolean;
+  /** Never rejects. */
+  ended: Promise<BoxEnd>;
+  stop(): void;
+}
+
+export function startBox(options: BoxOptions): Box {
+  const name = `${options.role}-${randomUUID()}`;
+  const file = join(options.folder, `${name}.box`);
+  const cgroups = planCgroups(`remit-${name}`, options.limits);
+  const filter = seccompFilter();
+  // Detached, so that Ctrl-C reaches the worker alone and the run is recorded as stopped.
+  const child = spawn("/bin/sh", boxArguments(options), {
+    cwd: "/",
+    detached: true,
+    env: { PATH: `${process.env.PATH}:/usr/bin:/bin` },
+    stdio: Array<"pipe">(6).fill("pipe"),
+  }).on("error", () => {});
+  if (child.pid === undefined) throw new Error("The worker could not start a process.");
+  const pipe = (descriptor: number): Socket => child.stdio.at(descriptor) as Socket;
+  // A pipe breaks when the box ends, which is reported by how it exited.
+  for (const stream of child.stdio) stream?.on("error", () => {});
+
+  const record: BoxRecord = { processes: [processRef(child.pid)], cgroups: cgroups.map(({ folder }) => folder) };
+  try {
+    saveRecord(file, record);
+  } catch (error) {
+    child.kill("SIGKILL");
+    throw error;
+  }
+  const inCgroup = enterCgroups(cgroups, child.pid);
+  pipe(DESCRIPTOR.seccomp).end(filter).resume();
+  pipe(DESCRIPTOR.go).end("go\n").resume();
+
+  let killed: BoxEnd["killed"] = null;
+  let running = true;
+  const init = readInit(pipe(DESCRIPTOR.info)).then((pid) => {
+    if (pid !== null) record.processes.unshift(processRef(pid));
+    return pid;
+  });
+  const kill = (reason: BoxEnd["killed"]): void => {
+    if (!running || killed) return;
+    killed = reason;
+    // Bubblewrap's child is tied to its parent only once it is set up, so it has to be known and killed by itself.
+    init.then(() => killProcesses(record)).catch(() => child.kill("SIGKILL"));
+  };
+
+  const watch = async (): Promise<void> => {
+    const pid = await init;
+    if (pid === null || !running) return;
+    saveRecord(file, record);
+    while (running) {
+      const over = inCgroup
+        ? sawMemoryKill(record.cgroups)
+        : await exceedsMemory(pid, options.limits.memoryBytes).catch(() => false);
+      if (over) kill("memory");
+      await sleep(WATCH_MS, undefined, { ref: false });
+    }
+  };
+  watch().catch(() => kill("stopped"));
+  const timer = options.timeoutMs === undefined ? undefined : setTimeout(() => kill("time"), options.timeoutMs);
+
+  const stdout: Buffer[] = [];
+  let stdoutBytes = 0;
+  let stderrTail = Buffer.alloc(0);
+  pipe(1).on("data", (chunk: Buffer) => {
+    stdoutBytes += chunk.length;
+    if (stdoutBytes > options.maxOutputBytes) kill("output");
+    else stdout.push(chunk);
+  });
+  pipe(2).on("data", (chunk: Buffer) => {
+    options.onStderr?.(chunk);
+    stderrTail = Buffer.concat([stderrTail, chunk]).subarray(-STDERR_TAIL_BYTES);
+  });
+
+  const closed = new Promise((resolve) => child.once("close", resolve));
+  const ended = new Promise((resolve) => child.once("exit", resolve)).then(async (): Promise<BoxEnd> => {
+    running = false;
+    clearTimeout(timer);
+    if (sawMemoryKill(record.cgroups)) killed ??= "memory";
+    await init;
+    // On failure the record stays, and destroying the sandbox tries again.
+    await release(file, record).then(
+      () => closed,
+      () => {},
+    );
+    if (stdoutBytes > options.maxOutputBytes) killed ??= "output";
+    const { exitCode: code, signalCode: signal } = child;
+    return { killed, code, signal, stdout: Buffer.concat(stdout), stderrTail: stderrTail.toString().trim() };
+  });
+  return { stdin: pipe(0), inCgroup, ended, stop: () => kill("stopped") };
+}
+
+/** The host's id for the box's first process; null when bubblewrap failed before making one. */
+function readInit(info: Socket): Promise<number | null> {
+  return new Promise((resolve) => {
+    let text = "";
+    info.setEncoding("utf8").on("close", () => resolve(null));
+    info.on("data", (chunk: string) => {
+      text += chunk;
+      const pid = /"child-pid": (\d+)\D/.exec(text)?.[1];
+      if (pid) resolve(Number(pid));
+    });
+  });
+}
+
+export function describeEnd({ code, signal, stderrTail }: BoxEnd): string {
+  const how = signal ? `killed by ${signal}` : `exit code ${code}`;
+  return stderrTail ? `${stderrTail} (${how})` : how;
+}

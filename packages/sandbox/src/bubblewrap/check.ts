@@ -1,0 +1,62 @@
+import { randomUUID } from "node:crypto";
+import { join, resolve } from "node:path";
+import { INSIDE } from "../layout.ts";
+import { type SandboxCheck, SandboxError } from "../provider.ts";
+import { describeEnd, startBox } from "./box.ts";
+import { diagnose } from "./diagnose.ts";
+import { createFolder, destroyFolder } from "./folder.ts";
+import { type BubblewrapOptions, inspectHost } from "./host.ts";
+import { systemMounts } from "./mounts.ts";
+import { runnerMounts } from "./programs.ts";
+
+const PROBE = `git --version; find /tmp; node --version; cat ${INSIDE.runner}/src/main.ts; ${INSIDE.harnesses}/claude --version`;
+
+const NO_CGROUP =
+  "This account cannot make a cgroup, so a watchdog holds the memory limit, and a run can exceed it for a moment.";
+
+async function probe(options: BubblewrapOptions, folder: string): Promise<string[]> {
+  const host = inspectHost(options);
+  await createFolder(folder);
+  try {
+    const box = startBox({
+      ...host,
+      folder,
+      role: "probe",
+      mounts: [...systemMounts(folder), ...runnerMounts()],
+      limits: { memoryBytes: 1024 ** 3, processes: 256, tempBytes: 16 * 1024 ** 2 },
+      workingDirectory: "/tmp",
+      command: ["/bin/sh", "-ec", PROBE],
+      maxOutputBytes: 1024 ** 2,
+      timeoutMs: 60_000,
+    });
+    const end = await box.ended;
+    if (end.code === 0) return box.inCgroup ? [] : [NO_CGROUP];
+    throw (
+      diagnose(end.stderrTail, host.bwrap) ??
+      new SandboxError(
+        `A program did not run in the sandbox: ${describeEnd(end)}.`,
+        "Run `npm ci`. As root, also make the files of Remit and Node readable by all, with `chmod -R a+rX`.",
+      )
+    );
+  } finally {
+    await destroyFolder(folder);
+  }
+}
+
+export function asSandboxError(error: unknown, { root }: BubblewrapOptions): SandboxError {
+  if (error instanceof SandboxError) return error;
+  return new SandboxError(
+    `A sandbox could not be made: ${error instanceof Error ? error.message : String(error)}.`,
+    `Check that ${root} can be written and that its disk has room.`,
+  );
+}
+
+export async function checkBubblewrap(options: BubblewrapOptions): Promise<SandboxCheck> {
+  try {
+    // The underscore keeps it from being listed as a sandbox, and so from being swept while in use.
+    return { ok: true, warnings: await probe(options, join(resolve(options.root), `_check-${randomUUID()}`)) };
+  } catch (error) {
+    const { cause, fix } = asSandboxError(error, options);
+    return { ok: false, cause, fix };
+  }
+}

@@ -1,0 +1,54 @@
+import { AGENT_UID, ENVIRONMENT, INSIDE } from "../layout.ts";
+import type { SandboxLimits } from "../provider.ts";
+import { exposedPaths, type Mount } from "./mounts.ts";
+import { dropRoot, isOpenToAll, isRoot } from "./root.ts";
+
+export interface BoxPlan {
+  bwrap: string;
+  mounts: Mount[];
+  /** Host folders that stay out of sight even when a mount contains them. */
+  hide: string[];
+  limits: SandboxLimits;
+  workingDirectory: string;
+  command: string[];
+}
+
+export const DESCRIPTOR = { go: 3, info: 4, seccomp: 5 } as const;
+
+const SHARED_MEMORY_BYTES = 64 * 1024 * 1024;
+const MOUNT_FLAG = { read: "--ro-bind", write: "--bind", link: "--symlink" };
+
+const ISOLATION = [
+  ["--unshare-all", "--unshare-user", "--disable-userns"],
+  ["--uid", String(AGENT_UID), "--gid", String(AGENT_UID), "--cap-drop", "ALL"],
+  ["--seccomp", String(DESCRIPTOR.seccomp)],
+  ["--hostname", "sandbox", "--new-session", "--die-with-parent"],
+].flat();
+
+// Set inside the user namespace, where the kernel counts this sandbox's processes alone.
+const WITH_LIMITS = 'ulimit -c 0 && ulimit -u "$0" 2> /dev/null; umask 022; exec "$@"';
+
+// Waits until the worker has recorded this process and put it in its cgroups. Every later step replaces the process.
+const WHEN_TOLD = `read -r _ <&${DESCRIPTOR.go} && exec "$@" ${DESCRIPTOR.go}<&-`;
+
+/** The arguments for /bin/sh that run the plan's command in a sandbox. */
+export function boxArguments(plan: BoxPlan): string[] {
+  const root = isRoot();
+  const { prefix, bwrap, mounts } = root ? dropRoot(plan.bwrap, plan.mounts) : { ...plan, prefix: [] };
+  // Bubblewrap cannot mount over a path that the sandbox cannot reach, and has no need to.
+  const hidden = exposedPaths(plan.mounts, plan.hide).filter(
+    (path) => !root || !path.startsWith("/usr/") || isOpenToAll(path),
+  );
+  return [
+    ["-c", WHEN_TOLD, "sh", ...prefix],
+    // Bubblewrap's own environment can be read from inside, as that of process 1.
+    ["env", "-i", bwrap, ...ISOLATION, "--info-fd", String(DESCRIPTOR.info)],
+    ["--proc", "/proc", "--dev", "/dev", "--size", String(SHARED_MEMORY_BYTES), "--tmpfs", "/dev/shm"],
+    ["--size", String(plan.limits.tempBytes), "--tmpfs", "/tmp", "--dir", INSIDE.home],
+    ...mounts.map(({ kind, source, target }) => [MOUNT_FLAG[kind], source, target]),
+    ...hidden.map((path) => ["--tmpfs", path, "--remount-ro", path]),
+    ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", plan.workingDirectory],
+    ...Object.entries(ENVIRONMENT).map(([name, value]) => ["--setenv", name, value]),
+    ["--", "/bin/bash", "--norc", "-c", WITH_LIMITS, String(plan.limits.processes), ...plan.command],
+  ].flat();
+}

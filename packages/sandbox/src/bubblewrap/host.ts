@@ -1,0 +1,45 @@
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { INSIDE } from "../layout.ts";
+import { SandboxError } from "../provider.ts";
+import { type Mount, readOnly } from "./mounts.ts";
+import { checkoutRoot, findBubblewrap } from "./programs.ts";
+import { letSandboxEnter } from "./root.ts";
+
+export interface BubblewrapOptions {
+  /** Holds the sandboxes' state, one folder for each id. */
+  root: string;
+  /** Holds `gateway.sock` and nothing else, since every sandbox sees it. */
+  socketDir: string;
+  /** Never visible, even under a mounted path. */
+  hide: string[];
+  /** By default REMIT_BWRAP, or `bwrap` on PATH. */
+  bwrap?: string;
+}
+
+/** What every box on this machine shares. */
+export interface Host {
+  bwrap: string;
+  hide: string[];
+}
+
+export function inspectHost(options: BubblewrapOptions): Host {
+  // Some system accounts have a folder of programs as their home.
+  const home = /^(\/usr)?\/(s?bin)?$/.test(homedir()) ? [] : [homedir()];
+  return {
+    bwrap: findBubblewrap(options.bwrap ?? process.env.REMIT_BWRAP),
+    hide: [...options.hide, options.root, ...home, checkoutRoot(), "/usr/local/etc"].map((path) => resolve(path)),
+  };
+}
+
+/** The folder rather than the socket, because a gateway that restarts makes a new socket. */
+export function socketMount({ socketDir }: BubblewrapOptions, { hide }: Host): Mount {
+  mkdirSync(socketDir, { recursive: true, mode: 0o700 });
+  const mount = readOnly(socketDir, INSIDE.socketDir);
+  if (hide.some((folder) => existsSync(folder) && realpathSync(folder) === mount.source)) {
+    throw new SandboxError(`The gateway's socket lies directly in ${socketDir}.`, "Give it a folder of its own.");
+  }
+  letSandboxEnter(socketDir);
+  return mount;
+}

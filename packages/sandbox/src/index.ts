@@ -1,0 +1,3 @@
+export { type BubblewrapOptions, createBubblewrapProvider } from "./bubblewrap/provider.ts";
+export * from "./provider.ts";
+export { listenPath } from "./socket.ts";

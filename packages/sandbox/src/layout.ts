@@ -1,0 +1,31 @@
+import { SOCKET_NAME } from "./socket.ts";
+
+/** Where things are inside a sandbox, under every provider. */
+export const INSIDE = {
+  workspace: "/workspace",
+  home: "/tmp/home",
+  node: "/opt/node",
+  runner: "/opt/remit/runner",
+  harnesses: "/opt/remit/harnesses",
+  socketDir: "/run/remit",
+  /** The starting commit's history. Only the checkout and the diff see it. */
+  history: "/run/history",
+} as const;
+
+export const AGENT_UID = 1000;
+
+export const ENVIRONMENT = {
+  PATH: `${INSIDE.node}/bin:/usr/local/bin:/usr/bin:/bin`,
+  HOME: INSIDE.home,
+  USER: "agent",
+  LANG: "C.UTF-8",
+  TMPDIR: "/tmp",
+};
+
+export const RUNNER_COMMAND = [
+  `${INSIDE.node}/bin/node`,
+  "--disable-warning=ExperimentalWarning",
+  `${INSIDE.runner}/src/main.ts`,
+  `${INSIDE.socketDir}/${SOCKET_NAME}`,
+  INSIDE.harnesses,
+];

@@ -1,0 +1,68 @@
+import type { HarnessOutcome, Launch } from "@remit/contracts";
+
+export interface SandboxLimits {
+  /** Includes what is stored in /tmp. */
+  memoryBytes: number;
+  /** Threads count too. */
+  processes: number;
+  tempBytes: number;
+}
+
+export interface SandboxSpec {
+  /** Up to 80 lower-case letters, digits, dots or dashes. */
+  id: string;
+  /** A trusted bare repository. It is only read, and only this commit's history leaves it. */
+  source: { gitDir: string; commit: string };
+  readOnlyWorkspace: boolean;
+  launch: Launch;
+  limits: SandboxLimits;
+}
+
+export interface SandboxExit extends HarnessOutcome {
+  cause: "finished" | "harness_failed" | "memory_limit" | "stopped";
+}
+
+export interface RunningSandbox {
+  /** Never rejects. Once it settles, no process of the sandbox is left. */
+  exited: Promise<SandboxExit>;
+  stop(): Promise<void>;
+}
+
+export type SandboxCheck = { ok: true; warnings: string[] } | { ok: false; cause: string; fix: string };
+
+/** What a sandbox leaves. None of it is redacted. */
+export interface SandboxArtifacts {
+  /** Against the starting commit, and empty when nothing changed. */
+  diff: Buffer | null;
+  diffProblem: string | null;
+  log: string;
+}
+
+export interface SandboxProvider {
+  name: string;
+  /** Makes a real sandbox to find out. */
+  check(): Promise<SandboxCheck>;
+  /** Throws SandboxError, and then leaves nothing behind. */
+  start(spec: SandboxSpec): Promise<RunningSandbox>;
+  /** Works from any process, also after the one that started the sandbox has died. */
+  collect(id: string): Promise<SandboxArtifacts>;
+  /** Idempotent. */
+  destroy(id: string): Promise<void>;
+  list(): Promise<string[]>;
+}
+
+export class SandboxError extends Error {
+  override readonly name = "SandboxError";
+  override readonly cause: string;
+  readonly fix: string;
+
+  constructor(cause: string, fix: string) {
+    super(`${cause} ${fix}`);
+    this.cause = cause;
+    this.fix = fix;
+  }
+}
+
+export function isSandboxId(id: string): boolean {
+  return /^(?!\.+$)[a-z0-9.-]{1,80}$/.test(id);
+}

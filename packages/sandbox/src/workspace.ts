@@ -1,0 +1,88 @@
+import { execFile } from "node:child_process";
+import { mkdir } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { INSIDE } from "./layout.ts";
+import { SandboxError, type SandboxSpec } from "./provider.ts";
+
+export const CHECKOUT_MS = 10 * 60_000;
+export const DIFF_MS = 2 * 60_000;
+export const MAX_DIFF_BYTES = 32 * 1024 * 1024;
+
+/** Packs the commit's history, and nothing else of the repository, into `folder`. */
+export async function packHistory({ gitDir, commit }: SandboxSpec["source"], folder: string): Promise<void> {
+  if (!/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(commit)) {
+    throw new SandboxError(`${JSON.stringify(commit)} is not a full commit id.`, "Resolve the ref first.");
+  }
+  await mkdir(folder);
+  // Written through stdout, because git would put its temporary file in the repository.
+  const script = 'echo "$1^{commit}" | git pack-objects --quiet --revs --delta-base-offset --stdout > "$2"';
+  await promisify(execFile)("/bin/sh", ["-c", script, "sh", commit, join(folder, "history.pack")], {
+    timeout: CHECKOUT_MS,
+    env: {
+      PATH: process.env.PATH,
+      GIT_DIR: resolve(gitDir),
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_CONFIG_GLOBAL: "/dev/null",
+      GIT_NO_REPLACE_OBJECTS: "1",
+    },
+  }).catch((error: Error & { stderr?: string }) => {
+    const detail = error.stderr?.trim() || error.message;
+    throw new SandboxError(`Commit ${commit} could not be read: ${detail}.`, "Start the run again.");
+  });
+}
+
+// Attributes can rewrite content or hide it from a diff. With these, a file holds exactly the bytes of its blob.
+const RAW_ATTRIBUTES = "* -text -ident -filter -working-tree-encoding !eol !diff";
+
+const NEW_REPOSITORY = `
+  [ \${#1} = 64 ] && format=sha256 || format=sha1
+  git init --quiet --template= --initial-branch=main --object-format=$format
+  mkdir "$GIT_DIR/info"
+  echo '${RAW_ATTRIBUTES}' > "$GIT_DIR/info/attributes"`;
+
+const CHECKOUT = `
+  export GIT_DIR=${INSIDE.workspace}/.git
+  cd ${INSIDE.workspace}
+  ${NEW_REPOSITORY}
+  git index-pack -o ${INSIDE.history}/history.idx ${INSIDE.history}/history.pack > /tmp/name
+  for kind in pack idx; do
+    cp ${INSIDE.history}/history.$kind "$GIT_DIR/objects/pack/pack-$(cat /tmp/name).$kind"
+  done
+  git config user.name Agent
+  git config user.email agent@example.com
+  git reset --quiet --hard "$1"`;
+
+const DIFF = `
+  export GIT_DIR=/tmp/git GIT_WORK_TREE=${INSIDE.workspace}
+  chmod u+rwx ${INSIDE.workspace}
+  cd ${INSIDE.workspace}
+
+  # Git skips what it cannot read, waits for ever on a FIFO, and obeys a nested repository's configuration.
+  find . -type d ! -perm -700 -execdir chmod u+rwx {} ';' -o -type f ! -perm -400 -execdir chmod u+r {} +
+  find . -type p -delete -o -type s -delete
+  find . -mindepth 2 -name .git -prune -execdir rm -rf {} +
+
+  ${NEW_REPOSITORY}
+  ln -s ${INSIDE.history}/history.pack ${INSIDE.history}/history.idx "$GIT_DIR/objects/pack/"
+  git read-tree "$1"
+  git update-index -q --refresh > /dev/null
+  git add --all
+
+  # The agent's index serves only as a list of names: the ignored files that it added by force.
+  if [ -f .git/index ] && cp .git/index /tmp/index; then
+    GIT_INDEX_FILE=/tmp/index git ls-files -z --cached --ignored --exclude-standard |
+      git update-index -z --add --remove --replace --stdin || true
+  fi
+  git -c core.quotePath=false diff-index --cached --patch --binary --full-index --find-renames \\
+    --no-ext-diff --no-textconv "$1"`;
+
+/** Fills the empty workspace from the history, and indexes the history. Runs in a sandbox. */
+export function checkoutCommand(commit: string): string[] {
+  return ["/bin/sh", "-ec", CHECKOUT, "sh", commit];
+}
+
+/** Prints the workspace's diff, using a new git folder instead of the agent's. Runs in a sandbox. */
+export function diffCommand(commit: string): string[] {
+  return ["/bin/sh", "-ec", DIFF, "sh", commit];
+}
