@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { Approval } from "../approvals.ts";
+import { Id, text } from "../primitives.ts";
+import { page, PageQuery, route } from "./route.ts";
+
+const OneApproval = z.strictObject({ approval_id: Id });
+const Ballot = OneApproval.extend({ note: text(2000).trim().optional() });
+
+export const approvalRoutes = {
+  listApprovals: route({
+    method: "GET",
+    path: "/approvals",
+    summary: "List approvals, newest first",
+    permission: "runs:read",
+    input: z.strictObject({
+      ...PageQuery,
+      status: z.enum(["pending", "decided", "all"]).default("pending"),
+      run_id: Id.optional(),
+    }),
+    output: page(Approval),
+  }),
+  getApproval: route({
+    method: "GET",
+    path: "/approvals/{approval_id}",
+    summary: "Read an approval",
+    permission: "runs:read",
+    input: OneApproval,
+    output: Approval,
+  }),
+  approve: route({
+    method: "POST",
+    path: "/approvals/{approval_id}/approve",
+    summary: "Approve a held call, once",
+    permission: "approvals:decide",
+    input: Ballot,
+    output: Approval,
+  }),
+  deny: route({
+    method: "POST",
+    path: "/approvals/{approval_id}/deny",
+    summary: "Deny a held call. The agent reads the note",
+    permission: "approvals:decide",
+    input: Ballot,
+    output: Approval,
+  }),
+};

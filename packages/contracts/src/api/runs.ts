@@ -1,0 +1,136 @@
+import { z } from "zod";
+import { HttpUrl } from "../documents.ts";
+import { RunEvent } from "../events.ts";
+import { TrustTier } from "../gate.ts";
+import { BudgetDocument } from "../policy.ts";
+import { Id, Name, Sha256, text } from "../primitives.ts";
+import { RunSpec } from "../run-spec.ts";
+import { Run, RunStatus } from "../runs.ts";
+import { Bytes, EventQuery, page, PageQuery, route } from "./route.ts";
+
+export const MAX_UPLOAD_BYTES = 512 * 1024 * 1024;
+
+const Ref = text(255).regex(/^[^\s\p{Cc}~^:?*[\\-][^\s\p{Cc}~^:?*[\\]*$/u, "must be a branch, a tag or a commit");
+
+export const NewRun = z.strictObject({
+  agent: Name,
+  repository: z.union(
+    [z.strictObject({ name: Name }), z.strictObject({ url: HttpUrl }), z.strictObject({ name: Name, upload_id: Id })],
+    { error: "must be {name}, {url} with an https:// address and no password, or {name, upload_id}" },
+  ),
+  task: text(100_000).trim().min(1, "must not be empty"),
+  ref: Ref.optional(),
+  autonomous: z.boolean().default(false),
+  tier: TrustTier.default("trusted"),
+  /** Can only tighten the budget of the agent and its policies. */
+  budget: BudgetDocument.optional(),
+});
+export type NewRun = z.infer<typeof NewRun>;
+
+const OneRun = z.strictObject({ run_id: Id });
+
+export const runRoutes = {
+  listRuns: route({
+    method: "GET",
+    path: "/runs",
+    summary: "List runs, newest first",
+    permission: "runs:read",
+    input: z.strictObject({ ...PageQuery, status: RunStatus.optional(), agent: Name.optional() }),
+    output: page(Run),
+  }),
+  createRun: route({
+    method: "POST",
+    path: "/runs",
+    summary: "Start a run",
+    permission: "runs:create",
+    input: NewRun,
+    output: Run,
+    creates: true,
+  }),
+  getRun: route({
+    method: "GET",
+    path: "/runs/{run_id}",
+    summary: "Read a run",
+    permission: "runs:read",
+    input: OneRun,
+    output: Run,
+  }),
+  cancelRun: route({
+    method: "POST",
+    path: "/runs/{run_id}/cancel",
+    summary: "Cancel a run, keeping its work",
+    permission: "runs:cancel",
+    input: OneRun,
+    output: Run,
+  }),
+  rerun: route({
+    method: "POST",
+    path: "/runs/{run_id}/rerun",
+    summary: "Start a new run with the same task and source, under today's agent and policies",
+    permission: "runs:create",
+    input: OneRun,
+    output: Run,
+    creates: true,
+  }),
+  getRunSpec: route({
+    method: "GET",
+    path: "/runs/{run_id}/spec",
+    summary: "Read a run's frozen RunSpec",
+    permission: "runs:read",
+    input: OneRun,
+    output: z.object({ spec: RunSpec, hash: Sha256 }),
+  }),
+  listRunEvents: route({
+    method: "GET",
+    path: "/runs/{run_id}/events",
+    summary: "List a run's events in order. The cursor is a seq, to pass as `after`",
+    permission: "runs:read",
+    input: OneRun.extend(EventQuery),
+    output: page(RunEvent),
+  }),
+  streamRunEvents: route({
+    method: "GET",
+    path: "/runs/{run_id}/stream",
+    summary: "Follow a run's events until run.finished. Resume with `after` or Last-Event-ID",
+    permission: "runs:read",
+    input: OneRun.extend({ after: EventQuery.after }),
+    output: Bytes,
+    gives: "text/event-stream",
+  }),
+  getRunDiff: route({
+    method: "GET",
+    path: "/runs/{run_id}/diff",
+    summary: "Download what a finished run changed, as a patch for git apply",
+    permission: "runs:read",
+    input: OneRun,
+    output: Bytes,
+    gives: "text/plain",
+  }),
+  getRunLog: route({
+    method: "GET",
+    path: "/runs/{run_id}/log",
+    summary: "Download a finished run's redacted harness log",
+    permission: "runs:read",
+    input: OneRun,
+    output: Bytes,
+    gives: "text/plain",
+  }),
+  createUpload: route({
+    method: "POST",
+    path: "/uploads",
+    summary: "Upload a repository as a git bundle that has the ref HEAD",
+    permission: "runs:create",
+    input: z.strictObject({ body: Bytes }),
+    output: z.object({ id: Id, size: z.int(), sha256: Sha256 }),
+    takes: "application/octet-stream",
+  }),
+  startSample: route({
+    method: "POST",
+    path: "/sample",
+    summary: "Set up the sample agent, which uses a scripted model, and start its run",
+    permission: "org:manage",
+    input: z.strictObject({}),
+    output: Run,
+    creates: true,
+  }),
+};

@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { DocumentIssue } from "./documents.ts";
+
+/** Every stable error code, with its HTTP status. */
+export const ERROR_STATUS = {
+  invalid_input: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  already_decided: 409,
+  idempotency_mismatch: 409,
+  too_large: 413,
+  invalid_document: 422,
+  unknown_reference: 422,
+  model_not_priced: 422,
+  internal: 500,
+  unavailable: 503,
+} as const;
+export type ErrorCode = keyof typeof ERROR_STATUS;
+
+/** An RFC 9457 problem. */
+export const Problem = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  code: z.enum(Object.keys(ERROR_STATUS) as ErrorCode[]),
+  detail: z.string(),
+  request_id: z.string(),
+  issues: z.array(DocumentIssue).optional(),
+});
+export type Problem = z.infer<typeof Problem>;
+
+/** A failure whose message is meant for the caller. Any other error stays in the log. */
+export class RemitError extends Error {
+  override readonly name = "RemitError";
+  readonly code: ErrorCode;
+  readonly issues: DocumentIssue[] | undefined;
+
+  constructor(code: ErrorCode, message: string, issues?: DocumentIssue[]) {
+    super(message);
+    this.code = code;
+    this.issues = issues;
+  }
+}

@@ -1,0 +1,108 @@
+import { z } from "zod";
+import { ApprovalOutcome } from "./approvals.ts";
+import { ApprovalTerms, GateDecision, GateFacts } from "./gate.ts";
+import { Grant } from "./permissions.ts";
+import { Id, Sha256, Timestamp } from "./primitives.ts";
+import { Actor, TokenUsage } from "./run-spec.ts";
+import { Artifact, FinalStatus, Outcome, RunUsage } from "./runs.ts";
+
+const Metered = z.object({
+  request_id: Id,
+  /** Null when the provider did not say; the cost is then what was reserved. */
+  usage: TokenUsage.nullable(),
+  cost_nano_usd: z.int(),
+  /** The harness's own id for the sub-agent that asked. */
+  sub_agent: z.string().nullable(),
+});
+
+/** The payload of each type of event in a run's stream. */
+export const RUN_PAYLOADS = {
+  "run.created": z.object({ spec_hash: Sha256, rerun_of: Id.nullable() }),
+  "run.preparing": z.object({ worker: z.string() }),
+  "run.source_resolved": z.object({ commit: z.string() }),
+  "run.started": z.object({ sandbox: z.string() }),
+  "run.stop_requested": Outcome,
+  "run.finished": Outcome.extend({ status: FinalStatus, usage: RunUsage }),
+  "model.replied": Metered.extend({ text: z.string(), stop_reason: z.string().nullable() }),
+  "model.failed": Metered.extend({ status: z.int().nullable(), message: z.string() }),
+  "model.refused": z.object({ message: z.string() }),
+  "tool.decision": GateDecision.extend({
+    call_id: Id,
+    /** The id that the model gave the call. */
+    model_call_id: z.string(),
+    request_id: Id,
+    sub_agent: z.string().nullable(),
+    tool: z.string(),
+    input: z.unknown(),
+    /** HMAC-SHA-256 of the whole input under the organisation's key. */
+    input_digest: Sha256,
+    /** False when redaction or the cap changed the input. */
+    input_exact: z.boolean(),
+    facts: GateFacts,
+  }),
+  /** Calls that had waited for a person were handed to the harness. */
+  "tool.released": z.object({ call_ids: z.array(Id) }),
+  "tool.result": z.object({
+    call_id: Id,
+    /** The facade sees only what the sandbox reports. */
+    reported_by: z.literal("sandbox"),
+    is_error: z.boolean(),
+    output: z.string(),
+  }),
+  "approval.requested": z.object({ approval_id: Id, call_id: Id, terms: ApprovalTerms, expires_at: Timestamp }),
+  "approval.voted": z.object({ approval_id: Id, call_id: Id, approve: z.boolean(), note: z.string().nullable() }),
+  "approval.decided": z.object({ approval_id: Id, call_id: Id, outcome: ApprovalOutcome, input_digest: Sha256 }),
+  "artifact.stored": Artifact,
+  "artifact.failed": z.object({ kind: Artifact.shape.kind, message: z.string() }),
+} as const;
+
+const Published = z.object({ id: Id, name: z.string(), version: z.int(), document_hash: Sha256 });
+
+/** The payload of each type of event in an organisation's own stream. */
+export const ORG_PAYLOADS = {
+  "org.created": z.object({ slug: z.string() }),
+  "org.settings_changed": z.object({ allow_new_repositories: z.boolean(), baseline_policy: z.string().nullable() }),
+  "team.created": z.object({ id: Id, slug: z.string() }),
+  "member.added": z.object({ id: Id, grants: z.array(Grant) }),
+  "member.signed_in": z.object({ method: z.string() }),
+  "token.created": z.object({ id: Id, member_id: Id, expires_at: Timestamp }),
+  "token.revoked": z.object({ id: Id }),
+  "policy.published": Published,
+  "agent.published": Published,
+  "connection.saved": z.object({ id: Id, name: z.string(), base_url: z.string(), secret_changed: z.boolean() }),
+  "repository.saved": z.object({ id: Id, name: z.string(), url: z.string().nullable() }),
+  "upload.stored": z.object({ id: Id, size: z.int(), sha256: Sha256 }),
+  "request.refused": z.object({ operation: z.string(), reason: z.string() }),
+} as const;
+
+type Entries<Payloads> = { [Type in keyof Payloads]: { type: Type; payload: z.infer<Payloads[Type]> } }[keyof Payloads];
+export type RunEntry = Entries<typeof RUN_PAYLOADS>;
+export type OrgEntry = Entries<typeof ORG_PAYLOADS>;
+export type RunPayload<Type extends RunEntry["type"]> = z.infer<(typeof RUN_PAYLOADS)[Type]>;
+
+/** The part of an event that is hashed. */
+export const EventHeader = z.object({
+  v: z.literal(1),
+  org: Id,
+  stream: Id,
+  seq: z.int(),
+  at: Timestamp,
+  type: z.string(),
+  actor: Actor,
+  payload_hash: Sha256,
+  prev_hash: Sha256,
+});
+export type EventHeader = z.infer<typeof EventHeader>;
+
+const Stored = EventHeader.extend({ hash: Sha256, salt: z.string() });
+export type LedgerEvent = z.infer<typeof Stored> & { payload: unknown };
+export type RunEvent = LedgerEvent & RunEntry;
+export type OrgEvent = LedgerEvent & OrgEntry;
+
+function eventSchema<Event>(payloads: Record<string, z.ZodType>): z.ZodType<Event> {
+  const variants = Object.entries(payloads).map(([type, payload]) => Stored.extend({ type: z.literal(type), payload }));
+  return z.union(variants) as unknown as z.ZodType<Event>;
+}
+
+export const RunEvent = eventSchema<RunEvent>(RUN_PAYLOADS);
+export const OrgEvent = eventSchema<OrgEvent>(ORG_PAYLOADS);

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { Harness } from "./documents.ts";
+import { Budget, ToolDefinition, TrustTier } from "./gate.ts";
+import { FrozenPolicy } from "./policy.ts";
+import { Id, Sha256 } from "./primitives.ts";
+
+export const Actor = z.object({
+  kind: z.enum(["member", "token", "run", "system"]),
+  id: z.string(),
+  on_behalf_of: z.string().optional(),
+});
+export type Actor = z.infer<typeof Actor>;
+
+/** Millionths of a US dollar per million tokens. */
+export const Rates = z.object({
+  input: z.int(),
+  output: z.int(),
+  cache_read: z.int(),
+  cache_write: z.int(),
+  cache_write_1h: z.int(),
+});
+export type Rates = z.infer<typeof Rates>;
+
+/** A request is priced wholly at the last tier whose threshold its input exceeds. */
+export const Price = z.object({ base: Rates, tiers: z.array(z.object({ above_tokens: z.int(), rates: Rates })) });
+export type Price = z.infer<typeof Price>;
+
+/** `input` counts only what was neither read from the cache nor written to it. */
+export const TokenUsage = z.object({
+  input: z.int(),
+  output: z.int(),
+  cache_read: z.int(),
+  cache_write: z.int(),
+  cache_write_1h: z.int(),
+});
+export type TokenUsage = z.infer<typeof TokenUsage>;
+
+export const RunSource = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("url"), repository_id: Id, url: z.string(), ref: z.string().nullable() }),
+  z.object({ kind: z.literal("upload"), repository_id: Id, upload_id: Id, sha256: Sha256, ref: z.string().nullable() }),
+]);
+export type RunSource = z.infer<typeof RunSource>;
+
+/** All the authority that a run has. It is written once, when the run is created. */
+export const RunSpec = z.object({
+  v: z.literal(1),
+  run_id: Id,
+  org_id: Id,
+  team_id: Id,
+  initiator: Actor,
+  agent: z.object({ id: Id, name: z.string(), version: z.int(), instructions: z.string().nullable() }),
+  harness: Harness,
+  model: z.object({
+    /** What the harness asks for. */
+    name: z.string(),
+    /** What the provider is sent. */
+    id: z.string(),
+    price: Price.nullable(),
+    dialect: z.enum(["anthropic"]),
+    connection_id: Id,
+    base_url: z.string(),
+  }),
+  source: RunSource,
+  task_hash: Sha256,
+  tier: TrustTier,
+  autonomous: z.boolean(),
+  tools: z.array(ToolDefinition),
+  policies: z.array(FrozenPolicy),
+  budget: Budget,
+});
+export type RunSpec = z.infer<typeof RunSpec>;

@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { Budget, TrustTier } from "./gate.ts";
+import { Id, Sha256, Timestamp } from "./primitives.ts";
+
+export const FinalStatus = z.enum(["completed", "failed", "cancelled", "budget_exceeded"]);
+export type FinalStatus = z.infer<typeof FinalStatus>;
+
+export const RunStatus = z.enum(["queued", "preparing", "running", "awaiting_approval", ...FinalStatus.options]);
+export type RunStatus = z.infer<typeof RunStatus>;
+
+export const OutcomeCode = z.enum([
+  "completed",
+  "cancelled",
+  "budget_exceeded",
+  "repository_unavailable",
+  "ref_not_found",
+  "sandbox_unavailable",
+  "sandbox_limit",
+  "model_key_refused",
+  "model_failed",
+  "harness_failed",
+  "worker_lost",
+  "internal",
+]);
+export type OutcomeCode = z.infer<typeof OutcomeCode>;
+
+/** How a run ended. For a completed run the message is the agent's own closing words. */
+export const Outcome = z.object({ code: OutcomeCode, message: z.string() });
+export type Outcome = z.infer<typeof Outcome>;
+
+export const ArtifactKind = z.enum(["diff", "log"]);
+export type ArtifactKind = z.infer<typeof ArtifactKind>;
+
+export const Artifact = z.object({ kind: ArtifactKind, size: z.int(), sha256: Sha256 });
+export type Artifact = z.infer<typeof Artifact>;
+
+export const Person = z.object({ id: Id, name: z.string() });
+export type Person = z.infer<typeof Person>;
+
+export const RunUsage = z.object({
+  /** For reading. `cost_nano_usd` is the exact figure. */
+  cost_usd: z.number(),
+  cost_nano_usd: z.int(),
+  tokens: z.int(),
+  model_calls: z.int(),
+  tool_calls: z.int(),
+  /** Time spent working, without the time spent waiting for people. */
+  wall_clock_ms: z.int(),
+});
+export type RunUsage = z.infer<typeof RunUsage>;
+
+export const Run = z.object({
+  id: Id,
+  status: RunStatus,
+  /** Redacted, as recorded. Lists give its first 300 characters. */
+  task: z.string(),
+  team_id: Id,
+  agent: z.object({ name: z.string(), version: z.int() }),
+  model: z.string(),
+  repository: z.object({ id: Id, name: z.string() }),
+  ref: z.string().nullable(),
+  commit: z.string().nullable(),
+  tier: TrustTier,
+  autonomous: z.boolean(),
+  started_by: Person,
+  rerun_of: Id.nullable(),
+  created_at: Timestamp,
+  finished_at: Timestamp.nullable(),
+  /** True from the moment a run is told to stop until it has. */
+  stopping: z.boolean(),
+  outcome: Outcome.nullable(),
+  usage: RunUsage,
+  budget: Budget,
+  artifacts: z.array(Artifact),
+});
+export type Run = z.infer<typeof Run>;
