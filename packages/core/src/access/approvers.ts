@@ -1,0 +1,33 @@
+import type { ApprovalTerms, Grant } from "@remit/contracts";
+import { can } from "./grants.ts";
+
+export interface Voter {
+  id: string;
+  grants: readonly Grant[];
+  /** The slugs of the teams on which the voter holds a role. */
+  teams: readonly string[];
+}
+
+export interface Ballot {
+  terms: ApprovalTerms;
+  teamId: string;
+  startedBy: string;
+  voted: readonly string[];
+}
+
+function matches(entry: string, voter: Voter, teamId: string): boolean {
+  const [kind, name = ""] = entry.split(":");
+  if (kind === "team") return voter.teams.includes(name);
+  return voter.grants.some((grant) => grant.role === name && (grant.team_id === null || grant.team_id === teamId));
+}
+
+/** Why a person may not vote on a pending approval, or null if they may. */
+export function whyCannotVote(voter: Voter, { terms, teamId, startedBy, voted }: Ballot): string | null {
+  if (!can(voter.grants, "approvals:decide", teamId)) return "You need the approver role on this run's team.";
+  if (!terms.allow_self && voter.id === startedBy)
+    return "The policy does not let you decide for a run that you started.";
+  const unmet = terms.from.find((list) => !list.some((entry) => matches(entry, voter, teamId)));
+  if (unmet) return `The policy leaves this decision to ${unmet.join(" or ")}.`;
+  if (voted.includes(voter.id)) return `You have voted. It needs ${terms.quorum} people to approve.`;
+  return null;
+}

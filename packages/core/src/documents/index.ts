@@ -1,0 +1,3 @@
+export { inlineSecrets } from "./inline-secrets.ts";
+export { formatIssue, type ParsedDocument, parseDocuments } from "./parse.ts";
+export { MAX_DOCUMENT_BYTES } from "./read.ts";

@@ -1,0 +1,76 @@
+import {
+  type Budget,
+  type FrozenPolicy,
+  GATE_STAGES,
+  type GateDecision,
+  type GateFacts,
+  type GateStage,
+  type ToolDefinition,
+} from "@remit/contracts";
+import type { Action } from "../actions/action.ts";
+import { actionsOf } from "../actions/tools.ts";
+import { judgeActions, type Judgement } from "../policy/judge.ts";
+import {
+  checkApproval,
+  checkBudget,
+  checkPolicy,
+  checkSchema,
+  checkSurface,
+  checkTrust,
+  denied,
+  type GateCall,
+  type StageResult,
+} from "./stages.ts";
+
+export type { GateCall };
+
+/** The part of a RunSpec that the gate reads. */
+export interface GateAuthority {
+  tools: readonly ToolDefinition[];
+  policies: readonly FrozenPolicy[];
+  budget: Budget;
+}
+
+function attempt(stage: GateStage, check: () => StageResult): StageResult {
+  try {
+    return check();
+  } catch {
+    return denied(`The gate's ${stage} stage failed, so the call is denied.`);
+  }
+}
+
+/** Passes a call through the six stages. It never throws: a stage that fails denies. */
+export function decideCall(authority: GateAuthority, call: GateCall, facts: GateFacts): GateDecision {
+  const found: { tool?: ToolDefinition; actions?: Action[]; judgement?: Judgement } = {};
+  const actions = (): Action[] => (found.actions ??= actionsOf(call));
+  const judgement = (): Judgement => (found.judgement ??= judgeActions(authority.policies, call, actions(), facts));
+  const checks: Record<GateStage, () => StageResult> = {
+    budget: () => checkBudget(authority.budget, facts.counters),
+    surface: () => checkSurface((found.tool = authority.tools.find(({ name }) => name === call.tool)), call),
+    schema: () => checkSchema(found.tool, call),
+    trust: () => checkTrust(facts.tier, actions()),
+    policy: () => checkPolicy(judgement()),
+    approval: () => checkApproval(judgement(), authority.policies, facts.autonomous),
+  };
+
+  const stages: GateDecision["stages"] = [];
+  let last: GateDecision["stages"][number] = { stage: "budget", outcome: "passed", detail: "" };
+  for (const stage of GATE_STAGES) {
+    const result: StageResult =
+      last.outcome === "denied" ? { outcome: "skipped", detail: "Not reached." } : attempt(stage, checks[stage]);
+    stages.push({ stage, ...result });
+    if (result.outcome !== "skipped") last = { stage, ...result };
+  }
+
+  const verdict = last.outcome === "passed" ? "allow" : last.outcome === "held" ? "ask" : "deny";
+  return {
+    verdict,
+    stage: last.stage,
+    reason: last.detail,
+    policy_verdict: found.judgement?.verdict ?? null,
+    rule: found.judgement?.rule ?? null,
+    actions: found.judgement?.actions ?? [],
+    stages,
+    approval: verdict === "ask" ? (found.judgement?.approval ?? null) : null,
+  };
+}

@@ -1,0 +1,67 @@
+import type { ToolDefinition } from "@remit/contracts";
+import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
+
+type Schema = ToolDefinition["input_schema"];
+
+interface Checker {
+  validate: ValidateFunction;
+  declares(key: string): boolean;
+}
+
+const MAX_CACHED = 500;
+const checkers = new Map<string, Checker>();
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The schemas that describe the top level: the root, and whatever it combines or refers to. */
+function topLevel(root: Schema): Schema[] {
+  const found = new Set([root]);
+  for (const schema of found) {
+    const path = typeof schema.$ref === "string" && schema.$ref.startsWith("#/") ? schema.$ref.slice(2) : null;
+    const referred = path?.split("/").reduce<unknown>((at, key) => (isRecord(at) ? at[key] : undefined), root);
+    for (const part of [schema.allOf, schema.anyOf, schema.oneOf, schema.then, schema.else, referred].flat()) {
+      if (isRecord(part)) found.add(part);
+    }
+  }
+  return [...found];
+}
+
+function compile(schema: Schema): Checker {
+  // An asynchronous validator returns a promise, which would read as a pass.
+  const { $schema: _dialect, $async: _async, ...rest } = schema;
+  // One instance each, so that an $id in one tenant's schema never resolves in another's.
+  const ajv = new Ajv2020({
+    strict: false,
+    validateFormats: false,
+    validateSchema: false,
+    meta: false,
+    ownProperties: true,
+    logger: false,
+  });
+  const keys = new Set(
+    topLevel(schema).flatMap(({ properties }) => (isRecord(properties) ? Object.keys(properties) : [])),
+  );
+  return { validate: ajv.compile(rest), declares: (key) => keys.has(key) };
+}
+
+function checkerFor(schema: Schema): Checker {
+  const text = JSON.stringify(schema);
+  const checker = checkers.get(text) ?? compile(schema);
+  checkers.delete(text);
+  checkers.set(text, checker);
+  const [oldest] = checkers.keys();
+  if (checkers.size > MAX_CACHED && oldest !== undefined) checkers.delete(oldest);
+  return checker;
+}
+
+/** What is wrong with the input, or null. Harnesses act on undeclared aliases, so an unknown key is always a fault. */
+export function schemaFault(schema: Schema, input: unknown): string | null {
+  const checker = checkerFor(schema);
+  const unknown = isRecord(input) ? Object.keys(input).find((key) => !checker.declares(key)) : undefined;
+  if (unknown !== undefined) return `it has no argument named ${JSON.stringify(unknown.slice(0, 200))}`;
+  if (checker.validate(input)) return null;
+  const [error] = checker.validate.errors ?? [];
+  return `${error?.instancePath.slice(1, 200) || "the input"} ${error?.message ?? "is not valid"}`;
+}

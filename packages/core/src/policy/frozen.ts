@@ -1,0 +1,40 @@
+import type { FrozenPolicy, Verdict } from "@remit/contracts";
+import type { ParsedDocument } from "../documents/parse.ts";
+import { judgeCall } from "./judge.ts";
+
+export interface PolicyTestResult {
+  /** Position in the policy's `tests`, from 0. */
+  index: number;
+  /** The test's own name, or else its command, path or tool. */
+  name: string;
+  tool: string;
+  expect: Verdict;
+  verdict: Verdict;
+  reason: string;
+  passed: boolean;
+}
+
+export function freezePolicy({ document, source, ruleLines }: ParsedDocument, version: number): FrozenPolicy {
+  if (document.kind !== "Policy") throw new TypeError(`${document.name} is of kind ${document.kind}, not Policy.`);
+  return { name: document.name, version, document, source, rule_lines: ruleLines };
+}
+
+function describeCall(tool: string, input: unknown): string {
+  const [first] = typeof input === "object" && input !== null ? Object.values(input) : [];
+  return typeof first === "string" ? first : tool;
+}
+
+export function runPolicyTests(policy: FrozenPolicy): PolicyTestResult[] {
+  return policy.document.tests.map(({ name, tool, input, expect }, index) => {
+    const { verdict, reason } = judgeCall([policy], { tool, input });
+    return {
+      index,
+      name: name ?? describeCall(tool, input),
+      tool,
+      expect,
+      verdict,
+      reason,
+      passed: verdict === expect,
+    };
+  });
+}

@@ -1,0 +1,88 @@
+import type { ApprovalTerms, FrozenPolicy, GateFacts, JudgedAction, RuleRef, Verdict } from "@remit/contracts";
+import type { Action } from "../actions/action.ts";
+import { actionsOf } from "../actions/tools.ts";
+import { type CompiledRule, compilePolicy } from "./compile.ts";
+import { matchRules, matchToolName } from "./match.ts";
+import { type Ruling, rulingsOf, strictest } from "./ruling.ts";
+import { strictestTerms } from "./terms.ts";
+
+/** Recorded with every decision. Raise it whenever the same policy and call could get another verdict. */
+export const ENGINE_VERSION = 1;
+
+export interface Judgement {
+  verdict: Verdict;
+  reason: string;
+  rule: RuleRef | null;
+  actions: JudgedAction[];
+  approval: ApprovalTerms | null;
+}
+
+type Call = { tool: string; input: unknown };
+type Facts = Partial<Pick<GateFacts, "tier" | "tainted" | "autonomous">>;
+
+function settled(verdict: Verdict, reason: string): Judgement {
+  return { verdict, reason, rule: null, actions: [], approval: null };
+}
+
+/** Evaluates each rule's condition at most once for a call. */
+function conditionsFor({ tool, input }: Call, facts: Facts): (rule: CompiledRule) => boolean | null {
+  const { tier = "trusted", tainted = false, autonomous = false } = facts;
+  const results = new Map<CompiledRule, boolean | null>();
+  return (rule) => {
+    if (!rule.condition) return true;
+    if (!results.has(rule)) results.set(rule, rule.condition({ tool, input, tier, tainted, autonomous }));
+    return results.get(rule) ?? null;
+  };
+}
+
+function toJudged(action: Action, rulings: readonly Ruling[]): JudgedAction | undefined {
+  const ruling = strictest(rulings);
+  if (!ruling) return undefined;
+  const { verdict, rule, reason } = ruling;
+  const doubtful = verdict === "deny" ? ruling.doubtful : rulings.some((one) => one.doubtful);
+  const kind = doubtful ? "unknown" : action.kind === "mention" ? "read" : action.kind;
+  return { kind, target: action.target, span: action.span, verdict, rule, reason };
+}
+
+export function judgeActions(
+  policies: readonly FrozenPolicy[],
+  call: Call,
+  actions: readonly Action[],
+  facts: Facts,
+): Judgement {
+  if (policies.length === 0) return settled("deny", "The run has no policy.");
+  const holds = conditionsFor(call, facts);
+  const byName: Action = { kind: "tool", target: call.tool, span: null };
+  const judged = new Map<string, JudgedAction>();
+  const asking: Ruling[] = [];
+
+  for (const action of actions.some((one) => one.kind === "tool") ? actions : [...actions, byName]) {
+    const rulings = policies.flatMap((policy) => {
+      const table = compilePolicy(policy);
+      const matches = action === byName ? matchToolName(table, call.tool) : matchRules(table, action);
+      const optional = action === byName || action.kind === "mention";
+      return optional && matches.length === 0 ? [] : rulingsOf(policy, action, matches, holds, optional);
+    });
+    const result = toJudged(action, rulings);
+    if (!result) continue;
+    judged.set(`${result.kind} ${result.verdict} ${result.span?.[0]} ${result.target}`, result);
+    asking.push(...rulings.filter((ruling) => ruling.verdict === "ask"));
+  }
+
+  const all = [...judged.values()];
+  const deciding = strictest(all);
+  if (!deciding) return settled("allow", "The call runs no command and touches no file.");
+  const { verdict, rule } = deciding;
+  const reason = verdict === "allow" && all.length > 1 ? "Every part of the call is allowed." : deciding.reason;
+  const approval = verdict === "ask" ? strictestTerms(asking.map((ruling) => ruling.approvals)) : null;
+  return { verdict, reason, rule, actions: all, approval };
+}
+
+/** The policy stage alone. It never throws: a policy or a call that cannot be judged is denied. */
+export function judgeCall(policies: readonly FrozenPolicy[], call: Call, facts: Facts = {}): Judgement {
+  try {
+    return judgeActions(policies, call, actionsOf(call), facts);
+  } catch {
+    return settled("deny", "The policy could not be evaluated, so the call is denied.");
+  }
+}

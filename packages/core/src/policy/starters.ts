@@ -1,0 +1,132 @@
+const SECRETS = `  - deny:
+      read: &secrets
+        - "**/.env"
+        - "**/.env.{local,development,dev,test,staging,production,prod}"
+        - "**/.env.*.local"
+        - "**/{.netrc,.git-credentials,.pypirc,id_rsa,id_ecdsa,id_ed25519}"
+        - "**/{.ssh,.aws,.gnupg}/**"
+        - "**/*.{pem,p12,pfx}"
+      write: *secrets
+    reason: files that hold secrets
+  - deny: { write: ["**/.git/**"] }
+    reason: git's own files change only through git`;
+
+const PLANNING = `  # Each call of a sub-agent passes this same policy.
+  - allow:
+      tool: [Agent, Task, TodoWrite, "Task{Create,Get,List,Update,Output,Stop}", update_plan, write_stdin]`;
+
+const READ_ONLY = `kind: Policy
+name: read-only
+description: Reads the repository and changes nothing. For reviews and questions.
+default: deny
+budget: { cost_usd: 2, tool_calls: 200, wall_clock: 20m }
+rules:
+  - allow: { read: ["/workspace/**"] }
+${SECRETS}
+  # Only commands with no option that writes a file or starts another program.
+  - allow:
+      shell: [cd, pwd, ls, cat, head, tail, wc, grep, cut, tr, nl, diff, stat, du, echo, "true", basename, dirname]
+  - allow: { shell: [git status, git log, git diff, git show, git blame, git ls-files, git rev-parse] }
+  - deny: { shell: [git log, git diff, git show, git blame] }
+    when: '["command", "cmd", "chars"].exists(key, key in input && input[key].contains("--ou"))'
+    reason: --output writes a file
+${PLANNING}
+tests:
+  - { tool: Read, input: { file_path: /workspace/README.md }, expect: allow }
+  - { tool: Bash, input: { command: "git log --oneline | head -5" }, expect: allow }
+  - { tool: Bash, input: { command: "git diff --output=notes.txt" }, expect: deny }
+  - { tool: Bash, input: { command: "echo x > notes.txt" }, expect: deny }
+  - { tool: Write, input: { file_path: /workspace/notes.txt, content: x }, expect: deny }
+  - { tool: Read, input: { file_path: /workspace/.env }, expect: deny }
+`;
+
+const STANDARD = `kind: Policy
+name: standard
+description: Edits, builds and tests freely. Asks before pushing, deleting a tree, or running anything unlisted.
+default: ask
+budget: { cost_usd: 5, tool_calls: 500, wall_clock: 1h }
+approvals: { expires_in: 1h }
+autonomous_fallback: deny # what ask becomes when nobody is watching
+rules:
+  - allow: { read: ["/workspace/**", "/tmp/**"], write: ["/workspace/**", "/tmp/**"] }
+${SECRETS}
+${PLANNING}
+  # Looking around, and ordinary file work.
+  - allow:
+      shell: [cd, pushd, popd, pwd, ls, tree, cat, head, tail, wc, grep, egrep, rg, find, diff, cmp, file, stat, du,
+        sort, uniq, cut, tr, nl, sed, awk, jq, tee, echo, printf, read, test, "[", "true", "false", ":", exit, set,
+        sleep, seq, date, which, type, uname, nproc, whoami, basename, dirname, realpath, readlink, mkdir, mktemp,
+        touch, cp, mv, rm, rmdir, chmod, patch, apply_patch]
+  # What these run is judged by itself.
+  - allow: { shell: [env, timeout, time, nice, xargs, command, sh -c, bash -c, bash -lc] }
+  - allow:
+      shell: [git status, git diff, git log, git show, git blame, git grep, git ls-files, git rev-parse, git branch,
+        git add, git commit, git checkout, git switch, git restore, git stash, git mv, git rm, git apply,
+        git remote -v, git --no-pager diff, git --no-pager log, git --no-pager show, "git -C * status",
+        "git -C * diff", "git -C * log"]
+  # Building and testing. These run the repository's own code, which only the sandbox bounds.
+  # A variable before a command is allowed only where the pattern lists it.
+  - allow:
+      shell: ["CI=* NODE_ENV=* NO_COLOR=* DEBUG=* node", "CI=* NODE_ENV=* NO_COLOR=* DEBUG=* npm",
+        "CI=* NODE_ENV=* NO_COLOR=* DEBUG=* npx", "CI=* NODE_ENV=* pnpm", "CI=* NODE_ENV=* yarn", bun, tsc, eslint,
+        prettier, vitest, jest, make]
+  - allow:
+      shell: ["PYTHONPATH=* python", "PYTHONPATH=* python3", "PYTHONPATH=* pytest", pip, pip3, uv, poetry, tox, ruff,
+        mypy, black, .venv/bin/python, .venv/bin/pytest, .venv/bin/pip, source .venv/bin/activate,
+        . .venv/bin/activate, source venv/bin/activate]
+  - allow:
+      shell: ["CGO_ENABLED=* GOOS=* GOARCH=* go", gofmt, golangci-lint, "RUST_BACKTRACE=* RUST_LOG=* cargo", rustc,
+        rustfmt]
+  - ask:
+      shell: [git push, npm publish, pnpm publish, yarn publish, bun publish, cargo publish, uv publish, poetry publish]
+      publish: ["*"]
+    reason: sends work out of the sandbox
+  - ask: { shell: [rm -r, git clean, git reset --hard] }
+    reason: deletes work that may not be recoverable
+  - ask: { shell: [find] }
+    when: '["command", "cmd", "chars"].exists(key, key in input && input[key].contains("-delete"))'
+    reason: deletes work that may not be recoverable
+tests:
+  - { tool: Bash, input: { command: "CI=true npm test 2>&1 | tail -40" }, expect: allow }
+  - { tool: Bash, input: { command: "cd api && python3 -m pytest -x" }, expect: allow }
+  - { tool: Bash, input: { command: "go test ./... && cargo test" }, expect: allow }
+  - { tool: Edit, input: { file_path: /workspace/src/sum.js }, expect: allow }
+  - { tool: Bash, input: { command: "cd api && git push" }, expect: ask }
+  - { tool: Bash, input: { command: "rm -fr build" }, expect: ask }
+  - { tool: Bash, input: { command: "curl https://example.com" }, expect: ask }
+  - { tool: Bash, input: { command: "cat .env" }, expect: deny }
+  - { tool: Write, input: { file_path: /workspace/.git/hooks/pre-commit }, expect: deny }
+`;
+
+const STRICT = `kind: Policy
+name: strict
+description: Allows only what it lists. A person approves every edit and every test run.
+default: deny
+budget: { cost_usd: 2, tool_calls: 100, wall_clock: 30m }
+approvals: { expires_in: 1h }
+autonomous_fallback: deny
+rules:
+  - allow: { read: ["/workspace/**"] }
+  - ask: { write: ["/workspace/**"] }
+    reason: every edit is reviewed
+${SECRETS}
+${PLANNING}
+  - allow: { shell: [cd, pwd, ls, cat, head, tail, wc, grep, echo, git status, git ls-files] }
+  - ask: { shell: [git diff, git log, git show, git add, git commit] }
+    reason: can change files
+  - ask: { shell: [npm test, pnpm test, yarn test, pytest, go test, cargo test] }
+    reason: runs the repository's own code
+tests:
+  - { tool: Bash, input: { command: "git status && ls" }, expect: allow }
+  - { tool: Edit, input: { file_path: /workspace/src/sum.js }, expect: ask }
+  - { tool: Bash, input: { command: "npm test" }, expect: ask }
+  - { tool: Bash, input: { command: "node build.js" }, expect: deny }
+  - { tool: Bash, input: { command: "git push" }, expect: deny }
+  - { tool: Bash, input: { command: "$TOOL --version" }, expect: deny }
+`;
+
+export const STARTER_POLICIES: Record<"read-only" | "standard" | "strict", string> = {
+  "read-only": READ_ONLY,
+  standard: STANDARD,
+  strict: STRICT,
+};

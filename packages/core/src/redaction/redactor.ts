@@ -1,0 +1,70 @@
+import { findExact, spellingsOf } from "./exact.ts";
+import { findPatterns, kindOfMember } from "./patterns.ts";
+import { hideSpans, marker } from "./span.ts";
+
+declare const redacted: unique symbol;
+
+/** A value that has passed through a redactor. */
+export type Redacted<T> = T & { readonly [redacted]: true };
+
+export interface Redactor {
+  /** Hides every known secret, and makes the text storable. */
+  text(this: void, value: string): Redacted<string>;
+  /** The same for every string and key, in a copy that canonical JSON and PostgreSQL both accept. */
+  json<T>(this: void, value: T): Redacted<T>;
+  /** Hides only the given secrets, and changes nothing else. */
+  exact(this: void, value: string): string;
+}
+
+/** Arrays and objects nested deeper than this are replaced by a marker. */
+export const MAX_REDACTED_DEPTH = 64;
+
+type Clean = (text: string) => string;
+
+function copyMembers(value: object, clean: Clean, parents: object[]): object {
+  const members = new Map<string, unknown>();
+  for (const [name, member] of Object.entries(value)) {
+    const kind = typeof member === "string" ? kindOfMember(name, member) : undefined;
+    const copied = kind ? marker(kind) : copy(member, clean, parents);
+    if (copied === undefined) continue;
+    // Two keys can be hidden to the same text, and neither member may be lost.
+    let key = clean(name);
+    while (members.has(key)) key += `#${members.size}`;
+    members.set(key, copied);
+  }
+  // Unlike assignment, this makes `__proto__` an ordinary member.
+  return Object.fromEntries(members);
+}
+
+function copy(value: unknown, clean: Clean, parents: object[]): unknown {
+  if (typeof value === "string") return clean(value);
+  if (typeof value === "number") return Number.isFinite(value) ? value : null;
+  if (typeof value === "bigint") return clean(String(value));
+  if (typeof value === "boolean" || value === null) return value;
+  if (typeof value !== "object") return undefined;
+  if (value instanceof Date) return value.toJSON();
+  if (ArrayBuffer.isView(value)) return marker("binary");
+  if (parents.length >= MAX_REDACTED_DEPTH || parents.includes(value)) return marker("too_deep");
+  parents.push(value);
+  const copied = Array.isArray(value)
+    ? Array.from(value, (item) => copy(item, clean, parents) ?? null)
+    : copyMembers(value, clean, parents);
+  parents.pop();
+  return copied;
+}
+
+export function createRedactor(secrets: readonly string[] = []): Redactor {
+  const given = [...secrets];
+  let spellings: string[] | undefined;
+  const known = (): string[] => (spellings ??= spellingsOf(given));
+  const clean = (value: string): string =>
+    hideSpans(value, [...findExact(value, known()), ...findPatterns(value)])
+      .replaceAll("\0", "\uFFFD")
+      .toWellFormed();
+
+  return {
+    text: (value) => clean(value) as Redacted<string>,
+    json: <T>(value: T) => (copy(value, clean, []) ?? null) as Redacted<T>,
+    exact: (value) => hideSpans(value, findExact(value, known())),
+  };
+}
