@@ -1,0 +1,7 @@
+export { appendEvents, type NewEvent } from "./append.ts";
+export { type AuthStore, openAuthStore } from "./auth-store.ts";
+export { type Database, openDatabase } from "./database.ts";
+export { DatabaseError, withoutValues } from "./errors.ts";
+export { provisionDatabase, type ProvisionOptions } from "./provision.ts";
+export * from "./schema/index.ts";
+export { assumeTenant, type Tenant, type TenantDb } from "./tenant.ts";

@@ -1,0 +1,89 @@
+import { createHmac } from "node:crypto";
+import { join } from "node:path";
+import { readMigrationFiles } from "drizzle-orm/migrator";
+import { drizzle } from "drizzle-orm/postgres-js";
+import { migrate } from "drizzle-orm/postgres-js/migrator";
+import type { Sql } from "postgres";
+import { openClient } from "./connect.ts";
+import { withoutValues } from "./errors.ts";
+
+export interface ProvisionOptions {
+  /** A role that may create roles, and databases if `name` is given. Servers never get it. */
+  adminUrl: string;
+  /** Each login role's password is derived from this. */
+  password: string;
+  /** The database to create if it is missing. By default, the one in `adminUrl`. */
+  name?: string;
+}
+
+type Login = "owner" | "app" | "auth";
+
+/** Migrations grant to these groups. Login roles are named after their database, so installs can share a server. */
+const GROUPS: Record<Login, string> = { owner: "remit_sweeps", app: "remit_tenants", auth: "remit_identity" };
+const LOCK = 0x72656d6974;
+
+async function using<Result>(url: string, work: (sql: Sql) => Promise<Result>): Promise<Result> {
+  const sql = openClient(url, 1);
+  try {
+    // Held until the connection ends, so that two starts take turns.
+    await sql`select pg_advisory_lock(${LOCK})`;
+    return await work(sql);
+  } catch (error) {
+    throw withoutValues(error);
+  } finally {
+    await sql.end();
+  }
+}
+
+function loginUrl({ adminUrl, password }: ProvisionOptions, name: string, login: Login): URL {
+  const url = new URL(adminUrl);
+  url.username = `${name}_${login}`;
+  url.password = createHmac("sha256", password).update(login).digest("hex");
+  url.pathname = `/${name}`;
+  return url;
+}
+
+async function createRoles(sql: Sql, options: ProvisionOptions): Promise<string> {
+  const name = options.name ?? String((await sql`select current_database() as name`)[0]?.name);
+  if (!/^[\w-]{1,50}$/.test(name)) {
+    throw new Error("The database's name must be 1 to 50 letters, digits, dashes or underscores.");
+  }
+  const existing = new Set((await sql`select rolname from pg_roles`).map((row) => String(row.rolname)));
+  for (const [login, group] of Object.entries(GROUPS)) {
+    const { username, password } = loginUrl(options, name, login as Login);
+    if (!existing.has(group)) await sql`create role ${sql(group)} nologin`;
+    // The owner may hand a function to the sweeps role, and must not inherit that role's view across tenants.
+    const inherit = login === "owner" ? "noinherit" : "inherit";
+    const verb = existing.has(username) ? "alter" : "create";
+    await sql.unsafe(`${verb} role "${username}" login ${inherit} password '${password}'`);
+    await sql`grant ${sql(group)} to ${sql(username)}`;
+  }
+
+  const owner = sql(`${name}_owner`);
+  // An administrator who is no superuser can give a database only to a role that they belong to.
+  await sql`grant ${owner} to current_user`;
+  if ((await sql`select from pg_database where datname = ${name}`).length === 0) {
+    await sql`create database ${sql(name)} owner ${owner}`;
+  } else {
+    await sql`alter database ${sql(name)} owner to ${owner}`;
+  }
+  await sql`revoke all on database ${sql(name)} from public`;
+  await sql`grant connect on database ${sql(name)} to ${sql(`${name}_app`)}, ${sql(`${name}_auth`)}`;
+  return name;
+}
+
+async function applyMigrations(sql: Sql): Promise<void> {
+  const config = { migrationsFolder: join(import.meta.dirname, "../../../drizzle") };
+  await migrate(drizzle(sql), config);
+  const [applied] = await sql`select count(*)::int as count from drizzle.__drizzle_migrations`;
+  if (Number(applied?.count) > readMigrationFiles(config).length) {
+    throw new Error("This database was migrated by a newer Remit. Run that version, or restore a backup.");
+  }
+}
+
+/** Makes the database, its roles and its schema ready. It is safe to repeat. */
+export async function provisionDatabase(options: ProvisionOptions): Promise<{ appUrl: string; authUrl: string }> {
+  const name = await using(options.adminUrl, (sql) => createRoles(sql, options));
+  await using(loginUrl(options, name, "owner").href, applyMigrations);
+  return { appUrl: loginUrl(options, name, "app").href, authUrl: loginUrl(options, name, "auth").href };
+}

@@ -1,0 +1,51 @@
+import type { ApprovalStatus, ApprovalTerms } from "@remit/contracts";
+import { boolean, index, integer, json, pgTable, primaryKey, text, unique, uuid } from "drizzle-orm/pg-core";
+import { createdAt, hex, id, isolated, moment, orgId, refers } from "./columns.ts";
+import { toolCalls } from "./exchanges.ts";
+import { members } from "./organisations.ts";
+import { ofRun, runs } from "./runs.ts";
+
+export const approvals = pgTable(
+  "approvals",
+  {
+    ...ofRun,
+    id: id(),
+    callId: uuid().notNull(),
+    /** The event that says what is being asked. */
+    decisionSeq: integer().notNull(),
+    inputDigest: hex().notNull(),
+    terms: json().$type<ApprovalTerms>().notNull(),
+    status: text().$type<ApprovalStatus>().notNull(),
+    createdAt: createdAt(),
+    expiresAt: moment().notNull(),
+    decidedAt: moment(),
+  },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.id] }),
+    unique("approvals_one_a_call").on(t.orgId, t.callId),
+    index("approvals_newest").on(t.orgId, t.createdAt, t.id),
+    index("approvals_by_status").on(t.orgId, t.status, t.createdAt, t.id),
+    index("approvals_of_run").on(t.orgId, t.runId),
+    refers("approvals_run", t, t.runId, runs),
+    refers("approvals_call", t, t.callId, toolCalls),
+  ],
+);
+
+export const votes = pgTable(
+  "votes",
+  {
+    orgId: orgId(),
+    approvalId: uuid().notNull(),
+    memberId: uuid().notNull(),
+    approve: boolean().notNull(),
+    note: text(),
+    createdAt: createdAt(),
+  },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.approvalId, t.memberId] }),
+    refers("votes_approval", t, t.approvalId, approvals),
+    refers("votes_member", t, t.memberId, members),
+  ],
+);

@@ -1,0 +1,97 @@
+import type { Price, TokenUsage, Verdict } from "@remit/contracts";
+import { sql } from "drizzle-orm";
+import { boolean, foreignKey, index, integer, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { amount, bytes, createdAt, hex, id, isolated, refers } from "./columns.ts";
+import { members, teams } from "./organisations.ts";
+import { agents, connections, repositories } from "./resources.ts";
+import { ofRun, runs } from "./runs.ts";
+
+/** `reserved` is with the provider, `held` waits for a person, and `dropped` will never be delivered. */
+export type ExchangeState = "reserved" | "held" | "released" | "dropped";
+
+/** One model request and its reply. */
+export const exchanges = pgTable(
+  "exchanges",
+  {
+    ...ofRun,
+    /** Chosen by the relay, so that a re-sent request finds its reply. */
+    id: uuid().notNull(),
+    bodyDigest: hex().notNull(),
+    state: text().$type<ExchangeState>().notNull(),
+    subAgent: text(),
+    reservedCost: amount(),
+    reservedTokens: amount(),
+    /** Names the prompt, so that a longer one can reserve from this one's settled count. */
+    promptDigest: hex().notNull(),
+    inputTokens: integer(),
+    /** Kept only for a reply with calls, and only until the run ends. */
+    sealedReply: bytes(),
+    createdAt: createdAt(),
+  },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.runId, t.id] }),
+    index("exchanges_prompt").on(t.orgId, t.runId, t.promptDigest),
+    index("exchanges_open")
+      .on(t.orgId, t.runId)
+      .where(sql`state = 'reserved'`),
+    refers("exchanges_run", t, t.runId, runs),
+  ],
+);
+
+export const toolCalls = pgTable(
+  "tool_calls",
+  {
+    ...ofRun,
+    id: id(),
+    exchangeId: uuid().notNull(),
+    position: integer().notNull(),
+    modelCallId: text().notNull(),
+    /** `ask` until its approval is decided. */
+    verdict: text().$type<Verdict>().notNull(),
+    /** The call as the model made it, and its denial. Null for a call allowed at once, and after the run. */
+    sealed: bytes(),
+    hasResult: boolean().notNull().default(false),
+  },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.id] }),
+    index("tool_calls_of_exchange").on(t.orgId, t.runId, t.exchangeId),
+    index("tool_calls_by_model_id").on(t.orgId, t.runId, t.modelCallId),
+    foreignKey({
+      name: "tool_calls_exchange",
+      columns: [t.orgId, t.runId, t.exchangeId],
+      foreignColumns: [exchanges.orgId, exchanges.runId, exchanges.id],
+    }),
+  ],
+);
+
+export const usage = pgTable(
+  "usage",
+  {
+    ...ofRun,
+    exchangeId: uuid().notNull(),
+    teamId: uuid().notNull(),
+    initiatorId: uuid().notNull(),
+    agentId: uuid().notNull(),
+    repositoryId: uuid().notNull(),
+    connectionId: uuid().notNull(),
+    model: text().notNull(),
+    price: json().$type<Price>(),
+    /** Null when the provider did not say, and the reservation was charged. */
+    reported: json().$type<TokenUsage>(),
+    tokens: amount(),
+    costNanoUsd: amount(),
+    createdAt: createdAt(),
+  },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.runId, t.exchangeId] }),
+    refers("usage_run", t, t.runId, runs),
+    refers("usage_team", t, t.teamId, teams),
+    refers("usage_initiator", t, t.initiatorId, members),
+    refers("usage_agent", t, t.agentId, agents),
+    refers("usage_repository", t, t.repositoryId, repositories),
+    refers("usage_connection", t, t.connectionId, connections),
+  ],
+);

@@ -1,0 +1,7 @@
+export * from "./approvals.ts";
+export * from "./delivery.ts";
+export * from "./exchanges.ts";
+export * from "./ledger.ts";
+export { dataKeys, members, organisations, roleGrants, teams, tokens } from "./organisations.ts";
+export * from "./resources.ts";
+export { artifacts, runs, runSpecs, runTasks } from "./runs.ts";

@@ -1,0 +1,115 @@
+import type { AgentDocument, ConnectionDocument, ConnectionModels, PolicyDocument } from "@remit/contracts";
+import { sql } from "drizzle-orm";
+import { boolean, integer, json, pgTable, primaryKey, text, unique, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { amount, bytes, createdAt, hex, id, isolated, orgId, refers } from "./columns.ts";
+import { members, teams, tenant } from "./organisations.ts";
+
+const owned = { orgId: orgId(), id: id(), teamId: uuid().notNull(), name: text().notNull(), createdAt: createdAt() };
+const published = { orgId: orgId(), version: integer().notNull(), publishedBy: uuid(), publishedAt: createdAt() };
+
+export const connections = pgTable(
+  "connections",
+  {
+    ...owned,
+    type: text().$type<ConnectionDocument["type"]>().notNull(),
+    baseUrl: text().notNull(),
+    /** The secret and the extra headers. */
+    sealed: bytes().notNull(),
+    headerNames: json().$type<string[]>().notNull(),
+    models: json().$type<ConnectionModels>().notNull(),
+    secretSetAt: createdAt(),
+  },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.id] }),
+    unique("connections_name").on(t.orgId, t.name),
+    refers("connections_team", t, t.teamId, teams),
+  ],
+);
+
+export const policies = pgTable(
+  "policies",
+  {
+    ...tenant,
+    id: id(),
+    name: text().notNull(),
+    /** The newest version. */
+    version: integer().notNull(),
+    baseline: boolean().notNull().default(false),
+  },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.id] }),
+    unique("policies_name").on(t.orgId, t.name),
+    uniqueIndex("policies_one_baseline")
+      .on(t.orgId)
+      .where(sql`baseline`),
+  ],
+);
+
+export const policyVersions = pgTable(
+  "policy_versions",
+  {
+    ...published,
+    policyId: uuid().notNull(),
+    document: json().$type<PolicyDocument>().notNull(),
+    source: text().notNull(),
+    ruleLines: json().$type<number[]>().notNull(),
+  },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.policyId, t.version] }),
+    refers("policy_versions_policy", t, t.policyId, policies),
+    refers("policy_versions_publisher", t, t.publishedBy, members),
+  ],
+);
+
+export const agents = pgTable(
+  "agents",
+  {
+    ...owned,
+    /** The newest version. */
+    version: integer().notNull(),
+  },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.id] }),
+    unique("agents_name").on(t.orgId, t.name),
+    refers("agents_team", t, t.teamId, teams),
+  ],
+);
+
+export const agentVersions = pgTable(
+  "agent_versions",
+  { ...published, agentId: uuid().notNull(), document: json().$type<AgentDocument>().notNull() },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.agentId, t.version] }),
+    refers("agent_versions_agent", t, t.agentId, agents),
+    refers("agent_versions_publisher", t, t.publishedBy, members),
+  ],
+);
+
+export const repositories = pgTable("repositories", { ...owned, url: text() }, (t) => [
+  isolated(t.orgId),
+  primaryKey({ columns: [t.orgId, t.id] }),
+  unique("repositories_name").on(t.orgId, t.name),
+  refers("repositories_team", t, t.teamId, teams),
+]);
+
+export const uploads = pgTable(
+  "uploads",
+  {
+    orgId: orgId(),
+    id: id(),
+    memberId: uuid().notNull(),
+    size: amount(),
+    sha256: hex().notNull(),
+    createdAt: createdAt(),
+  },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.id] }),
+    refers("uploads_member", t, t.memberId, members),
+  ],
+);

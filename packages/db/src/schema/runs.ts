@@ -1,0 +1,99 @@
+import type { ArtifactKind, Budget, Outcome, RunStatus, TrustTier } from "@remit/contracts";
+import { sql } from "drizzle-orm";
+import { boolean, foreignKey, index, integer, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { amount, bytes, createdAt, hex, id, isolated, moment, orgId, refers } from "./columns.ts";
+import { members, teams } from "./organisations.ts";
+import { agentVersions, repositories } from "./resources.ts";
+
+/** Where a run stands. What it may do is in its RunSpec; the columns that repeat it are for lists. */
+export const runs = pgTable(
+  "runs",
+  {
+    orgId: orgId(),
+    id: id(),
+    teamId: uuid().notNull(),
+    agentId: uuid().notNull(),
+    agentVersion: integer().notNull(),
+    model: text().notNull(),
+    repositoryId: uuid().notNull(),
+    ref: text(),
+    tier: text().$type<TrustTier>().notNull(),
+    autonomous: boolean().notNull(),
+    budget: json().$type<Budget>().notNull(),
+    startedBy: uuid().notNull(),
+    rerunOf: uuid(),
+    createdAt: createdAt(),
+
+    status: text().$type<RunStatus>().notNull(),
+    commit: text(),
+    /** Set when the run is told to stop, to the outcome that it will then have. */
+    stop: json().$type<Outcome>(),
+    outcome: json().$type<Outcome>(),
+    finishedAt: moment(),
+    tokenHash: hex(),
+    leaseId: uuid(),
+    leaseUntil: moment(),
+
+    costNanoUsd: amount(),
+    tokens: amount(),
+    modelCalls: amount(),
+    toolCalls: amount(),
+    /** Working time before `activeSince`, which is null while the clock is stopped. */
+    activeMs: amount(),
+    activeSince: moment(),
+    /** Model calls that failed since the last one that did not. */
+    modelFailures: amount(),
+    modelFailure: text(),
+  },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.id] }),
+    index("runs_newest").on(t.orgId, t.createdAt, t.id),
+    index("runs_by_status").on(t.orgId, t.status, t.createdAt, t.id),
+    index("runs_by_agent").on(t.orgId, t.agentId, t.createdAt, t.id),
+    index("runs_leased")
+      .on(t.leaseId)
+      .where(sql`lease_id is not null`),
+    refers("runs_team", t, t.teamId, teams),
+    refers("runs_repository", t, t.repositoryId, repositories),
+    refers("runs_starter", t, t.startedBy, members),
+    refers("runs_original", t, t.rerunOf, t),
+    foreignKey({
+      name: "runs_agent",
+      columns: [t.orgId, t.agentId, t.agentVersion],
+      foreignColumns: [agentVersions.orgId, agentVersions.agentId, agentVersions.version],
+    }),
+  ],
+);
+
+export const ofRun = { orgId: orgId(), runId: uuid().notNull() };
+
+export const runSpecs = pgTable("run_specs", { ...ofRun, canonical: text().notNull(), hash: hex().notNull() }, (t) => [
+  isolated(t.orgId),
+  primaryKey({ columns: [t.orgId, t.runId] }),
+  refers("run_specs_run", t, t.runId, runs),
+]);
+
+/** Apart from the RunSpec, which holds only its salted hash, so that it can be erased. */
+export const runTasks = pgTable(
+  "run_tasks",
+  {
+    ...ofRun,
+    salt: hex().notNull(),
+    /** The redacted text, as a canonical JSON string. */
+    canonical: text().notNull(),
+    /** The text that the agent gets. */
+    sealed: bytes().notNull(),
+  },
+  (t) => [isolated(t.orgId), primaryKey({ columns: [t.orgId, t.runId] }), refers("run_tasks_run", t, t.runId, runs)],
+);
+
+export const artifacts = pgTable(
+  "artifacts",
+  { ...ofRun, kind: text().$type<ArtifactKind>().notNull(), size: amount(), sha256: hex().notNull() },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.runId, t.kind] }),
+    refers("artifacts_run", t, t.runId, runs),
+  ],
+);
