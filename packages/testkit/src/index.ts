@@ -1,0 +1,2 @@
+export * from "./model/script.ts";
+export * from "./model/server.ts";

@@ -1,0 +1,83 @@
+import { createHash } from "node:crypto";
+import type { Block, Message, RequestBody } from "../script.ts";
+import { blocksOf } from "./blocks.ts";
+
+export interface History {
+  /** `partial` also accepts any leading part of the blocks, for a reply that the client may not have had whole. */
+  record(request: RequestBody, blocks: Block[], partial: boolean): void;
+  fault(request: RequestBody): string | null;
+}
+
+function sortKeys(_key: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+function digest(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value, sortKeys)).digest("hex");
+}
+
+/** Claude Code tidies a call before it runs it and keeps the tidied form, which the provider accepts. */
+function tidied(call: Block): Block {
+  const input: Record<string, unknown> = { ...(call.input as object) };
+  if (call.name === "Task") return { ...call, name: "Agent" };
+  if (call.name === "Edit") input.replace_all ??= false;
+  else if (call.name === "Bash") input.command = String(input.command).replace(/^(cd \/workspace && )+/, "");
+  else if (call.name === "Write") input.content = String(input.content).replace(/[ \t]+$/gm, "");
+  else return call;
+  return { ...call, input };
+}
+
+function comparable(content: string | Block[] | undefined): Block[] {
+  return blocksOf(content).map((block) => {
+    const bare = { ...block, cache_control: undefined };
+    if (block.type === "tool_result") return { ...bare, content: comparable(block.content) };
+    return block.type === "tool_use" ? tidied(bare) : bare;
+  });
+}
+
+/** For each position in the messages, and the one after the last, a digest of all that comes before it. */
+function prefixes({ tools = [], system, messages }: RequestBody): string[] {
+  const chain = [digest([tools.map((tool) => ({ ...tool, cache_control: undefined })), comparable(system)])];
+  for (const { role, content } of messages) chain.push(digest([chain.at(-1), role, comparable(content)]));
+  return chain;
+}
+
+export function createHistory(): History {
+  /** For each reply, the prefixes that it answered. */
+  const replies = new Map<string, Set<string | undefined>>();
+  const signatures = new Set<string>();
+
+  function describeChange({ content }: Message, index: number): string {
+    const forged = comparable(content).findIndex(
+      (block) => block.type === "thinking" && !signatures.has(digest(block)),
+    );
+    return forged < 0
+      ? `messages.${index}: this assistant turn differs from every turn that the model produced`
+      : `messages.${index}.content.${forged}: Invalid \`signature\` in \`thinking\` block`;
+  }
+
+  return {
+    record(request, blocks, partial) {
+      const prefix = prefixes(request).at(-1);
+      const sent = comparable(blocks);
+      for (const block of sent) if (block.type === "thinking") signatures.add(digest(block));
+      for (let length = partial ? 0 : sent.length; length <= sent.length; length++) {
+        const key = digest(sent.slice(0, length));
+        replies.set(key, (replies.get(key) ?? new Set()).add(prefix));
+      }
+    },
+    fault(request) {
+      const before = prefixes(request);
+      for (const [index, message] of request.messages.entries()) {
+        if (message.role !== "assistant") continue;
+        const answered = replies.get(digest(comparable(message.content)));
+        if (!answered) return describeChange(message, index);
+        if (!answered.has(before[index])) {
+          return `messages.${index}: the prefix before this assistant turn has changed since the model produced it`;
+        }
+      }
+      return null;
+    },
+  };
+}
