@@ -1,2 +1,3 @@
 export * from "./model/script.ts";
 export * from "./model/server.ts";
+export * from "./sample/start.ts";
