@@ -1,0 +1,2 @@
+export { SourceError, type SourceErrorCode } from "./error.ts";
+export { type FetchedSource, fetchSource, type SourceOrigin, type SourceRequest } from "./fetch.ts";
