@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { findPrograms, isProgram } from "./programs.ts";
+import { findPrograms, isProgram } from "../../bootstrap/path.js";
 
 const OLDEST_MAJOR = 15;
 const DEBIAN_ROOT = "/usr/lib/postgresql";
@@ -16,6 +16,10 @@ function candidateFolders(): string[] {
 function majorVersion(folder: string): number {
   const { stdout } = spawnSync(join(folder, "postgres"), ["--version"], { encoding: "utf8" });
   return Number(/\(PostgreSQL\) (\d+)/.exec(stdout)?.[1]);
+}
+
+export function hasPostgres(): boolean {
+  return candidateFolders().some((folder) => majorVersion(folder) >= OLDEST_MAJOR);
 }
 
 /** The folder that holds `postgres` and `initdb`. A cluster opens only under the major version that made it. */

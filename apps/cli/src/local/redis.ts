@@ -1,13 +1,13 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { serverPassword } from "./password.ts";
-import { findProgram } from "./programs.ts";
+import { findProgram } from "../../bootstrap/path.js";
 import { type LocalServer, type LocalServerOptions, startServer } from "./server-process.ts";
 import { stopOrphan } from "./server-record.ts";
 
 /** Keeps nothing on disk: PostgreSQL is the only truth. */
 export async function startRedis(options: LocalServerOptions): Promise<LocalServer> {
-  const program = findProgram("valkey-server") ?? findProgram("redis-server");
+  const program = findProgram("valkey-server", "redis-server");
   if (!program) throw new Error("Neither valkey-server nor redis-server is on PATH. Install one, or set REDIS_URL.");
   const dir = resolve(options.dir);
   mkdirSync(dir, { recursive: true, mode: 0o700 });

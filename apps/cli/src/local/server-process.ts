@@ -14,6 +14,7 @@ export interface LocalServerOptions {
 export interface LocalServer {
   url: string;
   port: number;
+  exited: Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -77,7 +78,7 @@ async function tryPort(plan: ServerPlan, port: number, logFile: string): Promise
 
   const deadline = Date.now() + START_MS;
   while (child.exitCode === null && child.signalCode === null && Date.now() < deadline) {
-    if (plan.isReady(pid, readFileSync(logFile, "utf8"))) return { url: plan.url(port), port, stop };
+    if (plan.isReady(pid, readFileSync(logFile, "utf8"))) return { url: plan.url(port), port, exited, stop };
     await sleep(20);
   }
   await stop();
