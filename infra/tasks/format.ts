@@ -1,0 +1,3 @@
+import { runTool, taskArguments } from "../tool.ts";
+
+if (!(await runTool("oxfmt", taskArguments))) process.exitCode = 1;
