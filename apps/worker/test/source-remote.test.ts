@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -101,12 +100,12 @@ test("a server that never answers ends in a time-out", async () => {
 test("a cancelled fetch throws the reason, hangs up and leaves nothing", async () => {
   const { fetch, server, cacheDir } = await createFixture();
   const [controller, reason] = [new AbortController(), new Error("cancelled")];
-  let closed;
+  const closed = Promise.withResolvers<void>();
   server.handler = (_, response) => {
-    closed = once(response, "close");
+    response.on("close", closed.resolve);
     controller.abort(reason);
   };
   await expect(fetch({ signal: controller.signal })).rejects.toBe(reason);
-  await closed;
+  await closed.promise;
   expect(readdirSync(cacheDir)).toEqual([]);
 });

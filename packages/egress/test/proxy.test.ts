@@ -90,16 +90,16 @@ test("a status that HTTP does not have becomes a 502", async () => {
 
 test("the proxy and its tunnels end with the callback, also when that throws", async () => {
   const arrived = Promise.withResolvers<void>();
-  let upstreamClosed, tunnel;
+  const ends: Promise<unknown>[] = [];
   const { url, port, allow } = await serve((_, response) => {
-    upstreamClosed = once(response, "close");
+    ends.push(once(response, "close"));
     arrived.resolve();
   });
   const using = egressWith({ allow }).withProxy(url, async (proxy) => {
-    tunnel = ask(proxy.url, `CONNECT 127.0.0.1:${port}`, { after: GET });
+    ends.push(ask(proxy.url, `CONNECT 127.0.0.1:${port}`, { after: GET }));
     await arrived.promise;
     throw new Error("failed");
   });
   await expect(using).rejects.toThrow("failed");
-  await Promise.all([upstreamClosed, tunnel]);
+  expect(await Promise.all(ends)).toHaveLength(2);
 });

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import type { RequestListener } from "node:http";
 import { text } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
@@ -104,9 +103,9 @@ test("a reply in an unknown encoding is not passed on as text", async () => {
 });
 
 test("a compressed stream is delivered as it arrives, and leaving it closes the connection", async () => {
-  let closed;
+  const closed = Promise.withResolvers<void>();
   const { send } = await setUp((_, response) => {
-    closed = once(response, "close");
+    response.on("close", closed.resolve);
     const gzip = createGzip();
     gzip.pipe(response.setHeader("content-encoding", "gzip"));
     gzip.write("first");
@@ -115,7 +114,7 @@ test("a compressed stream is delivered as it arrives, and leaving it closes the 
   const chunks = (await send()).body[Symbol.asyncIterator]();
   expect(String((await chunks.next()).value)).toBe("first");
   await chunks.return?.();
-  await closed;
+  await closed.promise;
 });
 
 test.each([{}, { "content-length": "99" }])("a connection that drops within a body (%o) is cut", async (headers) => {

@@ -8,7 +8,7 @@ export async function listen(server: Server) {
   const seen = { connections: 0 };
   server.on("connection", () => seen.connections++);
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const { port } = server.address() as AddressInfo;
   return { port, url: `http://127.0.0.1:${port}`, allow: `127.0.0.1/32:${port}`, seen };
 }
