@@ -1,0 +1,37 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ApiError, type Client, type RunEvent } from "@remit/contracts";
+import { createParser } from "eventsource-parser";
+import { messageOf } from "../../bootstrap/progress.js";
+
+const RETRY_MS = 500;
+const MAX_FAILURES = 120;
+
+async function* readEvents(body: ReadableStream<Uint8Array>): AsyncGenerator<RunEvent> {
+  const pending: RunEvent[] = [];
+  const parser = createParser({ onEvent: ({ id, data }) => id && pending.push(JSON.parse(data) as RunEvent) });
+  const decoder = new TextDecoder();
+  for await (const chunk of body) {
+    parser.feed(decoder.decode(chunk, { stream: true }));
+    yield* pending.splice(0);
+  }
+}
+
+/** Every event of a run, once each, until it finishes. A server that restarts meanwhile is waited for. */
+export async function* followRun(client: Client, runId: string, signal?: AbortSignal): AsyncGenerator<RunEvent> {
+  let after = 0;
+  for (let failures = 0; ; await sleep(RETRY_MS, undefined, { signal })) {
+    try {
+      const body = await client.call("streamRunEvents", { run_id: runId, after }, { signal });
+      failures = 0;
+      for await (const event of readEvents(body)) {
+        after = event.seq;
+        yield event;
+        if (event.type === "run.finished") return;
+      }
+    } catch (error) {
+      if (signal?.aborted || (error instanceof ApiError && error.problem.status < 500)) throw error;
+      if (++failures < MAX_FAILURES) continue;
+      throw new Error(`${messageOf(error)}\nThe run may still be going on. See \`remit runs show ${runId}\`.`);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import { writeFile } from "node:fs/promises";
+import { join, relative } from "node:path";
+import { RemitError } from "@remit/contracts";
+import { parseDocuments } from "@remit/core";
+import type { Command } from "commander";
+import { stringify } from "yaml";
+import { findRepository, resourceName } from "../client/git.ts";
+import { printResult } from "../output/result.ts";
+
+interface InitOptions {
+  agent?: string;
+  model: string;
+  baseUrl?: string;
+  force?: true;
+}
+
+const FILE = "remit.yaml";
+const KEY_VARIABLE = "ANTHROPIC_API_KEY";
+
+const scalar = (value: string): string => stringify(value, { lineWidth: 0 }).trimEnd();
+
+function resources(agent: string, { model, baseUrl }: InitOptions): string {
+  return `# Apply with: remit apply -f ${FILE}
+kind: Connection
+name: anthropic
+type: anthropic
+${baseUrl ? `base_url: ${scalar(baseUrl)}\n` : ""}# The key is read from your environment when you apply, so this file is safe to commit.
+secret: { from_env: ${KEY_VARIABLE} }
+---
+kind: Agent
+name: ${scalar(agent)}
+harness: claude-code
+model: ${scalar(model)}
+connection: anthropic
+# Built in: edits, builds and tests freely, and asks before pushing, deleting a tree or running anything unlisted.
+policy: standard
+instructions: Change as little as you can. There is no network, so use only what is installed.
+`;
+}
+
+function nextSteps(file: string, agent: string): string {
+  const steps = [
+    ...(process.env.REMIT_TOKEN ? [] : ["export REMIT_TOKEN=...   # from `remit admin bootstrap`, on the host"]),
+    ...(process.env[KEY_VARIABLE] ? [] : [`export ${KEY_VARIABLE}=...`]),
+    `remit apply -f ${file}`,
+    `remit run --agent ${agent} --repo . --task "Fix the failing test" --wait`,
+  ];
+  return `Wrote ${file}. Next:\n${steps.map((step) => `  ${step}`).join("\n")}`;
+}
+
+export function addInit(program: Command): void {
+  program
+    .command("init")
+    .description(`write a connection and an agent for this repository into ${FILE}`)
+    .option("--agent <name>", "the agent's name (default: the repository's)")
+    .option("--model <name>", "the model", "claude-sonnet-4-5")
+    .option("--base-url <url>", "your company's own gateway to the model")
+    .option("--force", `replace an existing ${FILE}`)
+    .action(async (options: InitOptions, command: Command) => {
+      const { root } = await findRepository(process.cwd());
+      const agent = options.agent ?? resourceName(root);
+      const file = relative(process.cwd(), join(root, FILE));
+      const content = resources(agent, options);
+      const faults = parseDocuments(content, file).issues.map(({ message }) => message);
+      if (faults.length > 0) throw new RemitError("invalid_input", `${faults.join("\n")}\nNothing was written.`);
+      await writeFile(file, content, { flag: options.force ? "w" : "wx" }).catch((error: NodeJS.ErrnoException) => {
+        throw error.code === "EEXIST" ? new Error(`${file} exists. Edit it, or run \`remit init --force\`.`) : error;
+      });
+      printResult(command, { file, agent, connection: "anthropic" }, () => nextSteps(file, agent));
+    });
+}

@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+import { printResult, wantsJson } from "../output/result.ts";
+import { fields } from "../output/table.ts";
+
+/** The commands that run on the host. Their code is loaded only when they are called. */
+export function addOperatorCommands(program: Command): void {
+  program
+    .command("up")
+    .description("set up all that Remit needs, and serve")
+    .option("--logs", "print the servers' logs on stdout, and not into the data folder")
+    .action(async ({ logs }: { logs?: true }, command: Command) => {
+      const { up } = await import("../operator/up.ts");
+      await up({ logs: logs === true, json: wantsJson(command) });
+    });
+
+  program
+    .command("demo")
+    .description("run the sample under governance, with a scripted model")
+    .option("--yes", "answer the approval, and exit when the run ends")
+    .action(async ({ yes }: { yes?: true }, command: Command) => {
+      const { demo } = await import("../operator/demo.ts");
+      await demo({ yes: yes === true, json: wantsJson(command) });
+    });
+
+  program
+    .command("admin")
+    .description("commands for the operator, on the host")
+    .command("bootstrap")
+    .description("create an organisation and its owner, or give its owner a new token and link")
+    .requiredOption("--org <slug>", "the organisation's short name")
+    .requiredOption("--email <address>", "the owner's address")
+    .action(async ({ org, email }: { org: string; email: string }, command: Command) => {
+      const { bootstrap } = await import("../operator/bootstrap.ts");
+      const result = await bootstrap(org, email);
+      printResult(command, result, () =>
+        [
+          fields({ Organisation: org, Owner: email, "Sign in, once": result.sign_in_url }),
+          "\n# For the command line. The token is not shown again.",
+          `export REMIT_URL=${result.url}\nexport REMIT_TOKEN=${result.token}`,
+        ].join("\n"),
+      );
+    });
+}

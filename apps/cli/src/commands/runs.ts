@@ -1,0 +1,76 @@
+import { buffer, text } from "node:stream/consumers";
+import { type RunEvent, RunStatus } from "@remit/contracts";
+import { type Command, Option } from "commander";
+import { followRun } from "../client/follow.ts";
+import { collect, PAGE_SIZE } from "../client/pages.ts";
+import { connect } from "../client/session.ts";
+import { printResult, wantsJson } from "../output/result.ts";
+import { colourDiff, describeRun, runTable } from "../output/runs.ts";
+import { escapeText, print } from "../output/terminal.ts";
+import { timelineLine } from "../output/timeline.ts";
+import { idArgument, parseCount } from "./arguments.ts";
+
+const NO_RUNS = "There are no runs. Start one with `remit run --agent NAME --repo . --task TEXT`.";
+
+async function list(options: { limit: number; status?: RunStatus; agent?: string }, command: Command): Promise<void> {
+  const { client } = await connect();
+  const query = { ...options, limit: Math.min(options.limit, PAGE_SIZE) };
+  const runs = await collect((cursor) => client.call("listRuns", { ...query, cursor }), options.limit);
+  const empty = options.status || options.agent ? "No run matches." : NO_RUNS;
+  printResult(command, runs, () => (runs.length > 0 ? runTable(runs) : empty));
+}
+
+function showing(route: "getRun" | "cancelRun") {
+  return async (id: string, _options: object, command: Command): Promise<void> => {
+    const session = await connect();
+    const run = await session.client.call(route, { run_id: id });
+    printResult(command, run, () => describeRun(run, session.link(`runs/${id}`)));
+  };
+}
+
+async function events(id: string, { follow }: { follow?: true }, command: Command): Promise<void> {
+  const { client } = await connect();
+  const source = follow
+    ? followRun(client, id)
+    : await collect((cursor) => client.call("listRunEvents", { run_id: id, after: Number(cursor ?? 0) }));
+  const all: RunEvent[] = [];
+  for await (const event of source) {
+    const line = timelineLine(event, process.stdout);
+    if (wantsJson(command)) all.push(event);
+    else if (line) print(line);
+  }
+  if (wantsJson(command)) printResult(command, all, String);
+}
+
+async function diff(id: string, _options: object, command: Command): Promise<void> {
+  const patch = await buffer(await (await connect()).client.call("getRunDiff", { run_id: id }));
+  // `git apply` needs the exact bytes, so only a terminal gets escapes.
+  if (!wantsJson(command) && !process.stdout.isTTY) process.stdout.write(patch);
+  else printResult(command, { id, diff: String(patch) }, () => colourDiff(String(patch)) || "The run changed nothing.");
+}
+
+async function logs(id: string, _options: object, command: Command): Promise<void> {
+  const log = await text(await (await connect()).client.call("getRunLog", { run_id: id }));
+  printResult(command, { id, log }, () => escapeText(log).trimEnd());
+}
+
+export function addRuns(program: Command): void {
+  const runs = program.command("runs").description("list, inspect and cancel runs");
+  const onRun = (name: string, description: string): Command =>
+    runs.command(name).description(description).addArgument(idArgument("remit runs list"));
+
+  runs
+    .command("list")
+    .description("list runs, newest first")
+    .addOption(new Option("--status <status>", "only runs in this state").choices(RunStatus.options))
+    .option("--agent <name>", "only this agent's runs")
+    .option("--limit <count>", "how many to list", parseCount, 50)
+    .action(list);
+  onRun("show", "show a run's state and cost").action(showing("getRun"));
+  onRun("events", "show a run's timeline; with --json, every event of its ledger")
+    .option("--follow", "go on until the run finishes")
+    .action(events);
+  onRun("diff", "print what a finished run changed, as a patch for git apply").action(diff);
+  onRun("logs", "print a finished run's redacted harness log").action(logs);
+  onRun("cancel", "cancel a run, keeping its work").action(showing("cancelRun"));
+}

@@ -1,0 +1,32 @@
+import { Command } from "commander";
+import { note } from "../bootstrap/progress.js";
+import manifest from "../package.json" with { type: "json" };
+import { addApply } from "./commands/apply.ts";
+import { addApprovals } from "./commands/approvals.ts";
+import { addInit } from "./commands/init.ts";
+import { addOperatorCommands } from "./commands/operator.ts";
+import { addPolicy } from "./commands/policy.ts";
+import { addRun } from "./commands/run.ts";
+import { addRuns } from "./commands/runs.ts";
+import { describeFailure } from "./output/failure.ts";
+
+// A reader such as `head` may close the pipe early. That is no failure, and must not take the servers down.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
+  });
+}
+
+const program = new Command("remit")
+  .description("Run AI agents in a sandbox, with every tool call decided and recorded before it happens.")
+  .version(manifest.version)
+  .option("--json", "print one JSON value on stdout")
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError("Add --help to see how the command is used.");
+
+for (const add of [addOperatorCommands, addInit, addApply, addRun, addRuns, addApprovals, addPolicy]) add(program);
+
+await program.parseAsync().catch((error: unknown) => {
+  note(describeFailure(error));
+  process.exitCode = 1;
+});

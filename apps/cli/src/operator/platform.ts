@@ -1,0 +1,29 @@
+import type { PeoplePlatform } from "@remit/services";
+import { note } from "../../bootstrap/progress.js";
+import type { Environment } from "../local/data-folder.ts";
+
+type Services = typeof import("@remit/services");
+
+/** Services take a while to load, so they are loaded only once the servers are on their way. */
+export async function withPlatform<Result>(
+  environment: Environment,
+  work: (services: Services, platform: PeoplePlatform) => Promise<Result>,
+): Promise<Result> {
+  const services = await import("@remit/services");
+  const platform = await services.openPlatform(services.readSettings(environment), "cli");
+  try {
+    return await work(services, platform);
+  } finally {
+    await platform.close();
+  }
+}
+
+/** Why no sandbox can be made and how to fix it, or null when one can. */
+export async function sandboxProblem(environment: Environment): Promise<string | null> {
+  const { readSettings, sandboxOptions } = await import("@remit/services");
+  const { createBubblewrapProvider } = await import("@remit/sandbox");
+  const check = await createBubblewrapProvider(sandboxOptions(readSettings(environment))).check();
+  if (!check.ok) return `No sandbox can be made on this machine. ${check.cause}\nTo fix it: ${check.fix}`;
+  for (const warning of check.warnings) note(`Note: ${warning}`);
+  return null;
+}

@@ -1,0 +1,42 @@
+import { join } from "node:path";
+import { note } from "../../bootstrap/progress.js";
+import { ensureDashboard } from "../local/dashboard.ts";
+import { type Environment, lockDataFolder, lockHolder } from "../local/data-folder.ts";
+import { ensureServerPrograms } from "../local/needs.ts";
+import { freePort } from "../local/ports.ts";
+import type { Install } from "./install.ts";
+import type { Lifetime } from "./lifetime.ts";
+import { startStores } from "./stores.ts";
+
+async function requirePort(port: number): Promise<void> {
+  await freePort(port).catch(({ code }: NodeJS.ErrnoException) => {
+    const why = code === "EADDRINUSE" ? "is in use" : `cannot be opened (${code})`;
+    throw new Error(`Port ${port} ${why}. Set REMIT_PORT to another.`);
+  });
+}
+
+/** Everything that comes before the servers. Returns their settings. */
+export async function prepare(install: Install, stack: AsyncDisposableStack, life: Lifetime): Promise<Environment> {
+  const { dataDir } = install;
+  const lock = stack.use(lockDataFolder(dataDir));
+  if (!lock) {
+    throw new Error(
+      `Remit is already running on ${dataDir}, as process ${lockHolder(dataDir)}. ` +
+        "Stop it, or set REMIT_DATA_DIR and REMIT_PORT to start a second one.",
+    );
+  }
+  await requirePort(install.port);
+  await ensureServerPrograms({ postgres: !install.databaseUrl, redis: !install.redisUrl });
+  await ensureDashboard();
+  life.signal.throwIfAborted();
+
+  note(`Starting Remit, with its data in ${dataDir} ...`);
+  const stores = await startStores(install, stack, life);
+  const { startSample } = await import("@remit/testkit");
+  const dir = join(dataDir, "sample");
+  const sample = stack.adopt(await startSample({ dir }), (model) => model.close());
+  const allowed = [stores.REMIT_EGRESS_ALLOW, `127.0.0.1/32:${sample.port}`].filter(Boolean).join(",");
+  const environment = { ...stores, REMIT_SAMPLE_DIR: dir, REMIT_EGRESS_ALLOW: allowed };
+  lock.publish(environment);
+  return environment;
+}

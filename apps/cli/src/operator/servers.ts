@@ -1,0 +1,53 @@
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { CHECKOUT } from "../../bootstrap/places.js";
+import type { Environment } from "../local/data-folder.ts";
+import { type NodeServerPlan, startNodeServer } from "../local/node-server.ts";
+import { startTogether, supervise } from "../local/supervise.ts";
+import { loopbackUrl } from "../settings.ts";
+import type { Install } from "./install.ts";
+import type { Lifetime } from "./lifetime.ts";
+
+type Plan = Pick<NodeServerPlan, "args" | "env" | "graceMs" | "isReady">;
+
+const STOP_WITH_LAUNCHER = new URL("../local/stop-with-launcher.js", import.meta.url).href;
+
+async function isHealthy(port: number, stop: AbortSignal): Promise<boolean> {
+  try {
+    const signal = AbortSignal.any([stop, AbortSignal.timeout(10_000)]);
+    const response = await fetch(`${loopbackUrl(port)}/api/v1/health`, { signal });
+    await response.arrayBuffer();
+    return response.ok;
+  } catch {
+    return false;
+  }
+}
+
+/** Starts the gateway, the worker and the dashboard, and keeps them running. */
+export async function startServers(
+  { dataDir, port }: Install,
+  environment: Environment,
+  { stack, life, logs }: { stack: AsyncDisposableStack; life: Lifetime; logs: boolean },
+): Promise<void> {
+  const shared: Environment = { ...environment, NODE_ENV: "production", NODE_COMPILE_CACHE: join(dataDir, "compiled") };
+  const { REMIT_AUTH_DATABASE_URL: _onlyForSignIn, ...backEnd } = shared;
+  const next = createRequire(join(CHECKOUT, "apps/web/package.json")).resolve("next/dist/bin/next");
+
+  function keep(app: string, plan: Plan) {
+    const name = `The ${app === "web" ? "web server" : app}`;
+    const place = { cwd: join(CHECKOUT, "apps", app), logFile: logs ? null : join(dataDir, "logs", `${app}.log`) };
+    return supervise(name, () => startNodeServer({ name, ...place, ...plan, signal: life.signal }), life.fail);
+  }
+
+  // They stop in the opposite order: no new work, then the runs, then what the runs talk to.
+  await startTogether(stack, [
+    keep("gateway", { args: ["src/main.ts"], env: backEnd, graceMs: 5000 }),
+    keep("worker", { args: ["src/main.ts"], env: backEnd, graceMs: 30_000 }),
+    keep("web", {
+      args: ["--import", STOP_WITH_LAUNCHER, next, "start", "--hostname", "127.0.0.1", "--port", String(port)],
+      env: { ...shared, NEXT_TELEMETRY_DISABLED: "1" },
+      graceMs: 2000,
+      isReady: () => isHealthy(port, life.signal),
+    }),
+  ]);
+}

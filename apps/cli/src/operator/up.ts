@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { note } from "../../bootstrap/progress.js";
+import { print, toJson } from "../output/terminal.ts";
+import { readInstall } from "./install.ts";
+import { ignoreInterrupt, startLifetime } from "./lifetime.ts";
+import { sandboxProblem, withPlatform } from "./platform.ts";
+import { prepare } from "./prepare.ts";
+import { startServers } from "./servers.ts";
+
+interface UpOptions {
+  logs: boolean;
+  json: boolean;
+}
+
+async function serve({ logs, json }: UpOptions): Promise<void> {
+  const install = readInstall();
+  const life = startLifetime();
+  await using stack = new AsyncDisposableStack();
+  const environment = await prepare(install, stack, life);
+
+  const starting = startServers(install, environment, { stack, life, logs });
+  const checking = sandboxProblem(environment);
+  const linking = withPlatform(environment, (services, platform) => services.createSetupLink(platform));
+  await Promise.allSettled([starting, checking, linking]);
+  const [link, problem] = await Promise.all([linking, checking, starting]);
+
+  if (problem) note(`${problem}\nUntil then Remit serves its records, and runs no agent.`);
+  if (!logs) note(`The servers' logs are in ${join(install.dataDir, "logs")}. Ctrl-C stops Remit.`);
+  const invitation = link ? `\nCreate the owner with this link, which works once:\n  ${link}` : "";
+  print(
+    json ? toJson({ url: install.publicUrl, setup_url: link }) : `Remit is ready at ${install.publicUrl}${invitation}`,
+  );
+  await life.ended().finally(() => note("Stopping Remit ..."));
+}
+
+export function up(options: UpOptions): Promise<void> {
+  return serve(options).catch(ignoreInterrupt);
+}

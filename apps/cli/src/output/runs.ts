@@ -1,0 +1,58 @@
+import type { Run } from "@remit/contracts";
+import { formatUsd } from "@remit/core";
+import { fields, table } from "./table.ts";
+import { escapeLine, escapeText, paint, type Style } from "./terminal.ts";
+
+export function shortTime(timestamp: string): string {
+  return `${timestamp.slice(0, 16).replace("T", " ")} UTC`;
+}
+
+export function runTable(runs: Run[]): string {
+  return table(
+    ["ID", "STATUS", "AGENT", "REPOSITORY", "COST", "STARTED", "TASK"],
+    runs.map((run) => [
+      run.id,
+      run.status,
+      run.agent.name,
+      run.repository.name,
+      formatUsd(run.usage.cost_nano_usd),
+      shortTime(run.created_at),
+      escapeLine(run.task, 50),
+    ]),
+  );
+}
+
+export function describeRun(run: Run, page: string | null): string {
+  const { usage, budget, outcome } = run;
+  const ceiling = budget.cost_nano_usd === null ? "" : ` of ${formatUsd(budget.cost_nano_usd)}`;
+  const summary = fields({
+    Run: run.id,
+    Status: run.stopping ? `${run.status}, stopping` : run.status,
+    Task: escapeLine(run.task, 200),
+    Agent: `${run.agent.name}, version ${run.agent.version}, on ${run.model}`,
+    Repository: run.repository.name,
+    Ref: run.ref,
+    Commit: run.commit,
+    Started: `${shortTime(run.created_at)} by ${run.started_by.name}`,
+    Cost: `${formatUsd(usage.cost_nano_usd)}${ceiling} (tokens: ${usage.tokens}, tool calls: ${usage.tool_calls})`,
+    Page: page,
+  });
+  return outcome?.message ? `${summary}\n\n${escapeText(outcome.message).replace(/^/gm, "  ")}` : summary;
+}
+
+const DIFF_STYLES: [RegExp, Style][] = [
+  [/^(diff --git|\+\+\+|---) /, "bold"],
+  [/^@@/, "cyan"],
+  [/^\+/, "green"],
+  [/^-/, "red"],
+];
+
+export function colourDiff(diff: string): string {
+  const lines = escapeText(diff).replace(/\n$/, "").split("\n");
+  return lines
+    .map((line) => {
+      const style = DIFF_STYLES.find(([pattern]) => pattern.test(line))?.[1];
+      return style ? paint(style, line) : line;
+    })
+    .join("\n");
+}

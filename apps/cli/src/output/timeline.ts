@@ -1,0 +1,57 @@
+import type { RunEvent, Verdict } from "@remit/contracts";
+import { escapeLine, paint, type Style } from "./terminal.ts";
+
+type Line = [label: string, style: Style, text: string];
+
+const WIDTH = 200;
+const VERDICTS: Record<Verdict, [label: string, style: Style]> = {
+  allow: ["allowed", "green"],
+  ask: ["asks", "yellow"],
+  deny: ["denied", "red"],
+};
+
+/** A tool and the one part of its input that says most about the call. */
+export function describeCall(tool: string, input: unknown): string {
+  const values: Record<string, unknown> = { ...(input as object) };
+  const main = ["command", "file_path", "notebook_path", "pattern", "description"].map((key) => values[key]);
+  return `${tool} ${main.find((value) => typeof value === "string") ?? JSON.stringify(input)}`;
+}
+
+function lineOf({ type, payload }: RunEvent): Line | null {
+  switch (type) {
+    case "run.source_resolved":
+      return ["source", "dim", `commit ${payload.commit}`];
+    case "run.started":
+      return ["started", "dim", "in a sandbox with no network and no credential"];
+    case "model.replied":
+      return payload.text.trim() ? ["agent", "cyan", payload.text.trim()] : null;
+    case "model.failed":
+    case "model.refused":
+      return ["model", "red", payload.message];
+    case "tool.decision": {
+      const call = escapeLine(describeCall(payload.tool, payload.input), WIDTH / 2);
+      return [...VERDICTS[payload.verdict], payload.verdict === "allow" ? call : `${call}  (${payload.reason})`];
+    }
+    case "approval.requested":
+      return ["waiting", "yellow", `for approval ${payload.approval_id}`];
+    case "approval.decided":
+      return [payload.outcome, payload.outcome === "approved" ? "green" : "red", `approval ${payload.approval_id}`];
+    case "run.stop_requested":
+      return ["stopping", "yellow", payload.message];
+    case "artifact.failed":
+      return [payload.kind, "red", payload.message];
+    case "run.finished":
+      return ["finished", payload.status === "completed" ? "green" : "red", payload.status];
+    default:
+      return null;
+  }
+}
+
+/** One line for an event that a person would want to see, or null. */
+export function timelineLine(event: RunEvent, stream: NodeJS.WriteStream): string | null {
+  const line = lineOf(event);
+  if (!line) return null;
+  const [label, style, text] = line;
+  const time = paint("dim", event.at.slice(11, 19), stream);
+  return `${time}  ${paint(style, label.padEnd(9), stream)} ${escapeLine(text, WIDTH)}`;
+}

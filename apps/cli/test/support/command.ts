@@ -1,0 +1,79 @@
+import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+
+export const REMIT = join(import.meta.dirname, "../../bin/remit.js");
+
+export interface CommandOptions {
+  env?: Record<string, string>;
+  cwd?: string;
+  input?: string;
+}
+
+export function watch(child: ChildProcessWithoutNullStreams) {
+  const output = { stdout: "", stderr: "" };
+  child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
+  child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));
+  const done = once(child, "close").then(([status]) => ({ status: status as number | null, ...output }));
+  let ended = false;
+  void done.then(() => (ended = true));
+
+  /** The first group of the pattern, once the command has printed it. */
+  async function printed(pattern: RegExp) {
+    for (;;) {
+      const match = pattern.exec(output.stdout) ?? pattern.exec(output.stderr);
+      if (match) return match[1] ?? match[0];
+      if (ended) throw new Error(`The command ended without printing ${pattern}:\n${output.stdout}${output.stderr}`);
+      await new Promise((resolve) => setTimeout(resolve, 25));
+    }
+  }
+  const stop = () => (child.kill("SIGTERM"), done);
+  return { child, output, done, printed, stop };
+}
+
+/** The real command, with none of this machine's settings. */
+export function startRemit(args: string[], { env, cwd, input = "" }: CommandOptions = {}) {
+  const { PATH, REMIT_BWRAP } = process.env;
+  const child = spawn(process.execPath, [REMIT, ...args], { cwd, env: { PATH, REMIT_BWRAP, ...env } });
+  child.stdin.on("error", () => {}).end(input);
+  return watch(child);
+}
+
+export const remit = (args: string[], options?: CommandOptions) => startRemit(args, options).done;
+
+export function writeFiles(folder: string, files: Record<string, string | Buffer>) {
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+export function folderWith(files: Record<string, string | Buffer> = {}, name = "my project") {
+  const base = mkdtempSync(join(tmpdir(), "remit-cli-"));
+  onTestFinished(() => rmSync(base, { recursive: true, force: true }));
+  mkdirSync(join(base, name));
+  return writeFiles(join(base, name), files);
+}
+
+export function git(cwd: string, ...args: string[]) {
+  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+  return execFileSync("git", [...identity, ...args], { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
+}
+
+export function commit(repository: string, files: Record<string, string | Buffer>) {
+  git(writeFiles(repository, files), "add", "--all");
+  git(repository, "commit", "--message", "Change files");
+  return git(repository, "rev-parse", "HEAD");
+}
+
+export function repositoryWith(files: Record<string, string | Buffer>, ...options: string[]) {
+  const repository = folderWith();
+  git(repository, "init", "--initial-branch=main", ...options);
+  commit(repository, files);
+  return repository;
+}
