@@ -102,6 +102,7 @@ CREATE TABLE "runs" (
 	"active_since" timestamp (3) with time zone,
 	"model_failures" bigint DEFAULT 0 NOT NULL,
 	"model_failure" text,
+	"refusals" bigint DEFAULT 0 NOT NULL,
 	CONSTRAINT "runs_org_id_id_pk" PRIMARY KEY("org_id","id")
 );
 --> statement-breakpoint

@@ -3,7 +3,7 @@ import { index, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-cor
 import { bytes, createdAt, hex, id, isolated, orgId, refers } from "./columns.ts";
 import { members, tenant } from "./organisations.ts";
 
-/** A job stays here until its handler has finished, and is handed to the queue again whenever it comes due. */
+/** A job stays here until a worker has taken it on, and is handed to the queue again whenever it comes due. */
 export const outbox = pgTable(
   "outbox",
   { ...tenant, id: id(), job: json().$type<Job>().notNull(), dueAt: createdAt() },

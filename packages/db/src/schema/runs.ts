@@ -44,6 +44,8 @@ export const runs = pgTable(
     /** Model calls that failed since the last one that did not. */
     modelFailures: amount(),
     modelFailure: text(),
+    /** Model requests that the facade would not pass on. */
+    refusals: amount(),
   },
   (t) => [
     isolated(t.orgId),

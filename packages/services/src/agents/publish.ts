@@ -1,0 +1,42 @@
+import { randomUUID } from "node:crypto";
+import { type AgentDocument, type AppliedResource, routes } from "@remit/contracts";
+import { hashJson } from "@remit/core";
+import { agents, agentVersions } from "@remit/db";
+import { eq } from "drizzle-orm";
+import { connectionOfTeam } from "../connections/read.ts";
+import { type Context, defineOperation } from "../operation/define.ts";
+import { policyNamed } from "../policies/read.ts";
+import { applied, lockResources, owningTeam, refuseIfTaken } from "../resources/ownership.ts";
+import { findAgent } from "./read.ts";
+
+/** Adds a version, unless the document is that of the newest. */
+export async function publishAgent(
+  context: Context,
+  document: AgentDocument,
+  createOnly = false,
+): Promise<AppliedResource> {
+  const { db, caller, audit } = context;
+  const { name } = document;
+  await lockResources(db);
+  const existing = await findAgent(db, name);
+  if (createOnly) refuseIfTaken(document, existing);
+  const teamId = await owningTeam(context, "agents:write", document, existing && { teamId: existing.team_id });
+  await connectionOfTeam(db, teamId, document.connection);
+  await policyNamed(db, document.policy);
+  const document_hash = hashJson(document);
+  if (existing && hashJson(existing.document) === document_hash)
+    return applied(document, existing, false, existing.version);
+
+  const id = existing?.id ?? randomUUID();
+  const version = (existing?.version ?? 0) + 1;
+  if (existing) await db.update(agents).set({ teamId, version }).where(eq(agents.id, id));
+  else await db.insert(agents).values({ id, name, teamId, version });
+  await db.insert(agentVersions).values({ agentId: id, version, document, publishedBy: caller.member.id });
+  audit({ type: "agent.published", payload: { id, name, version, document_hash } });
+  return applied(document, existing, true, version);
+}
+
+export const saveAgent = defineOperation({
+  ...routes.saveAgent,
+  handle: (context, { create_only, ...document }) => publishAgent(context, { kind: "Agent", ...document }, create_only),
+});

@@ -1,0 +1,142 @@
+import { type Approval, type ApprovalStatus, routes, type RunPayload } from "@remit/contracts";
+import { whyCannotVote } from "@remit/core";
+import {
+  agents,
+  approvals,
+  eventPayloads,
+  members,
+  repositories,
+  runs,
+  runTasks,
+  teams,
+  toolCalls,
+  votes,
+} from "@remit/db";
+import { and, eq, inArray, ne, type SQL } from "drizzle-orm";
+import { found } from "../access/scope.ts";
+import { openCall } from "../exchanges/calls.ts";
+import { type Context, defineOperation } from "../operation/define.ts";
+import { newestFirst } from "../operation/paging.ts";
+import { PERSON } from "../resources/versions.ts";
+import { shortTask } from "../runs/read.ts";
+import { readable } from "../runs/rows.ts";
+import type { ApprovalRow } from "./close.ts";
+
+/** An approval is expired from its deadline on, whether or not that has been recorded yet. */
+function statusOf({ status, expiresAt }: ApprovalRow): ApprovalStatus {
+  return status === "pending" && expiresAt <= new Date() ? "expired" : status;
+}
+
+async function findApprovals(
+  context: Context,
+  where: SQL | undefined,
+  order: SQL[] = [],
+  limit = 1,
+): Promise<Approval[]> {
+  const { db, caller } = context;
+  const rows = await db
+    .select({
+      approval: approvals,
+      call: { id: toolCalls.id, sealed: toolCalls.sealed },
+      decision: eventPayloads.canonical,
+      run: { task: runTasks.canonical, agent: agents.name, repository: repositories.name },
+      teamId: runs.teamId,
+      starter: PERSON,
+    })
+    .from(approvals)
+    .innerJoin(toolCalls, eq(toolCalls.id, approvals.callId))
+    .innerJoin(
+      eventPayloads,
+      and(eq(eventPayloads.stream, approvals.runId), eq(eventPayloads.seq, approvals.decisionSeq)),
+    )
+    .innerJoin(runs, eq(runs.id, approvals.runId))
+    .innerJoin(runTasks, eq(runTasks.runId, runs.id))
+    .innerJoin(agents, eq(agents.id, runs.agentId))
+    .innerJoin(repositories, eq(repositories.id, runs.repositoryId))
+    .innerJoin(members, eq(members.id, runs.startedBy))
+    .where(and(readable(context), where))
+    .orderBy(...order)
+    .limit(limit);
+  if (rows.length === 0) return [];
+
+  const cast = await db
+    .select({ vote: votes, by: PERSON })
+    .from(votes)
+    .innerJoin(members, eq(members.id, votes.memberId))
+    .where(
+      inArray(
+        votes.approvalId,
+        rows.map(({ approval }) => approval.id),
+      ),
+    )
+    .orderBy(votes.createdAt);
+  const own = await db
+    .select()
+    .from(teams)
+    .where(
+      inArray(
+        teams.id,
+        caller.grants.flatMap(({ team_id }) => team_id ?? []),
+      ),
+    );
+  const voter = { id: caller.member.id, grants: caller.grants, teams: own.map(({ slug }) => slug) };
+
+  const views: Approval[] = [];
+  for (const { approval, call, decision, run, teamId, starter } of rows) {
+    const { id, terms } = approval;
+    const { tool, input, reason, rule, actions } = JSON.parse(decision) as RunPayload<"tool.decision">;
+    const given = cast.filter(({ vote }) => vote.approvalId === id);
+    const status = statusOf(approval);
+    const ballot = { terms, teamId, startedBy: starter.id, voted: given.map(({ by }) => by.id) };
+    views.push({
+      id,
+      run_id: approval.runId,
+      call_id: call.id,
+      status,
+      tool,
+      input: call.sealed ? (await openCall(context, call)).shown : input,
+      reason,
+      rule,
+      actions,
+      terms,
+      decision_seq: approval.decisionSeq,
+      run: { ...run, task: shortTask(JSON.parse(run.task) as string), started_by: starter },
+      votes: given.map(({ vote, by }) => ({
+        by,
+        approve: vote.approve,
+        note: vote.note,
+        at: vote.createdAt.toISOString(),
+      })),
+      created_at: approval.createdAt.toISOString(),
+      expires_at: approval.expiresAt.toISOString(),
+      decided_at: approval.decidedAt?.toISOString() ?? null,
+      cannot_decide: status === "pending" ? whyCannotVote(voter, ballot) : `This approval is already ${status}.`,
+    });
+  }
+  return views;
+}
+
+export async function viewApproval(context: Context, id: string): Promise<Approval> {
+  return found(await findApprovals(context, eq(approvals.id, id)), "such approval");
+}
+
+export const getApproval = defineOperation({
+  ...routes.getApproval,
+  handle: (context, { approval_id }) => viewApproval(context, approval_id),
+});
+
+const STATUS_FILTERS = {
+  pending: eq(approvals.status, "pending"),
+  decided: ne(approvals.status, "pending"),
+  all: undefined,
+};
+
+export const listApprovals = defineOperation({
+  ...routes.listApprovals,
+  async handle(context, { status, run_id, ...query }) {
+    const paging = newestFirst(query, approvals);
+    const where = and(STATUS_FILTERS[status], run_id ? eq(approvals.runId, run_id) : undefined, paging.after);
+    const rows = await findApprovals(context, where, paging.order, paging.limit);
+    return paging.page(rows, ({ created_at, id }) => ({ createdAt: new Date(created_at), id }));
+  },
+});

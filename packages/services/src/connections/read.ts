@@ -1,0 +1,50 @@
+import { type Connection, RemitError, routes } from "@remit/contracts";
+import { connections, type TenantDb } from "@remit/db";
+import { and, eq } from "drizzle-orm";
+import { visible } from "../access/scope.ts";
+import { defineOperation } from "../operation/define.ts";
+import { alphabetical, mapPage } from "../operation/paging.ts";
+
+export type ConnectionRow = typeof connections.$inferSelect;
+
+/** An agent may use only its own team's connections. */
+export async function connectionOfTeam(db: TenantDb, teamId: string, name: string): Promise<ConnectionRow> {
+  const [row] = await db
+    .select()
+    .from(connections)
+    .where(and(eq(connections.teamId, teamId), eq(connections.name, name)));
+  if (row) return row;
+  throw new RemitError("unknown_reference", `The agent's team has no connection ${name}. Add it first.`);
+}
+
+function viewConnection({
+  id,
+  name,
+  teamId,
+  type,
+  baseUrl,
+  headerNames,
+  models,
+  secretSetAt,
+}: ConnectionRow): Connection {
+  const secret_set_at = secretSetAt.toISOString();
+  return { id, name, team_id: teamId, type, base_url: baseUrl, header_names: headerNames, models, secret_set_at };
+}
+
+export const listConnections = defineOperation({
+  ...routes.listConnections,
+  async handle({ db, caller }, query) {
+    const paging = alphabetical(query, connections.name);
+    const where = and(visible(caller, "connections:read", connections.teamId), paging.after);
+    const rows = await db
+      .select()
+      .from(connections)
+      .where(where)
+      .orderBy(...paging.order)
+      .limit(paging.limit);
+    return mapPage(
+      paging.page(rows, ({ name }) => name),
+      viewConnection,
+    );
+  },
+});

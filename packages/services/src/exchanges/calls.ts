@@ -1,0 +1,34 @@
+import type { Work } from "../operation/transact.ts";
+
+/** A tool call as the model made it. */
+export interface ModelCall {
+  modelId: string;
+  tool: string;
+  input: unknown;
+  /** The reply ended before the input did. */
+  truncated: boolean;
+}
+
+/** What is kept, while the run lives, of a call that was not allowed at once. */
+export interface KeptCall {
+  tool: string;
+  input: unknown;
+  /** The whole input, redacted, for an approver. */
+  shown: unknown;
+  /** The result that the model is given. It is stored as sent, because a prefix never changes. */
+  denial: string | null;
+}
+
+type Access = Pick<Work, "db" | "platform">;
+
+export function sealCall({ db, platform }: Access, id: string, call: KeptCall): Promise<Buffer> {
+  return platform.vault.seal(db, { purpose: "call", row: id }, call);
+}
+
+export function openCall(
+  { db, platform }: Access,
+  { id, sealed }: { id: string; sealed: Buffer | null },
+): Promise<KeptCall> {
+  if (!sealed) throw new Error(`Nothing is kept of call ${id}.`);
+  return platform.vault.open(db, { purpose: "call", row: id }, sealed);
+}

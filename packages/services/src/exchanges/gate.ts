@@ -1,0 +1,97 @@
+import { randomUUID } from "node:crypto";
+import type { GateFacts, RunSpec, Verdict } from "@remit/contracts";
+import { canonicalJson, capStrings, decideCall, ENGINE_VERSION } from "@remit/core";
+import { approvals, toolCalls } from "@remit/db";
+import { only } from "../access/scope.ts";
+import type { Work } from "../operation/transact.ts";
+import { type RunRow, workedMs } from "../runs/rows.ts";
+import { type ModelCall, sealCall } from "./calls.ts";
+import type { ExchangeRow } from "./meter.ts";
+
+export interface DecidedCall {
+  id: string;
+  verdict: Verdict;
+}
+
+const MAX_INPUT_TEXT = 8000;
+
+/** Input with broken Unicode has no canonical form. JSON.stringify escapes it, so it is still digested whole. */
+function wholeInput(input: unknown): string {
+  try {
+    return canonicalJson(input);
+  } catch {
+    return JSON.stringify(input);
+  }
+}
+
+/** Passes one call through the gate, and records the decision with everything that it rested on. */
+export async function gateCall(
+  work: Work,
+  run: RunRow,
+  spec: RunSpec,
+  exchange: ExchangeRow,
+  call: ModelCall,
+  position: number,
+): Promise<DecidedCall> {
+  const { db, platform, redactor, record } = work;
+  const facts: GateFacts = {
+    engine: ENGINE_VERSION,
+    tier: spec.tier,
+    tainted: false,
+    autonomous: spec.autonomous,
+    counters: {
+      tool_calls: run.toolCalls + position,
+      tokens: run.tokens,
+      cost_nano_usd: run.costNanoUsd,
+      wall_clock_ms: workedMs(run),
+    },
+  };
+  const decision = decideCall(spec, call, facts);
+  const { verdict, approval: terms } = decision;
+  const { tool, input, modelId } = call;
+
+  const id = randomUUID();
+  const shown = redactor.json(input);
+  const recorded = capStrings(shown, MAX_INPUT_TEXT);
+  const exact = JSON.stringify(recorded) === JSON.stringify(input);
+  const inputDigest = await platform.vault.digest(db, wholeInput(input));
+  const denial = verdict === "deny" ? `Remit denied this call, so it did not run. ${decision.reason}` : null;
+  const sealed = verdict === "allow" ? null : await sealCall(work, id, { tool, input, shown, denial });
+  await db
+    .insert(toolCalls)
+    .values({ id, runId: run.id, exchangeId: exchange.id, position, modelCallId: modelId, verdict, sealed });
+  record(run, {
+    type: "tool.decision",
+    payload: {
+      ...decision,
+      // A span is a place in the input as it was made, and would mark the wrong text in a changed one.
+      actions: exact ? decision.actions : decision.actions.map((action) => ({ ...action, span: null })),
+      call_id: id,
+      model_call_id: modelId,
+      request_id: exchange.id,
+      sub_agent: exchange.subAgent,
+      tool,
+      input: recorded,
+      input_digest: inputDigest,
+      input_exact: exact,
+      facts,
+    },
+  });
+  if (verdict !== "ask") return { id, verdict };
+
+  if (!terms) throw new Error("The gate asked for an approval without its terms.");
+  const [createdAt, decisionSeq] = [new Date(), await work.flush(run)];
+  const expiresAt = new Date(createdAt.getTime() + terms.expires_in_ms);
+  const values = { runId: run.id, callId: id, decisionSeq, inputDigest, terms, createdAt, expiresAt };
+  const approval = only(
+    await db
+      .insert(approvals)
+      .values({ ...values, status: "pending" })
+      .returning(),
+  );
+  record(run, {
+    type: "approval.requested",
+    payload: { approval_id: approval.id, call_id: id, terms, expires_at: expiresAt.toISOString() },
+  });
+  return { id, verdict };
+}

@@ -1,0 +1,56 @@
+import type { RunPayload, RunSpec, TokenUsage } from "@remit/contracts";
+import { costOf, totalTokens } from "@remit/core";
+import { exchanges, type TenantDb, usage } from "@remit/db";
+import { and, eq, type SQL } from "drizzle-orm";
+import { type RunRow, updateRun } from "../runs/rows.ts";
+
+export type ExchangeRow = typeof exchanges.$inferSelect;
+export type Metered = Pick<RunPayload<"model.replied">, "request_id" | "usage" | "cost_nano_usd" | "sub_agent">;
+
+function theExchange(runId: string, id: string): SQL | undefined {
+  return and(eq(exchanges.runId, runId), eq(exchanges.id, id));
+}
+
+export async function findExchange(db: TenantDb, run: RunRow, id: string): Promise<ExchangeRow | undefined> {
+  return (await db.select().from(exchanges).where(theExchange(run.id, id)))[0];
+}
+
+export async function updateExchange(
+  db: TenantDb,
+  { runId, id }: ExchangeRow,
+  changes: Partial<ExchangeRow>,
+): Promise<void> {
+  await db.update(exchanges).set(changes).where(theExchange(runId, id));
+}
+
+/** Turns a reservation into spend. Usage that the provider did not report is charged at the whole reservation. */
+export async function charge(
+  db: TenantDb,
+  run: RunRow,
+  { model }: RunSpec,
+  exchange: ExchangeRow,
+  reported: TokenUsage | null,
+): Promise<Metered> {
+  const cost = reported ? costOf(model.price, reported) : exchange.reservedCost;
+  const tokens = reported ? totalTokens(reported) : exchange.reservedTokens;
+  await db.insert(usage).values({
+    runId: run.id,
+    exchangeId: exchange.id,
+    teamId: run.teamId,
+    initiatorId: run.startedBy,
+    agentId: run.agentId,
+    repositoryId: run.repositoryId,
+    connectionId: model.connection_id,
+    model: model.name,
+    price: model.price,
+    reported,
+    tokens,
+    costNanoUsd: cost,
+  });
+  await updateRun(db, run, {
+    costNanoUsd: run.costNanoUsd + cost,
+    tokens: run.tokens + tokens,
+    modelCalls: run.modelCalls + 1,
+  });
+  return { request_id: exchange.id, usage: reported, cost_nano_usd: cost, sub_agent: exchange.subAgent };
+}

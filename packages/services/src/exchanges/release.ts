@@ -1,0 +1,71 @@
+import { toolCalls } from "@remit/db";
+import { and, eq, inArray } from "drizzle-orm";
+import { expireApprovals, ofExchange } from "../approvals/close.ts";
+import { transact } from "../operation/transact.ts";
+import { type KeptCall, openCall } from "./calls.ts";
+import { dropExchange } from "./drop.ts";
+import type { DecidedCall } from "./gate.ts";
+import { findExchange, updateExchange } from "./meter.ts";
+import { type RunSession, withLiveRun } from "./session.ts";
+
+/** For each call of a reply, in order: null if it may run, or else the id that its stub carries. */
+export type Stubs = (string | null)[];
+
+export type Release =
+  | { kind: "released"; stubs: Stubs }
+  /** Ask again when the run is signalled, and at `until` at the latest. */
+  | { kind: "held"; until: Date }
+  | { kind: "lost" };
+
+export function stubsFor(calls: readonly DecidedCall[]): Stubs {
+  return calls.map(({ id, verdict }) => (verdict === "allow" ? null : id));
+}
+
+/** Releases a stored reply's calls together, once none of them waits for a person. */
+export function releaseExchange(session: RunSession, id: string): Promise<Release> {
+  return withLiveRun(session, async (work, run): Promise<Release> => {
+    const { db } = work;
+    const exchange = await findExchange(db, run, id);
+    if (exchange?.state !== "held" && exchange?.state !== "released") return { kind: "lost" };
+    const waiting = await expireApprovals(work, run, ofExchange(db, run, id));
+    if (waiting.length > 0)
+      return { kind: "held", until: new Date(Math.min(...waiting.map(({ expiresAt }) => +expiresAt))) };
+
+    const calls = await db
+      .select({ id: toolCalls.id, verdict: toolCalls.verdict })
+      .from(toolCalls)
+      .where(and(eq(toolCalls.runId, run.id), eq(toolCalls.exchangeId, id)))
+      .orderBy(toolCalls.position);
+    if (exchange.state === "held") {
+      await updateExchange(db, exchange, { state: "released" });
+      const call_ids = calls.filter(({ verdict }) => verdict === "allow").map((call) => call.id);
+      if (call_ids.length > 0) work.record(run, { type: "tool.released", payload: { call_ids } });
+    }
+    return { kind: "released", stubs: stubsFor(calls) };
+  });
+}
+
+/** The harness has stopped waiting for this request, so nobody should be asked about its calls. */
+export function abandonExchange(session: RunSession, id: string): Promise<void> {
+  return withLiveRun(session, async (work, run) => {
+    const exchange = await findExchange(work.db, run, id);
+    if (exchange) await dropExchange(work, run, exchange, "The harness hung up before the model had replied.");
+  });
+}
+
+/** The denied calls that these stubs stand for. */
+export async function callsBehindStubs(session: RunSession, ids: readonly string[]): Promise<Map<string, KeptCall>> {
+  const calls = new Map<string, KeptCall>();
+  if (ids.length === 0) return calls;
+  await transact(session.platform, session, async (work) => {
+    const denied = and(
+      eq(toolCalls.runId, session.spec.run_id),
+      eq(toolCalls.verdict, "deny"),
+      inArray(toolCalls.id, ids),
+    );
+    for (const row of await work.db.select().from(toolCalls).where(denied)) {
+      if (row.sealed) calls.set(row.id, await openCall(work, row));
+    }
+  });
+  return calls;
+}

@@ -1,0 +1,85 @@
+import type { RunSpec } from "@remit/contracts";
+import { createRedactor, isLive, type Redactor } from "@remit/core";
+import { assumeTenant, connections, runs } from "@remit/db";
+import { and, eq } from "drizzle-orm";
+import { only } from "../access/scope.ts";
+import { type Credential, openCredential, secretsOf } from "../connections/credential.ts";
+import { type Principal, systemActor, transact, type Work } from "../operation/transact.ts";
+import type { Platform } from "../platform/platform.ts";
+import { requestStop } from "../runs/end.ts";
+import { lockRun, readSpec, type RunRow } from "../runs/rows.ts";
+import { hashToken, idsInToken } from "../secrets/bearer.ts";
+
+/** One request's proof that it comes from a live run. */
+export interface RunSession extends Principal {
+  platform: Platform;
+  redactor: Redactor;
+  spec: RunSpec;
+  credential: Credential;
+}
+
+/** The run has ended or been told to stop, so nothing more is done for it. */
+export class RunEnded extends Error {
+  override readonly name = "RunEnded";
+}
+
+const SPECS_KEPT = 500;
+/** A RunSpec never changes, and the gate keeps its compiled policies for as long as it sees the same objects. */
+const specs = new Map<string, RunSpec>();
+
+function mayAct(run: RunRow): boolean {
+  return isLive(run.status) && run.stop === null;
+}
+
+async function specOf({ db }: Work, runId: string): Promise<RunSpec> {
+  const spec = specs.get(runId) ?? (await readSpec(db, runId)).spec;
+  specs.delete(runId);
+  specs.set(runId, spec);
+  if (specs.size > SPECS_KEPT) specs.delete(specs.keys().next().value ?? "");
+  return spec;
+}
+
+/** Null unless the token is that of a run that is live and has not been told to stop. */
+export async function authenticateRun(platform: Platform, token: string): Promise<RunSession | null> {
+  const [orgId, runId] = idsInToken("run", token);
+  if (!orgId || !runId) return null;
+  const tenant = assumeTenant(orgId);
+  return transact(platform, { tenant, actor: systemActor("gateway") }, async (work) => {
+    const { db } = work;
+    const [run] = await db
+      .select()
+      .from(runs)
+      .where(and(eq(runs.id, runId), eq(runs.tokenHash, hashToken(token))));
+    if (!run || !mayAct(run)) return null;
+    const spec = await specOf(work, runId);
+    const connection = only(await db.select().from(connections).where(eq(connections.id, spec.model.connection_id)));
+    // The secret now belongs to another address or another team than the RunSpec names.
+    if (connection.baseUrl !== spec.model.base_url || connection.teamId !== spec.team_id) {
+      const message = `The connection ${connection.name} was given another address or team during the run. Run it again.`;
+      await requestStop(work, await lockRun(db, runId), { code: "model_failed", message });
+      return null;
+    }
+    const credential = await openCredential(work, connection);
+    const redactor = createRedactor([...secretsOf(credential), token]);
+    return {
+      platform,
+      tenant,
+      actor: { kind: "run", id: runId, on_behalf_of: run.startedBy },
+      redactor,
+      spec,
+      credential,
+    };
+  });
+}
+
+/** One transaction with the run locked. It throws RunEnded if the run may no longer act. */
+export function withLiveRun<Result>(
+  session: RunSession,
+  handle: (work: Work, run: RunRow) => Promise<Result>,
+): Promise<Result> {
+  return transact(session.platform, session, async (work) => {
+    const run = await lockRun(work.db, session.spec.run_id);
+    if (!mayAct(run)) throw new RunEnded("The run has ended.");
+    return handle(work, run);
+  });
+}

@@ -1,0 +1,49 @@
+import type { TokenUsage } from "@remit/contracts";
+import { inputTokens } from "@remit/core";
+import { followApprovals } from "../approvals/close.ts";
+import { updateRun } from "../runs/rows.ts";
+import type { ModelCall } from "./calls.ts";
+import { type DecidedCall, gateCall } from "./gate.ts";
+import { charge, findExchange, updateExchange } from "./meter.ts";
+import { type Release, stubsFor } from "./release.ts";
+import { type RunSession, withLiveRun } from "./session.ts";
+
+/** A complete reply from the model. */
+export interface ModelReply {
+  text: string;
+  stopReason: string | null;
+  usage: TokenUsage | null;
+  calls: ModelCall[];
+  /** The dialect's own form of it, from which it can be sent again. */
+  stored: unknown;
+}
+
+/** Meters a reply, decides every call in it, and stores it, all in one commit. Nothing is released before that. */
+export function settleExchange(session: RunSession, id: string, reply: ModelReply): Promise<Release> {
+  const { spec } = session;
+  return withLiveRun(session, async (work, run): Promise<Release> => {
+    const { db, platform } = work;
+    const exchange = await findExchange(db, run, id);
+    if (exchange?.state !== "reserved") return { kind: "lost" };
+    const metered = await charge(db, run, spec, exchange, reply.usage);
+    work.record(run, {
+      type: "model.replied",
+      payload: { ...metered, text: reply.text, stop_reason: reply.stopReason },
+    });
+
+    const calls: DecidedCall[] = [];
+    for (const call of reply.calls) calls.push(await gateCall(work, run, spec, exchange, call, calls.length));
+    await updateRun(db, run, { toolCalls: run.toolCalls + calls.length, modelFailures: 0, modelFailure: null });
+
+    const held = calls.some(({ verdict }) => verdict === "ask");
+    const binding = { purpose: "reply", row: `${run.id}/${id}` } as const;
+    await updateExchange(db, exchange, {
+      state: held ? "held" : "released",
+      inputTokens: reply.usage && inputTokens(reply.usage),
+      sealedReply: calls.length > 0 ? await platform.vault.seal(db, binding, reply.stored) : null,
+    });
+    if (!held) return { kind: "released", stubs: stubsFor(calls) };
+    await followApprovals(db, run);
+    return { kind: "held", until: new Date() };
+  });
+}

@@ -1,0 +1,28 @@
+import type { Launch } from "@remit/contracts";
+import { launchLimits } from "@remit/core";
+import { openTask, updateRun } from "../runs/rows.ts";
+import { mintToken } from "../secrets/bearer.ts";
+import { type Lease, withLease } from "./lease.ts";
+
+/** Records the commit, and gives the run its token. Null if the run has been told to stop. No agent exists before this. */
+export function authoriseLaunch(lease: Lease, commit: string, sandbox: string): Promise<Launch | null> {
+  const { spec } = lease;
+  return withLease(lease, async (work, run) => {
+    if (run.stop) return null;
+    const { token, hash } = mintToken("run", spec.org_id, run.id);
+    await updateRun(work.db, run, { commit, status: "running", tokenHash: hash, activeSince: new Date() });
+    work.record(run, { type: "run.source_resolved", payload: { commit } });
+    work.record(run, { type: "run.started", payload: { sandbox } });
+    const limits = launchLimits(spec.budget, spec.model.price);
+    return {
+      harness: spec.harness,
+      run_token: token,
+      model: spec.model.name,
+      task: await openTask(work, run.id),
+      instructions: spec.agent.instructions,
+      tools: spec.tools.map(({ name }) => name),
+      max_output_tokens: limits.output,
+      thinking_tokens: limits.thinking,
+    };
+  });
+}

@@ -1,0 +1,24 @@
+export { authenticate, type Caller, whoAmI } from "./access/caller.ts";
+export { priceFor } from "./connections/prices.ts";
+export {
+  beginExchange,
+  type Beginning,
+  type ModelRequest,
+  type Prefix,
+  type ReportedResult,
+} from "./exchanges/begin.ts";
+export type { KeptCall, ModelCall } from "./exchanges/calls.ts";
+export { failExchange, type ModelFailure, refuseRequest } from "./exchanges/fail.ts";
+export { abandonExchange, callsBehindStubs, type Release, releaseExchange, type Stubs } from "./exchanges/release.ts";
+export { authenticateRun, RunEnded, type RunSession } from "./exchanges/session.ts";
+export { type ModelReply, settleExchange } from "./exchanges/settle.ts";
+export { finishRun, redactorFor, storeArtifacts } from "./execution/conclude.ts";
+export { authoriseLaunch } from "./execution/launch.ts";
+export { claimRun, type Lease, LeaseLost, renewLease, runIsOver, takeOverRun } from "./execution/lease.ts";
+export { execute } from "./operation/execute.ts";
+export { bootstrapOrganisation, createSetupLink, createSignInLink } from "./organisations/bootstrap.ts";
+export { openPlatform, type PeoplePlatform, type Platform } from "./platform/platform.ts";
+export { serve } from "./platform/serve.ts";
+export { egressOptions, readSettings, sandboxOptions, type Settings, trustedOrigins } from "./platform/settings.ts";
+export { JOBS_TOPIC } from "./platform/signals.ts";
+export { ensureKeys } from "./secrets/keys.ts";

@@ -1,0 +1,7 @@
+import type { TenantDb } from "@remit/db";
+import { sql } from "drizzle-orm";
+
+/** Makes the organisation's other transactions that ask for this name wait until this one ends. */
+export async function takeTurn(db: TenantDb, name: string): Promise<void> {
+  await db.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`${db.orgId}/${name}`}, 0))`);
+}

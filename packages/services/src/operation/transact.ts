@@ -1,0 +1,75 @@
+import type { Actor, Job, OrgEntry, RunEntry } from "@remit/contracts";
+import { capStrings, createRedactor, type Redactor } from "@remit/core";
+import { appendEvents, type NewEvent, outbox, type Tenant, type TenantDb } from "@remit/db";
+import type { Platform } from "../platform/platform.ts";
+import { JOBS_TOPIC } from "../platform/signals.ts";
+
+/** Who is acting, where, and which secrets their records must not hold. */
+export interface Principal {
+  tenant: Tenant;
+  actor: Actor;
+  redactor?: Redactor;
+}
+
+/** One transaction. Its changes, events and jobs commit together or not at all. */
+export interface Work {
+  platform: Platform;
+  db: TenantDb;
+  redactor: Redactor;
+  /** Adds an event to a run's stream. Lock the run first. */
+  record(this: void, run: { id: string }, entry: RunEntry, actor?: Actor): void;
+  /** Adds an event to the organisation's own stream. */
+  audit(this: void, entry: OrgEntry, actor?: Actor): void;
+  /** Writes a run's recorded events now, and gives the `seq` of the last. */
+  flush(this: void, run: { id: string }): Promise<number>;
+  enqueue(this: void, job: Job): Promise<void>;
+}
+
+/** No text in an event is longer than about this. */
+export const MAX_EVENT_TEXT = 16_000;
+
+export function systemActor(id: "gateway" | "worker" | "operator" | "clock"): Actor {
+  return { kind: "system", id };
+}
+
+const PATTERNS_ONLY = createRedactor();
+
+export async function transact<Result>(
+  platform: Platform,
+  { tenant, actor, redactor = PATTERNS_ONLY }: Principal,
+  handle: (work: Work) => Promise<Result>,
+): Promise<Result> {
+  const topics = new Set<string>();
+  const result = await platform.database.withTenant(tenant, async (db) => {
+    const unwritten = new Map<string, NewEvent[]>();
+    const add = (stream: string, { type, payload }: RunEntry | OrgEntry, by: Actor): void => {
+      const events = unwritten.get(stream) ?? [];
+      events.push({ type, actor: by, payload: capStrings(redactor.json<object>(payload), MAX_EVENT_TEXT) });
+      unwritten.set(stream, events);
+      topics.add(stream);
+    };
+    const flush = ({ id }: { id: string }): Promise<number> => {
+      const events = unwritten.get(id) ?? [];
+      unwritten.delete(id);
+      return appendEvents(db, id, events);
+    };
+
+    const value = await handle({
+      platform,
+      db,
+      redactor,
+      record: (run, entry, by = actor) => add(run.id, entry, by),
+      audit: (entry, by = actor) => add(tenant.orgId, entry, by),
+      flush,
+      async enqueue(job) {
+        await db.insert(outbox).values({ job });
+        topics.add(JOBS_TOPIC);
+      },
+    });
+    // Last, so that a stream is locked for the shortest time, and in one order, so that writers cannot deadlock.
+    for (const id of [...unwritten.keys()].sort()) await flush({ id });
+    return value;
+  });
+  for (const topic of topics) platform.signals.send(topic);
+  return result;
+}

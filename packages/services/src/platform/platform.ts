@@ -1,0 +1,60 @@
+import { join } from "node:path";
+import { type Database, openDatabase } from "@remit/db";
+import type { Identity } from "../auth/identity.ts";
+import { readKeys } from "../secrets/keys.ts";
+import { createVault, type Vault } from "../secrets/vault.ts";
+import { type Blobs, createBlobs } from "./blobs.ts";
+import { createLog, type Logger } from "./log.ts";
+import type { Settings } from "./settings.ts";
+import { openSignals, type Signals } from "./signals.ts";
+
+/** What every Remit process shares. */
+export interface Platform {
+  settings: Settings;
+  /** Keeps apart two installs that share a Redis server or a browser. */
+  installId: string;
+  log: Logger;
+  database: Database;
+  vault: Vault;
+  blobs: Blobs;
+  signals: Signals;
+  close(): Promise<void>;
+}
+
+/** The platform of a process that signs people in. The gateway and the worker never reach those tables. */
+export interface PeoplePlatform extends Platform {
+  identity: Identity;
+}
+
+export async function openPlatform(settings: Settings, name: "web" | "cli"): Promise<PeoplePlatform>;
+export async function openPlatform(settings: Settings, name: "gateway" | "worker"): Promise<Platform>;
+export async function openPlatform(settings: Settings, name: string): Promise<Platform | PeoplePlatform> {
+  const keys = readKeys(settings.dataDir);
+  // A command's stdout is its result.
+  const log = createLog(name, name === "cli" ? "silent" : settings.logLevel);
+  const database = await openDatabase(settings.appDatabaseUrl);
+  const signals = openSignals(settings.redisUrl, `remit:${keys.rootId}`, log);
+  const platform: Platform = {
+    settings,
+    installId: keys.rootId,
+    log,
+    database,
+    vault: createVault(keys),
+    blobs: createBlobs(join(settings.dataDir, "blobs")),
+    signals,
+    async close() {
+      signals.close();
+      await database.close();
+    },
+  };
+  if (name !== "web" && name !== "cli") return platform;
+
+  try {
+    const { openIdentity } = await import("../auth/identity.ts");
+    const identity = await openIdentity(platform, keys.session);
+    return { ...platform, identity, close: () => identity.close().then(() => platform.close()) };
+  } catch (error) {
+    await platform.close();
+    throw error;
+  }
+}

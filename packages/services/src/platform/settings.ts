@@ -1,0 +1,100 @@
+import { join, resolve } from "node:path";
+import { z } from "zod";
+
+function whole(min: number, max: number, fallback: number): z.ZodType<number> {
+  const error = `must be a whole number from ${min} to ${max}`;
+  return z.coerce.number({ error }).int({ error }).min(min, { error }).max(max, { error }).default(fallback);
+}
+
+const Required = z.string({ error: "is not set. `remit up` sets it for each server" });
+const List = z
+  .string()
+  .default("")
+  .transform((list) => list.split(",").flatMap((entry) => entry.trim() || []));
+
+const Environment = z.object({
+  REMIT_DATA_DIR: Required,
+  REMIT_PORT: whole(1, 65_535, 4700),
+  REMIT_PUBLIC_URL: z.url({ protocol: /^https?$/, error: "must be an http:// or https:// address" }).optional(),
+  REMIT_APP_DATABASE_URL: Required,
+  REMIT_AUTH_DATABASE_URL: z.string().optional(),
+  REDIS_URL: Required,
+  REMIT_EGRESS_ALLOW: z.string().default(""),
+  REMIT_SAMPLE_DIR: z.string().optional(),
+  REMIT_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
+  REMIT_MODEL_ATTEMPTS: whole(1, 100, 7),
+  REMIT_FACADE_ALLOW: List,
+  REMIT_MAX_RUNS: whole(1, 1000, 8),
+  REMIT_LEASE_SECONDS: whole(2, 600, 15),
+  REMIT_SANDBOX_MEMORY_MB: whole(256, 1_048_576, 4096),
+  REMIT_SANDBOX_PROCESSES: whole(64, 65_536, 1024),
+  REMIT_BWRAP: z.string().optional(),
+});
+
+export interface Settings {
+  dataDir: string;
+  port: number;
+  /** An origin, with no path. */
+  publicUrl: string;
+  appDatabaseUrl: string;
+  authDatabaseUrl: string | undefined;
+  redisUrl: string;
+  egressAllow: string;
+  sampleDir: string | undefined;
+  logLevel: string;
+  /** How many model calls may fail in a row before the run does. */
+  modelAttempts: number;
+  /** What the operator has added to the facade's allow-list, as `kind:name`. */
+  facadeAllow: string[];
+  /** For each worker. */
+  maxRuns: number;
+  leaseSeconds: number;
+  sandboxLimits: { memoryBytes: number; processes: number; tempBytes: number };
+  bwrap: string | undefined;
+}
+
+export function readSettings(environment: Record<string, string | undefined>): Settings {
+  const parsed = Environment.safeParse(Object.fromEntries(Object.entries(environment).filter(([, value]) => value)));
+  if (!parsed.success) {
+    throw new Error(parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}.`).join(" "));
+  }
+  const env = parsed.data;
+  const memoryBytes = env.REMIT_SANDBOX_MEMORY_MB * 2 ** 20;
+  return {
+    dataDir: resolve(env.REMIT_DATA_DIR),
+    port: env.REMIT_PORT,
+    publicUrl: new URL(env.REMIT_PUBLIC_URL ?? `http://127.0.0.1:${env.REMIT_PORT}`).origin,
+    appDatabaseUrl: env.REMIT_APP_DATABASE_URL,
+    authDatabaseUrl: env.REMIT_AUTH_DATABASE_URL,
+    redisUrl: env.REDIS_URL,
+    egressAllow: env.REMIT_EGRESS_ALLOW,
+    sampleDir: env.REMIT_SAMPLE_DIR,
+    logLevel: env.REMIT_LOG_LEVEL,
+    modelAttempts: env.REMIT_MODEL_ATTEMPTS,
+    facadeAllow: env.REMIT_FACADE_ALLOW,
+    maxRuns: env.REMIT_MAX_RUNS,
+    leaseSeconds: env.REMIT_LEASE_SECONDS,
+    sandboxLimits: { memoryBytes, processes: env.REMIT_SANDBOX_PROCESSES, tempBytes: memoryBytes / 4 },
+    bwrap: env.REMIT_BWRAP,
+  };
+}
+
+export function sandboxOptions({ dataDir, bwrap }: Pick<Settings, "dataDir" | "bwrap">): {
+  root: string;
+  socketDir: string;
+  hide: string[];
+  bwrap: string | undefined;
+} {
+  return { root: join(dataDir, "sandboxes"), socketDir: join(dataDir, "gateway"), hide: [dataDir], bwrap };
+}
+
+export function egressOptions(settings: Settings): { allow: string; ownPorts: number[] } {
+  const portOf = (url: string, usual: number): number => Number(URL.parse(url)?.port || usual);
+  const ownPorts = [settings.port, portOf(settings.appDatabaseUrl, 5432), portOf(settings.redisUrl, 6379)];
+  return { allow: settings.egressAllow, ownPorts };
+}
+
+/** The origins from which a browser may write. On loopback, people type either name. */
+export function trustedOrigins({ publicUrl }: Settings): string[] {
+  return [...new Set([publicUrl, publicUrl.replace("//127.0.0.1", "//localhost")])];
+}

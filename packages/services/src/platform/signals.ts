@@ -1,0 +1,86 @@
+import { EventEmitter } from "node:events";
+import { Redis } from "ioredis";
+import type { Logger } from "./log.ts";
+
+export interface Watch {
+  /** Returns once the topic has been signalled since the last call, after `ms`, or on abort. */
+  next(ms: number, signal?: AbortSignal): Promise<void>;
+  close(): void;
+}
+
+/** Wake-ups between processes. They carry nothing and may be lost: whoever waits reads PostgreSQL in any case. */
+export interface Signals {
+  send(topic: string): void;
+  watch(topic: string): Watch;
+  close(): void;
+}
+
+/** The topic for a new row in the outbox. Every other topic is a stream's id. */
+export const JOBS_TOPIC = "jobs";
+
+function createWatch(topics: EventEmitter, channel: string, onClose: () => void): Watch {
+  let signalled = false;
+  let wake: (() => void) | undefined;
+  const listener = (): void => {
+    signalled = true;
+    wake?.();
+  };
+  topics.on(channel, listener);
+  return {
+    async next(ms, signal) {
+      if (!signalled && !signal?.aborted) {
+        const { promise, resolve } = Promise.withResolvers<void>();
+        const done = (): void => resolve();
+        const timer = setTimeout(done, ms);
+        wake = done;
+        signal?.addEventListener("abort", done);
+        await promise;
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", done);
+      }
+      signalled = false;
+    },
+    close() {
+      topics.off(channel, listener);
+      onClose();
+    },
+  };
+}
+
+export function openSignals(url: string, prefix: string, log: Logger): Signals {
+  const options = { maxRetriesPerRequest: 0, retryStrategy: (): number => 500 };
+  const sender = new Redis(url, options);
+  const receiver = new Redis(url, { ...options, autoResubscribe: false });
+  const topics = new EventEmitter().setMaxListeners(0);
+  const ignore = (): void => {};
+  // A signal sent before the subscription took hold is lost, so the watchers are woken once when it has.
+  const subscribe = (channel: string): void =>
+    void receiver.subscribe(channel).then(() => topics.emit(channel), ignore);
+
+  let reachable = true;
+  sender.on("error", ignore);
+  receiver.on("error", (error) => {
+    if (reachable) log.warn({ err: error }, "Redis cannot be reached; polling until it is back");
+    reachable = false;
+  });
+  receiver.on("ready", () => {
+    reachable = true;
+    for (const channel of topics.eventNames()) subscribe(String(channel));
+  });
+  receiver.on("message", (channel) => topics.emit(channel));
+
+  return {
+    send: (topic) => void sender.publish(`${prefix}:${topic}`, "").catch(ignore),
+    watch(topic) {
+      const channel = `${prefix}:${topic}`;
+      if (topics.listenerCount(channel) === 0) subscribe(channel);
+      return createWatch(topics, channel, () => {
+        if (topics.listenerCount(channel) === 0) receiver.unsubscribe(channel).catch(ignore);
+      });
+    },
+    close() {
+      sender.disconnect();
+      receiver.disconnect();
+    },
+  };
+}

@@ -1,0 +1,46 @@
+import type { Outcome } from "@remit/contracts";
+import { capText, isFinished, statusFor } from "@remit/core";
+import { exchanges, toolCalls } from "@remit/db";
+import { and, eq, inArray, isNotNull } from "drizzle-orm";
+import { withdrawApprovals } from "../approvals/close.ts";
+import { dropExchange } from "../exchanges/drop.ts";
+import type { Work } from "../operation/transact.ts";
+import { type RunRow, updateRun, usageOf, workedMs } from "./rows.ts";
+
+const MAX_MESSAGE = 8000;
+
+function storable({ redactor }: Work, { code, message }: Outcome): Outcome {
+  return { code, message: capText(redactor.text(message), MAX_MESSAGE) };
+}
+
+/** From this commit on, the run's token is refused and no call is released. Its worker then ends the sandbox. */
+export async function requestStop(work: Work, run: RunRow, outcome: Outcome): Promise<void> {
+  if (run.stop || isFinished(run.status)) return;
+  const stop = storable(work, outcome);
+  await updateRun(work.db, run, { stop });
+  work.record(run, { type: "run.stop_requested", payload: stop });
+  await withdrawApprovals(work, run);
+}
+
+/** Settles what is open, drops what was kept only for the live run, and seals the stream. */
+export async function finish(work: Work, run: RunRow, reported: Outcome): Promise<void> {
+  const { db } = work;
+  const open = and(eq(exchanges.runId, run.id), inArray(exchanges.state, ["reserved", "held"]));
+  for (const exchange of await db.select().from(exchanges).where(open)) {
+    await dropExchange(work, run, exchange, "The run ended before the model had replied.");
+  }
+  await db
+    .update(exchanges)
+    .set({ sealedReply: null })
+    .where(and(eq(exchanges.runId, run.id), isNotNull(exchanges.sealedReply)));
+  await db
+    .update(toolCalls)
+    .set({ sealed: null })
+    .where(and(eq(toolCalls.runId, run.id), isNotNull(toolCalls.sealed)));
+
+  const outcome = run.stop ?? storable(work, reported);
+  const status = statusFor(outcome.code);
+  const released = { tokenHash: null, leaseId: null, leaseUntil: null, activeSince: null };
+  await updateRun(db, run, { status, outcome, finishedAt: new Date(), activeMs: workedMs(run), ...released });
+  work.record(run, { type: "run.finished", payload: { ...outcome, status, usage: usageOf(run) } });
+}

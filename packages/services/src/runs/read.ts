@@ -1,0 +1,82 @@
+import { type Run, type RunEvent, routes } from "@remit/contracts";
+import { isFinished } from "@remit/core";
+import { agents, artifacts, members, repositories, runs, runTasks } from "@remit/db";
+import { and, eq, inArray, type SQL } from "drizzle-orm";
+import { found } from "../access/scope.ts";
+import { readEvents } from "../ledger/read.ts";
+import { type Context, defineOperation } from "../operation/define.ts";
+import { mapPage, newestFirst } from "../operation/paging.ts";
+import { PERSON } from "../resources/versions.ts";
+import { readable, readableRun, readSpec, usageOf } from "./rows.ts";
+
+const TASK_IN_A_LIST = 300;
+
+export function shortTask(task: string): string {
+  return task.slice(0, TASK_IN_A_LIST).toWellFormed();
+}
+
+async function findRuns(context: Context, where: SQL | undefined, order: SQL[] = [], limit = 1): Promise<Run[]> {
+  const rows = await context.db
+    .select({ run: runs, task: runTasks.canonical, agent: agents.name, repository: repositories.name, starter: PERSON })
+    .from(runs)
+    .innerJoin(runTasks, eq(runTasks.runId, runs.id))
+    .innerJoin(agents, eq(agents.id, runs.agentId))
+    .innerJoin(repositories, eq(repositories.id, runs.repositoryId))
+    .innerJoin(members, eq(members.id, runs.startedBy))
+    .where(and(readable(context), where))
+    .orderBy(...order)
+    .limit(limit);
+  const ids = rows.map(({ run }) => run.id);
+  const stored = await context.db.select().from(artifacts).where(inArray(artifacts.runId, ids)).orderBy(artifacts.kind);
+
+  return rows.map(({ run, task, agent, repository, starter }) => ({
+    id: run.id,
+    status: run.status,
+    task: JSON.parse(task) as string,
+    team_id: run.teamId,
+    agent: { name: agent, version: run.agentVersion },
+    model: run.model,
+    repository: { id: run.repositoryId, name: repository },
+    ref: run.ref,
+    commit: run.commit,
+    tier: run.tier,
+    autonomous: run.autonomous,
+    started_by: starter,
+    rerun_of: run.rerunOf,
+    created_at: run.createdAt.toISOString(),
+    finished_at: run.finishedAt?.toISOString() ?? null,
+    stopping: run.stop !== null && !isFinished(run.status),
+    outcome: run.outcome,
+    usage: usageOf(run),
+    budget: run.budget,
+    artifacts: stored.filter(({ runId }) => runId === run.id).map(({ kind, size, sha256 }) => ({ kind, size, sha256 })),
+  }));
+}
+
+export async function viewRun(context: Context, id: string): Promise<Run> {
+  return found(await findRuns(context, eq(runs.id, id)), "such run");
+}
+
+export const getRun = defineOperation({ ...routes.getRun, handle: (context, { run_id }) => viewRun(context, run_id) });
+
+export const listRuns = defineOperation({
+  ...routes.listRuns,
+  async handle(context, { status, agent, ...query }) {
+    const paging = newestFirst(query, runs);
+    const where = and(status && eq(runs.status, status), agent ? eq(agents.name, agent) : undefined, paging.after);
+    const rows = await findRuns(context, where, paging.order, paging.limit);
+    const page = paging.page(rows, ({ created_at, id }) => ({ createdAt: new Date(created_at), id }));
+    return mapPage(page, (run) => ({ ...run, task: shortTask(run.task) }));
+  },
+});
+
+export const getRunSpec = defineOperation({
+  ...routes.getRunSpec,
+  handle: async (context, { run_id }) => readSpec(context.db, (await readableRun(context, run_id)).id),
+});
+
+export const listRunEvents = defineOperation({
+  ...routes.listRunEvents,
+  handle: async (context, query) =>
+    readEvents<RunEvent>(context.db, (await readableRun(context, query.run_id)).id, query),
+});
