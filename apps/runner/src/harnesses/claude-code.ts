@@ -52,6 +52,11 @@ function environment(launch: Launch, modelUrl: string): Record<string, string> {
     API_FORCE_IDLE_TIMEOUT: "0",
     CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: "0",
 
+    // Before each command the harness runs the profiles in its home, and a snapshot of them that it keeps there. The
+    // gate sees neither, so that home cannot be written. Commands get a writable one from the file.
+    HOME: "/nonexistent",
+    CLAUDE_ENV_FILE: join(import.meta.dirname, "claude-code-shell.sh"),
+
     // The policy resolves every relative path from the workspace.
     CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1",
     SHELL: "/bin/bash",
