@@ -67,7 +67,13 @@ const DIFF = `
   ln -s ${INSIDE.history}/history.pack ${INSIDE.history}/history.idx "$GIT_DIR/objects/pack/"
   git read-tree "$1"
   git update-index -q --refresh > /dev/null
-  git add --all
+  git add --all 2> /tmp/warnings || { cut -c -300 /tmp/warnings >&2; exit 1; }
+
+  # Git only warns about a folder that it had to skip, and a diff must not look complete when it is not.
+  if grep -aqE 'File name too long|could not open directory' /tmp/warnings; then
+    echo 'a folder is nested too deeply for git to read' >&2
+    exit 1
+  fi
 
   # The agent's index serves only as a list of names: the ignored files that it added by force.
   if [ -f .git/index ] && cp .git/index /tmp/index; then

@@ -63,9 +63,7 @@ export async function makeDiff(findHost: () => Host, folder: string): Promise<Om
   let reason: string;
   try {
     const end = await runGit(findHost(), folder, "diff", await readFile(join(folder, "commit"), "utf8"));
-    // Git only warns about a folder that it had to skip, and a diff must not look complete when it is not.
-    const skipped = /File name too long|could not open directory/.test(end.stderrTail);
-    if (end.code === 0 && !end.killed && !skipped) return { diff: end.stdout, diffProblem: null };
+    if (end.code === 0 && !end.killed) return { diff: end.stdout, diffProblem: null };
     reason = whyGitFailed(end);
   } catch (error) {
     reason = error instanceof Error ? error.message : String(error);
