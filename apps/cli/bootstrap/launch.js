@@ -1,12 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { realpathSync } from "node:fs";
+import module from "node:module";
 import { constants } from "node:os";
 import { dirname } from "node:path";
 import { ensureDependencies } from "./dependencies.js";
 import { findNode, isNewEnough } from "./node.js";
 import { findProgram, putFirstOnPath } from "./path.js";
-import { TOOLS_BIN } from "./places.js";
+import { COMPILED, TOOLS_BIN } from "./places.js";
 import { messageOf, note } from "./progress.js";
 import { STOP_SIGNALS } from "./run.js";
 
@@ -49,6 +50,7 @@ export async function launch(entry) {
     stopWithParent();
     shareNode();
     await ensureDependencies();
+    module.enableCompileCache(COMPILED);
     await import(entry.href);
   } catch (error) {
     note(process.env.REMIT_DEBUG && error instanceof Error ? String(error.stack) : messageOf(error));

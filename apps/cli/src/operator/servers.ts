@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { CHECKOUT } from "../../bootstrap/places.js";
+import { CHECKOUT, COMPILED } from "../../bootstrap/places.js";
 import type { Environment } from "../local/data-folder.ts";
 import { type NodeServerPlan, startNodeServer } from "../local/node-server.ts";
 import { startTogether, supervise } from "../local/supervise.ts";
@@ -29,7 +29,7 @@ export async function startServers(
   environment: Environment,
   { stack, life, logs }: { stack: AsyncDisposableStack; life: Lifetime; logs: boolean },
 ): Promise<void> {
-  const shared: Environment = { ...environment, NODE_ENV: "production", NODE_COMPILE_CACHE: join(dataDir, "compiled") };
+  const shared: Environment = { ...environment, NODE_ENV: "production", NODE_COMPILE_CACHE: COMPILED };
   const { REMIT_AUTH_DATABASE_URL: _onlyForSignIn, ...backEnd } = shared;
   const next = createRequire(join(CHECKOUT, "apps/web/package.json")).resolve("next/dist/bin/next");
 
