@@ -39,7 +39,7 @@ export function ensureDashboard(): Promise<void> {
     async () => {
       rmSync(STAMP, { force: true });
       const env = { ...installerEnvironment(), NODE_ENV: "production" };
-      await withProgress("Building the dashboard", () => run(turbo, ["run", "build", "--filter=@remit/web"], { env }));
+      await withProgress("Building the dashboard", () => run(turbo, ["run", "build:dashboard"], { env }));
       writeFileSync(STAMP, inputs);
     },
   );
