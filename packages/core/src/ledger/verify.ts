@@ -7,6 +7,15 @@ export interface ChainFault {
   fault: "gap" | "other_stream" | "broken_link" | "wrong_hash" | "wrong_payload";
 }
 
+/** A forged event can hold what cannot be hashed at all. */
+function hashesTo(expected: string, hash: () => string): boolean {
+  try {
+    return hash() === expected;
+  } catch {
+    return false;
+  }
+}
+
 /** Checks one stream from its first event, and returns the first fault. */
 export function verifyChain(events: Iterable<LedgerEvent>): ChainFault | null {
   let previous: LedgerEvent | undefined;
@@ -17,8 +26,8 @@ export function verifyChain(events: Iterable<LedgerEvent>): ChainFault | null {
       return { seq, fault: "other_stream" };
     }
     if (event.prev_hash !== (previous?.hash ?? GENESIS_HASH)) return { seq, fault: "broken_link" };
-    if (event.hash !== eventHash(event)) return { seq, fault: "wrong_hash" };
-    if (event.payload_hash !== saltedHash(hexToBytes(event.salt), canonicalJson(event.payload))) {
+    if (!hashesTo(event.hash, () => eventHash(event))) return { seq, fault: "wrong_hash" };
+    if (!hashesTo(event.payload_hash, () => saltedHash(hexToBytes(event.salt), canonicalJson(event.payload)))) {
       return { seq, fault: "wrong_payload" };
     }
     previous = event;

@@ -63,6 +63,14 @@ function rmSpellings(args: readonly Argument[]): (readonly Argument[])[] {
   return [args, ...spellings.map((spelling) => [...spelling.split(" ").map(literal), ...operands])];
 }
 
+function couldMatch(word: Argument, value: string, guess: boolean): boolean {
+  const lead = word.computed?.head ?? word.text;
+  const isLongOption = value.startsWith("--");
+  if (value === "*" || (isLongOption && lead.startsWith(`${value}=`))) return true;
+  if (!word.computed) return word.text === value;
+  return guess && (couldBe(word, value) || (isLongOption && !word.computed.glob && value.startsWith(lead)));
+}
+
 /** Follows every reading at once. A state is the number of pattern words matched so far. */
 function matchesArguments(wanted: readonly string[], args: readonly Argument[], guess: boolean): boolean {
   let states = new Set([0]);
@@ -74,12 +82,11 @@ function matchesArguments(wanted: readonly string[], args: readonly Argument[], 
     const isOption = /^[-+]/.test(lead) || (guess && word.computed !== null && lead === "");
     afterOption = isOption ? states : new Set();
     for (const state of states) {
-      if (isOption) next.add(state);
+      // Most programs take an option after their operands too: git push origin main --force.
+      if (isOption || wanted[state]?.startsWith("-")) next.add(state);
       // A word that can become several may match several pattern words in a row.
       for (let at = state; at < wanted.length; at++) {
-        const value = wanted[at] ?? "";
-        const attached = value.startsWith("--") && lead.startsWith(`${value}=`);
-        if (value !== "*" && !attached && !((guess || !word.computed) && couldBe(word, value))) break;
+        if (!couldMatch(word, wanted[at] ?? "", guess)) break;
         next.add(at + 1);
         if (!guess || isOneWord(word)) break;
       }

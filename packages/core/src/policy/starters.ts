@@ -1,3 +1,25 @@
+const ITEM_INDENT = " ".repeat(8);
+
+function listed(variables: string, programs: string): string {
+  const assignments = variables.replaceAll(/\w+/g, "$&=*");
+  return programs
+    .split(" ")
+    .map((program) => `${ITEM_INDENT}- ${assignments} ${program}`)
+    .join("\n");
+}
+
+function inFolders(folders: string, programs: string): string {
+  return programs
+    .split(" ")
+    .map((program) =>
+      folders
+        .split(" ")
+        .map((folder) => `${folder}/${program}`)
+        .join(", "),
+    )
+    .join(`,\n${ITEM_INDENT}`);
+}
+
 const SECRETS = `  - deny:
       read: &secrets
         - "**/.env"
@@ -27,8 +49,7 @@ ${SECRETS}
   - allow:
       shell: [cd, pwd, ls, cat, head, tail, wc, grep, cut, tr, nl, diff, stat, du, echo, "true", basename, dirname]
   - allow: { shell: [git status, git log, git diff, git show, git blame, git ls-files, git rev-parse] }
-  - deny: { shell: [git log, git diff, git show, git blame] }
-    when: '["command", "cmd", "chars"].exists(key, key in input && input[key].contains("--ou"))'
+  - deny: { shell: [git log --output, git diff --output, git show --output, git blame --output] }
     reason: --output writes a file
 ${PLANNING}
 tests:
@@ -67,24 +88,28 @@ ${PLANNING}
   # Building and testing. These run the repository's own code, which only the sandbox bounds.
   # A variable before a command is allowed only where the pattern lists it.
   - allow:
-      shell: ["CI=* NODE_ENV=* NO_COLOR=* DEBUG=* node", "CI=* NODE_ENV=* NO_COLOR=* DEBUG=* npm",
-        "CI=* NODE_ENV=* NO_COLOR=* DEBUG=* npx", "CI=* NODE_ENV=* pnpm", "CI=* NODE_ENV=* yarn", bun, tsc, eslint,
-        prettier, vitest, jest, make]
+      shell:
+${listed("CI NODE_ENV NO_COLOR FORCE_COLOR DEBUG", "node npm npx pnpm yarn timeout")}
   - allow:
-      shell: ["PYTHONPATH=* python", "PYTHONPATH=* python3", "PYTHONPATH=* pytest", pip, pip3, uv, poetry, tox, ruff,
-        mypy, black, .venv/bin/python, .venv/bin/pytest, .venv/bin/pip, source .venv/bin/activate,
-        . .venv/bin/activate, source venv/bin/activate]
+      shell: [bun, make, tsc, eslint, prettier, vitest, jest, mocha,
+        ${inFolders("node_modules/.bin ./node_modules/.bin", "tsc eslint prettier vitest jest mocha")}]
   - allow:
-      shell: ["CGO_ENABLED=* GOOS=* GOARCH=* go", gofmt, golangci-lint, "RUST_BACKTRACE=* RUST_LOG=* cargo", rustc,
-        rustfmt]
+      shell:
+${listed("CI PYTHONPATH PYTHONDONTWRITEBYTECODE PYTHONUNBUFFERED", "python python3 pytest uv timeout")}
+  - allow:
+      shell: [pip, pip3, poetry, tox, ruff, flake8, pylint, mypy, black, isort, coverage,
+        source .venv/bin/activate, . .venv/bin/activate, source venv/bin/activate, . venv/bin/activate,
+        ${inFolders(".venv/bin ./.venv/bin venv/bin ./venv/bin", "python python3 pytest pip")}]
+  - allow:
+      shell:
+${listed("CGO_ENABLED GOOS GOARCH GOFLAGS GOCACHE", "go timeout")}
+${listed("RUST_BACKTRACE RUST_LOG CARGO_TARGET_DIR", "cargo timeout")}
+  - allow: { shell: [gofmt, goimports, golangci-lint, rustc, rustfmt] }
   - ask:
       shell: [git push, npm publish, pnpm publish, yarn publish, bun publish, cargo publish, uv publish, poetry publish]
       publish: ["*"]
     reason: sends work out of the sandbox
-  - ask: { shell: [rm -r, git clean, git reset --hard] }
-    reason: deletes work that may not be recoverable
-  - ask: { shell: [find] }
-    when: '["command", "cmd", "chars"].exists(key, key in input && input[key].contains("-delete"))'
+  - ask: { shell: [rm -r, git clean, git reset --hard, find -delete] }
     reason: deletes work that may not be recoverable
 tests:
   - { tool: Bash, input: { command: "CI=true npm test 2>&1 | tail -40" }, expect: allow }

@@ -5,6 +5,7 @@ import { MAX_PATH_LENGTH, resolvePath, UNKNOWN_DIRECTORY } from "../actions/path
 
 const MAX_STEPS = 50_000;
 const MAX_DIRECTORIES = 32;
+const PATH_LEADS = [/^[^=\s]*=/, /^-[A-Za-z]+(?=[./])|^-[A-Za-z](?=.)/, /^[^:\s]*:(?!\/\/)/, /^(?:[^=\s]*=)?@/];
 
 export class TooComplex extends Error {}
 
@@ -99,11 +100,11 @@ export function pathsOf({ text, computed }: Argument, at: Directories): string[]
   return [resolvePath(UNKNOWN_DIRECTORY, slash === -1 ? "" : `.${computed.tail.slice(slash)}`)];
 }
 
-/** Records the paths that a word may name, whole or as in --file=x, HEAD:x and @x. */
+/** Records the paths that a word may name, whole or as in --file=x, -fx, HEAD:x and @x. */
 export function mentionPaths(scope: Scope, word: Argument, at: Directories, span: TextSpan): void {
   if (word.text === "") return;
   const wildcards = word.computed?.glob ? "shell" : undefined;
-  const values = [/^[^=\s]*=/, /^[^:\s]*:(?!\/\/)/, /^(?:[^=\s]*=)?@/].map((lead) => word.text.replace(lead, ""));
+  const values = PATH_LEADS.map((lead) => word.text.replace(lead, ""));
   const readings = word.computed && !wildcards ? [word] : [...new Set([word.text, ...values])];
   for (const reading of readings) {
     for (const path of pathsOf(typeof reading === "string" ? { text: reading, computed: null } : reading, at)) {
