@@ -1,0 +1,87 @@
+import { randomUUID } from "node:crypto";
+import { RemitError, type Route, type RouteName, routes } from "@remit/contracts";
+import { authenticate, execute, type PeoplePlatform, trustedOrigins, whoAmI } from "@remit/services";
+import { Hono } from "hono";
+import { MAX_AUTH_BYTES, readBody, readInput } from "./input.ts";
+import { openApiDocument } from "./openapi.ts";
+import { problemResponse, publicError } from "./problem.ts";
+
+export type Api = Hono<{ Variables: { requestId: string } }>;
+
+const HEADERS = {
+  // no-transform keeps compression, which buffers, off the event streams.
+  "cache-control": "no-store, no-transform",
+  "x-content-type-options": "nosniff",
+  // A diff or a log is an agent's text, and must do nothing if it is opened in a browser.
+  "content-security-policy": "default-src 'none'; frame-ancestors 'none'; sandbox",
+  "referrer-policy": "no-referrer",
+};
+
+/** Ends a stream when the server does, which would otherwise wait for it. */
+function until(closing: AbortSignal, body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
+  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
+  body.pipeTo(writable, { signal: closing, preventAbort: true }).catch(() => writable.close().catch(() => {}));
+  return readable;
+}
+
+function reply(route: Route, result: unknown, closing: AbortSignal): Response {
+  if (!route.gives) return Response.json(result, { status: route.creates ? 201 : 200 });
+  const body = result as ReadableStream<Uint8Array>;
+  const headers = { "content-type": `${route.gives}; charset=utf-8`, "x-accel-buffering": "no" };
+  return new Response(route.gives === "text/event-stream" ? until(closing, body) : body, { headers });
+}
+
+export function createApi(platform: PeoplePlatform, closing: AbortSignal = new AbortController().signal): Api {
+  const { identity, log, settings } = platform;
+  const origins = trustedOrigins(settings);
+  const api: Api = new Hono();
+  let openApi: object | undefined;
+
+  api.use(async (context, next) => {
+    context.set("requestId", randomUUID());
+    const { method, headers } = context.req.raw;
+    // A cookie is sent whoever asks, and a page on another port of this host counts as the same site.
+    const ambient = method !== "GET" && method !== "HEAD" && headers.has("cookie") && !headers.has("authorization");
+    if (ambient && !origins.includes(headers.get("origin") ?? "")) {
+      const refusal = new RemitError("forbidden", `Open Remit at ${settings.publicUrl}, or set REMIT_PUBLIC_URL.`);
+      context.res = problemResponse(refusal, context.get("requestId"));
+    } else await next();
+    for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
+    context.header("x-request-id", context.get("requestId"));
+  });
+
+  api.onError((thrown, context) => {
+    const error = publicError(thrown);
+    const request = { request_id: context.get("requestId"), method: context.req.method, path: context.req.path };
+    if (error.code === "internal" || error.code === "unavailable")
+      log.error({ err: thrown, ...request }, "a request failed");
+    return problemResponse(error, request.request_id);
+  });
+
+  api.notFound((context) => {
+    const error = new RemitError("not_found", "There is no such route. /api/v1/openapi.json lists them.");
+    return problemResponse(error, context.get("requestId"));
+  });
+
+  api.all("/api/auth/*", async ({ req: { raw } }) => {
+    const body = raw.method === "POST" ? await readBody(raw, MAX_AUTH_BYTES) : null;
+    return identity.handle(new Request(raw.url, { method: raw.method, headers: raw.headers, body }));
+  });
+  api.get("/api/v1/health", async () => Response.json({ status: "ok", needs_setup: await identity.needsSetup() }));
+  api.get("/api/v1/openapi.json", () => Response.json((openApi ??= openApiDocument(settings.publicUrl))));
+  api.get("/api/v1/me", async ({ req }) => Response.json(await whoAmI(platform, req.raw.headers)));
+
+  for (const [name, route] of Object.entries(routes) as [RouteName, Route][]) {
+    api.on(route.method, `/api/v1/orgs/:org${route.path.replace(/\{(\w+)\}/g, ":$1")}`, async ({ req }) => {
+      const { org = "", ...fromPath } = req.param() as Record<string, string>;
+      const caller = await authenticate(platform, org, req.raw.headers);
+      const input = (): Promise<object> => readInput(route, req.raw, fromPath);
+      return reply(
+        route,
+        await execute(platform, caller, { name, input, idempotencyKey: req.header("idempotency-key") }),
+        closing,
+      );
+    });
+  }
+  return api;
+}

@@ -1,0 +1,126 @@
+import {
+  Agent,
+  Approval,
+  Connection,
+  Me,
+  Member,
+  OrgEvent,
+  Policy,
+  Problem,
+  Repository,
+  type Route,
+  routes,
+  Run,
+  RunEvent,
+  RunSpec,
+} from "@remit/contracts";
+import { z } from "zod";
+import { hasBody } from "./input.ts";
+
+type Schema = z.core.JSONSchema.BaseSchema;
+
+const NAMED = new Map<unknown, string>(
+  Object.entries({
+    Agent,
+    Approval,
+    Connection,
+    Me,
+    Member,
+    OrgEvent,
+    Policy,
+    Problem,
+    Repository,
+    Run,
+    RunEvent,
+    RunSpec,
+  }).map(([name, schema]) => [schema, name]),
+);
+
+/** `itself` writes a named schema out, where anything else refers to it. */
+function jsonSchema(schema: z.ZodType, io: "input" | "output", itself = false): Schema {
+  const { $schema: _dialect, ...json } = z.toJSONSchema(schema, {
+    io,
+    unrepresentable: "any",
+    override({ zodSchema, jsonSchema: node }) {
+      const name = NAMED.get(zodSchema);
+      if (!name || (itself && name === NAMED.get(schema))) return;
+      for (const key of Object.keys(node)) delete node[key];
+      node.$ref = `#/components/schemas/${name}`;
+    },
+  });
+  return json;
+}
+
+function content(type: string, schema: Schema): object {
+  return { content: { [type]: { schema } } };
+}
+
+function responses(status: number, body: object): object {
+  const problem = content("application/problem+json", jsonSchema(Problem, "output"));
+  return { [status]: { description: "Success", ...body }, default: { description: "An RFC 9457 problem", ...problem } };
+}
+
+function describe(name: string, route: Route): object {
+  const { properties = {}, required = [], ...rest } = jsonSchema(route.input, "input");
+  const inPath = Object.entries(properties).filter(([key]) => route.path.includes(`{${key}}`));
+  const others = Object.entries(properties).filter(([key]) => !route.path.includes(`{${key}}`));
+  const parameters = [
+    { name: "org", in: "path", required: true, schema: { type: "string" } },
+    ...inPath.map(([key, schema]) => ({ name: key, in: "path", required: true, schema })),
+    ...(hasBody(route) ? [] : others).map(([key, schema]) => ({
+      name: key,
+      in: "query",
+      required: required.includes(key),
+      schema,
+    })),
+    ...(route.creates ? [{ name: "Idempotency-Key", in: "header", schema: { type: "string", maxLength: 255 } }] : []),
+  ];
+  const fields = {
+    ...rest,
+    properties: Object.fromEntries(others),
+    required: required.filter((key) => !route.path.includes(`{${key}}`)),
+  };
+  const request = route.takes ? content(route.takes, {}) : content("application/json", fields);
+  const reply = route.gives
+    ? content(route.gives, { type: "string" })
+    : content("application/json", jsonSchema(route.output, "output"));
+  return {
+    operationId: name,
+    summary: route.summary,
+    description: `Needs the permission \`${route.permission}\`.`,
+    parameters,
+    ...(hasBody(route) && others.length > 0 && { requestBody: request }),
+    responses: responses(route.creates ? 201 : 200, reply),
+  };
+}
+
+/** Made from the schemas that validate the requests. */
+export function openApiDocument(publicUrl: string): object {
+  const me = responses(200, content("application/json", jsonSchema(Me, "output")));
+  const paths: Record<string, Record<string, object>> = {
+    "/me": { get: { operationId: "getMe", summary: "Read who the caller is, and their organisations", responses: me } },
+    "/health": {
+      get: {
+        operationId: "getHealth",
+        summary: "Check that Remit can serve",
+        security: [],
+        responses: responses(200, {}),
+      },
+    },
+  };
+  for (const [name, route] of Object.entries(routes)) {
+    (paths[`/orgs/{org}${route.path}`] ??= {})[route.method.toLowerCase()] = describe(name, route);
+  }
+  const schemas = [...NAMED].map(([schema, name]) => [name, jsonSchema(schema as z.ZodType, "output", true)] as const);
+  return {
+    openapi: "3.1.0",
+    info: { title: "Remit", version: "1", license: { name: "MIT", identifier: "MIT" } },
+    servers: [{ url: `${publicUrl}/api/v1` }],
+    security: [{ token: [] }],
+    paths,
+    components: {
+      schemas: Object.fromEntries(schemas),
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+    },
+  };
+}
