@@ -20,5 +20,5 @@ export { bootstrapOrganisation, createSetupLink, createSignInLink } from "./orga
 export { openPlatform, type PeoplePlatform, type Platform } from "./platform/platform.ts";
 export { serve } from "./platform/serve.ts";
 export { egressOptions, readSettings, sandboxOptions, type Settings, trustedOrigins } from "./platform/settings.ts";
-export { JOBS_TOPIC } from "./platform/signals.ts";
+export { JOBS_TOPIC, type Watch } from "./platform/signals.ts";
 export { ensureKeys } from "./secrets/keys.ts";

@@ -1,0 +1,17 @@
+import type { Dialect } from "../dialect.ts";
+import { explain, fault } from "./errors.ts";
+import { readWhole, renderWhole } from "./message.ts";
+import { checkRequest } from "./request.ts";
+import { readStream, renderStream } from "./stream.ts";
+
+/** The Anthropic Messages API. */
+export const anthropic: Dialect = {
+  serves: (url) => url === "/v1/messages" || url === "/v1/messages?beta=true",
+  check: checkRequest,
+  readStream,
+  readWhole,
+  renderStream,
+  renderWhole,
+  explain,
+  fault,
+};

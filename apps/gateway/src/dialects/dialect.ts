@@ -1,0 +1,69 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { RunSpec } from "@remit/contracts";
+import type { KeptCall, ModelReply, ModelRequest, Stubs } from "@remit/services";
+
+/** A request that the facade will not pass on. The message says what in it is not allowed. */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+}
+
+/** A reply that is not whole or not understood. None of its calls is released. */
+export class BadReply extends Error {
+  override readonly name = "BadReply";
+}
+
+export interface Incoming {
+  url: string;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+}
+
+export interface Outgoing {
+  /** Below the connection's address. */
+  path: string;
+  headers: Record<string, string>;
+  body: string;
+}
+
+/** A request that has passed the allow-list. */
+export interface CheckedRequest {
+  stream: boolean;
+  /** The ids that the stubs in its history carry. */
+  stubIds: string[];
+  /** Puts back the calls that the stubs stand for, with their denials as results. */
+  restore(calls: ReadonlyMap<string, KeptCall>): void;
+  measure(): Omit<ModelRequest, "id" | "bodyDigest">;
+  toProvider(maxOutput: number, secret: string): Outgoing;
+}
+
+export interface StreamReader {
+  /** Takes the data of one event, and gives it back as an event if it may go on before the gate has decided. */
+  push(data: string): string | null;
+  /** Throws BadReply unless the reply is whole. */
+  finish(): ModelReply;
+}
+
+export type FaultKind =
+  | "unauthenticated"
+  | "refused"
+  | "not_found"
+  | "too_large"
+  | "busy"
+  | "budget"
+  | "provider"
+  | "internal";
+
+/** One provider's wire format. The facade knows nothing of any. */
+export interface Dialect {
+  serves(url: string): boolean;
+  /** Throws Refusal. `extra` is what the operator has added to the allow-list. */
+  check(request: Incoming, spec: RunSpec, extra: readonly string[]): CheckedRequest;
+  readStream(): StreamReader;
+  readWhole(body: string): ModelReply;
+  /** Every event of a stored reply. It begins with those that `push` gave, so a count of them resumes it. */
+  renderStream(stored: unknown, stubs: Stubs): string[];
+  renderWhole(stored: unknown, stubs: Stubs): string;
+  /** The provider's own words in the body of an error. */
+  explain(body: string): string;
+  fault(kind: FaultKind, message: string): { status: number; body: string; event: string };
+}

@@ -1,0 +1,84 @@
+import { hash } from "node:crypto";
+import type { Egress } from "@remit/egress";
+import {
+  abandonExchange,
+  beginExchange,
+  callsBehindStubs,
+  failExchange,
+  type Release,
+  releaseExchange,
+  settleExchange,
+  type Watch,
+} from "@remit/services";
+import { callProvider, type Exchange } from "./provider.ts";
+
+/** How often a waiting request looks for itself, in case a signal was lost. */
+const POLL_MS = 2000;
+
+/** Repeats `step` whenever the run is signalled, for as long as it says how long to wait. */
+async function whenReady<Result>(
+  { session, channel }: Exchange,
+  step: () => Promise<Result>,
+  waitMs: (result: Result) => number | null,
+): Promise<Result> {
+  let watch: Watch | undefined;
+  try {
+    for (;;) {
+      const result = await step();
+      const ms = waitMs(result);
+      if (ms === null) return result;
+      watch ??= session.platform.signals.watch(session.spec.run_id);
+      await watch.next(Math.min(ms, POLL_MS), channel.signal);
+      channel.signal.throwIfAborted();
+    }
+  } finally {
+    watch?.close();
+  }
+}
+
+async function deliver(exchange: Exchange, stored: unknown, settled?: Release): Promise<void> {
+  const { id, session, dialect, request, channel } = exchange;
+  let release = settled;
+  if (!release || release.kind === "held") {
+    if (request.stream) channel.open();
+    const waitMs = (result: Release): number | null =>
+      result.kind === "held" ? result.until.getTime() - Date.now() : null;
+    release = await whenReady(exchange, () => releaseExchange(session, id), waitMs);
+  }
+  if (release.kind !== "released") channel.outcome("lost");
+  else if (request.stream) channel.complete(dialect.renderStream(stored, release.stubs));
+  else channel.answer(200, dialect.renderWhole(stored, release.stubs));
+}
+
+async function askModel(egress: Egress, exchange: Exchange, maxOutput: number): Promise<void> {
+  const { id, session, channel } = exchange;
+  const result = await callProvider(egress, exchange, maxOutput).catch(async (error: unknown) => {
+    // Otherwise its reservation would stand in the way of other requests until the run ends.
+    await abandonExchange(session, id);
+    throw error;
+  });
+  if ("reply" in result) return deliver(exchange, result.reply.stored, await settleExchange(session, id, result.reply));
+
+  const { failure, refusal } = result;
+  await failExchange(session, id, failure);
+  if (refusal) channel.answer(refusal.status, refusal.body, refusal.headers);
+  else channel.fail("provider", failure.message);
+}
+
+/** Restore, reserve, call the model, gate, hold, release. A re-sent request joins in at the hold. */
+export async function runExchange(egress: Egress, exchange: Exchange, body: Buffer): Promise<void> {
+  const { id, session, request, channel } = exchange;
+  request.restore(await callsBehindStubs(session, request.stubIds));
+  const measured = { id, bodyDigest: hash("sha256", body), ...request.measure() };
+  const begun = await whenReady(
+    exchange,
+    () => beginExchange(session, measured),
+    ({ kind }) => (kind === "wait" ? POLL_MS : null),
+  );
+
+  if (begun.kind === "granted") await askModel(egress, exchange, begun.maxOutput);
+  else if (begun.kind === "stored") await deliver(exchange, begun.reply);
+  else if (begun.kind === "exceeded") channel.fail("budget", begun.message);
+  else if (begun.kind === "mismatch") channel.fail("refused", "This request's id was used for another request.");
+  else channel.outcome("lost");
+}

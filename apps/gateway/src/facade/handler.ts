@@ -1,0 +1,87 @@
+import { randomUUID } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { Id, RemitError, type RunSpec } from "@remit/contracts";
+import { DatabaseError } from "@remit/db";
+import type { Egress } from "@remit/egress";
+import {
+  abandonExchange,
+  authenticateRun,
+  type Platform,
+  refuseRequest,
+  RunEnded,
+  type RunSession,
+} from "@remit/services";
+import { anthropic } from "../dialects/anthropic/index.ts";
+import { type Dialect, Refusal } from "../dialects/dialect.ts";
+import { quoted } from "../dialects/json.ts";
+import { createAdmission, MAX_REQUEST_BYTES } from "./admission.ts";
+import { type Channel, createChannel } from "./channel.ts";
+import { runExchange } from "./exchange.ts";
+
+const DIALECTS: Record<RunSpec["model"]["dialect"], Dialect> = { anthropic };
+const NOT_LIVE = "This is not the token of a live run.";
+
+function tokenOf({ headers }: IncomingMessage): string {
+  return String(headers["x-api-key"] ?? headers.authorization?.replace(/^Bearer /i, "") ?? "");
+}
+
+/** A caller that is not the relay sends neither header, and so can never resume. */
+function relayHeaders({ headers }: IncomingMessage): { id: string; delivered: number } {
+  const id = Id.safeParse(headers["x-remit-request-id"]);
+  const delivered = Number(headers["x-remit-delivered"]);
+  if (!id.success) return { id: randomUUID(), delivered: 0 };
+  return { id: id.data.toLowerCase(), delivered: Number.isSafeInteger(delivered) && delivered > 0 ? delivered : 0 };
+}
+
+/** Gives a handler that never rejects. Whatever goes wrong in it, no call is released. */
+export function createHandler(
+  platform: Platform,
+  egress: Egress,
+): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
+  const admit = createAdmission();
+
+  async function serve(session: RunSession, request: IncomingMessage, id: string, channel: Channel): Promise<void> {
+    const { method, url = "", headers } = request;
+    const dialect = DIALECTS[session.spec.model.dialect];
+    if (method === "POST" && url === "/remit/abandon")
+      return abandonExchange(session, id).then(() => channel.answer(200, "{}"));
+    if (method !== "POST" || !dialect.serves(url))
+      return channel.fail("not_found", `Remit does not serve ${method} ${quoted(url)}.`);
+    const length = Number(headers["content-length"]);
+    if (!(length <= MAX_REQUEST_BYTES))
+      return channel.fail("too_large", "A request needs a Content-Length of at most 32 MiB.");
+    const leave = admit(session.spec.run_id, length);
+    if (!leave) return channel.fail("busy", "This run has too many requests in flight.");
+
+    try {
+      const body = await buffer(request);
+      const checked = dialect.check({ url, headers, body }, session.spec, platform.settings.facadeAllow);
+      await runExchange(egress, { id, session, dialect, request: checked, channel }, body);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      await refuseRequest(session, error.message);
+      channel.fail("refused", error.message);
+    } finally {
+      leave();
+    }
+  }
+
+  return async (request, response) => {
+    const { id, delivered } = relayHeaders(request);
+    const dialect = Object.values(DIALECTS).find((one) => one.serves(request.url ?? "")) ?? anthropic;
+    const channel = createChannel(response, dialect, delivered);
+    try {
+      const session = await authenticateRun(platform, tokenOf(request));
+      if (session) await serve(session, request, id, channel);
+      else channel.fail("unauthenticated", NOT_LIVE);
+    } catch (error) {
+      if (error instanceof RunEnded) return channel.fail("unauthenticated", NOT_LIVE);
+      if (channel.signal.aborted && !(error instanceof DatabaseError)) return;
+      platform.log.error({ err: error, request_id: id }, "a model request failed");
+      if (error instanceof DatabaseError) channel.outcome("retry");
+      else
+        channel.fail("internal", error instanceof RemitError ? error.message : `The gateway failed on request ${id}.`);
+    }
+  };
+}

@@ -1,0 +1,104 @@
+import { text as readText } from "node:stream/consumers";
+import { NO_USAGE } from "@remit/core";
+import { type Egress, EgressError, type EgressResponse } from "@remit/egress";
+import type { ModelFailure, ModelReply, RunSession } from "@remit/services";
+import { createParser } from "eventsource-parser";
+import { BadReply, type CheckedRequest, type Dialect } from "../dialects/dialect.ts";
+import type { Channel } from "./channel.ts";
+
+/** One request on its way through the facade. */
+export interface Exchange {
+  id: string;
+  session: RunSession;
+  dialect: Dialect;
+  request: CheckedRequest;
+  channel: Channel;
+}
+
+export type ProviderResult =
+  | { reply: ModelReply }
+  /** `refusal` is the provider's own error, to be passed on as it is. */
+  | { failure: ModelFailure; refusal?: { status: number; body: string; headers: Record<string, string> } };
+
+const MAX_REPLY_BYTES = 32 * 2 ** 20;
+/** An unstreamed reply is silent until it is whole. */
+const IDLE_MS = { stream: 5 * 60_000, whole: 15 * 60_000 };
+const ERROR_HEADERS = ["retry-after", "retry-after-ms", "request-id", "x-should-retry"];
+
+async function readEvents({ dialect, session, channel }: Exchange, response: EgressResponse): Promise<ModelReply> {
+  if (!response.headers["content-type"]?.startsWith("text/event-stream"))
+    throw new BadReply("it is not an event stream");
+  const reader = dialect.readStream();
+  const parser = createParser({
+    onEvent({ data }) {
+      const event = reader.push(session.redactor.exact(data));
+      if (event) channel.pass(event);
+    },
+  });
+  const decoder = new TextDecoder();
+  for await (const chunk of response.body) parser.feed(decoder.decode(chunk, { stream: true }));
+  return reader.finish();
+}
+
+async function readRefusal(
+  { dialect, session }: Exchange,
+  { status, headers, body }: EgressResponse,
+): Promise<ProviderResult> {
+  // Some providers quote the key that they refuse.
+  const clean = session.redactor.exact;
+  const said = clean(await readText(body).catch(() => ""));
+  const passed = Object.entries(headers).filter(([name]) => ERROR_HEADERS.includes(name));
+  const refusal = {
+    status,
+    body: said,
+    headers: Object.fromEntries(passed.map(([name, value]) => [name, clean(value)])),
+  };
+  const cause = `(${status}, ${dialect.explain(said)})`;
+  if (status !== 401 && status !== 403) {
+    return {
+      refusal,
+      failure: { status, usage: NO_USAGE, message: `The model provider answered with an error ${cause}.` },
+    };
+  }
+  const message = `The model provider refused the connection's key ${cause}. Give the connection a valid key.`;
+  return { refusal, failure: { status, usage: NO_USAGE, message, fatal: "model_key_refused" } };
+}
+
+function failureOf(error: unknown): ModelFailure {
+  if (error instanceof BadReply)
+    return { status: null, usage: null, message: `The model's reply cannot be used: ${error.message}.` };
+  if (!(error instanceof EgressError)) throw error;
+  if (error.code === "cut" || error.code === "timeout" || error.code === "too_large") {
+    return { status: null, usage: null, message: `The model's reply was cut. ${error.message}` };
+  }
+  const failure = { status: null, usage: NO_USAGE, message: `The model provider was not reached. ${error.message}` };
+  return error.code === "refused" || error.code === "redirect" ? { ...failure, fatal: "model_failed" } : failure;
+}
+
+/** Calls the model with the real key, passing on at once whatever comes before its first tool call. */
+export async function callProvider(egress: Egress, exchange: Exchange, maxOutput: number): Promise<ProviderResult> {
+  const { session, dialect, request, channel } = exchange;
+  const { credential, spec, redactor } = session;
+  const { path, headers, body } = request.toProvider(maxOutput, credential.secret);
+  const own = Object.entries(credential.headers).map(([name, value]) => [name.toLowerCase(), value] as const);
+  const done = new AbortController();
+  try {
+    const response = await egress.request({
+      url: spec.model.base_url + path,
+      method: "POST",
+      headers: { "content-type": "application/json", "user-agent": "remit", ...headers, ...Object.fromEntries(own) },
+      body,
+      signal: AbortSignal.any([channel.signal, done.signal]),
+      idleTimeoutMs: request.stream ? IDLE_MS.stream : IDLE_MS.whole,
+      maxBytes: MAX_REPLY_BYTES,
+    });
+    if (response.status >= 400) return await readRefusal(exchange, response);
+    if (request.stream) return { reply: await readEvents(exchange, response) };
+    return { reply: dialect.readWhole(redactor.exact(await readText(response.body))) };
+  } catch (error) {
+    // Frees the connection of a reply that was not read to its end.
+    done.abort();
+    channel.signal.throwIfAborted();
+    return { failure: failureOf(error) };
+  }
+}

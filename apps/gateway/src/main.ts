@@ -1,0 +1,4 @@
+import { serve } from "@remit/services";
+import { startGateway } from "./server.ts";
+
+await serve("gateway", startGateway);
