@@ -1,0 +1,73 @@
+import { addAbortListener } from "node:events";
+import { join } from "node:path";
+import type { Outcome, OutcomeCode } from "@remit/contracts";
+import { SandboxError, type SandboxExit } from "@remit/sandbox";
+import { authoriseLaunch, type Lease } from "@remit/services";
+import { sandboxId, type WorkerContext } from "./context.ts";
+import { type FetchedSource, fetchSource, SourceError } from "./source/index.ts";
+
+export interface AgentEnd {
+  outcome: Outcome;
+  /** Set if the run was given one. */
+  token?: string;
+}
+
+const CODES: Record<Exclude<SandboxExit["cause"], "stopped">, OutcomeCode> = {
+  finished: "completed",
+  harness_failed: "harness_failed",
+  memory_limit: "sandbox_limit",
+};
+
+/** A run that was told to stop has the outcome that it was told. That leaves this one. */
+export const SHUT_DOWN: Outcome = { code: "worker_lost", message: "Remit was shut down during the run. Run it again." };
+
+function fetchRunSource(
+  { platform, egress }: WorkerContext,
+  { spec, tenant }: Lease,
+  signal: AbortSignal,
+): Promise<FetchedSource> {
+  const { source } = spec;
+  return fetchSource({
+    cacheDir: join(platform.settings.dataDir, "sources", spec.org_id, source.repository_id),
+    origin: source.kind === "url" ? source : { kind: "bundle", path: platform.blobs.path(tenant, source.sha256) },
+    ref: source.ref,
+    egress,
+    signal,
+  });
+}
+
+function explain({ platform }: WorkerContext, { spec }: Lease, error: unknown): Outcome {
+  if (error instanceof SourceError) return { code: error.code, message: error.message };
+  if (error instanceof SandboxError) return { code: "sandbox_unavailable", message: error.message };
+  platform.log.error({ err: error, run: spec.run_id }, "a run could not be started");
+  return {
+    code: "internal",
+    message: "The run could not be started. The worker's log has the cause, under the run's id.",
+  };
+}
+
+/** Fetches the source, then runs the agent in a sandbox until it ends or `stop` fires. The sandbox is left to be collected. */
+export async function runAgent(context: WorkerContext, lease: Lease, stop: AbortSignal): Promise<AgentEnd> {
+  const { platform, provider } = context;
+  let token: string | undefined;
+  try {
+    await context.requireSandbox();
+    const source = await fetchRunSource(context, lease, stop);
+    const launch = await authoriseLaunch(lease, source.commit, provider.name);
+    if (!launch) return { outcome: SHUT_DOWN };
+    token = launch.run_token;
+    const sandbox = await provider.start({
+      id: sandboxId(lease.spec),
+      source,
+      readOnlyWorkspace: lease.spec.tier === "untrusted",
+      launch,
+      limits: platform.settings.sandboxLimits,
+    });
+    const listener = addAbortListener(stop, () => void sandbox.stop());
+    const { cause, message } = await sandbox.exited;
+    listener[Symbol.dispose]();
+    return { outcome: cause === "stopped" ? SHUT_DOWN : { code: CODES[cause], message }, token };
+  } catch (error) {
+    return { outcome: stop.aborted ? SHUT_DOWN : explain(context, lease, error), token };
+  }
+}

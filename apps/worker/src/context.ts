@@ -1,0 +1,21 @@
+import type { Egress } from "@remit/egress";
+import type { SandboxProvider } from "@remit/sandbox";
+import type { Platform } from "@remit/services";
+
+export interface WorkerContext {
+  platform: Platform;
+  egress: Egress;
+  provider: SandboxProvider;
+  /** Throws SandboxError, with the cause and the fix, unless a sandbox can be made here. */
+  requireSandbox(): Promise<void>;
+  /** Names this process in the ledger. */
+  name: string;
+  /** Fires when the worker is told to stop. */
+  closing: AbortSignal;
+  /** The runs that this worker holds, each until its promise settles. */
+  held: Map<string, Promise<void>>;
+}
+
+export function sandboxId({ org_id, run_id }: { org_id: string; run_id: string }): string {
+  return `${org_id}.${run_id}`;
+}

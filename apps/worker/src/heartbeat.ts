@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Lease, LeaseLost, renewLease } from "@remit/services";
+
+export interface Heartbeat {
+  /** Fires when the run must stop: it was told to, or its lease is lost. */
+  stop: AbortSignal;
+  end(): Promise<void>;
+}
+
+/** Every event of a run signals it, and a busy run need not renew its lease for each. */
+const LEAST_GAP_MS = 250;
+
+export function startHeartbeat(lease: Lease): Heartbeat {
+  const { platform, spec } = lease;
+  const [stop, ended] = [new AbortController(), new AbortController()];
+  const watch = platform.signals.watch(spec.run_id);
+  const periodMs = (platform.settings.leaseSeconds * 1000) / 4;
+
+  async function beat(): Promise<void> {
+    while (!ended.signal.aborted) {
+      let waitMs = periodMs;
+      try {
+        const state = await renewLease(lease);
+        if (state.stop) stop.abort();
+        else waitMs = Math.min(periodMs, state.checkInMs);
+      } catch (error) {
+        if (error instanceof LeaseLost) return stop.abort();
+        // The gateway releases nothing while the database is away, so the run can safely wait for it.
+        platform.log.warn({ err: error, run: spec.run_id }, "a lease could not be renewed");
+      }
+      await sleep(LEAST_GAP_MS, undefined, { signal: ended.signal }).catch(() => {});
+      await watch.next(waitMs - LEAST_GAP_MS, ended.signal);
+    }
+  }
+
+  const beating = beat().finally(() => watch.close());
+  return {
+    stop: stop.signal,
+    end() {
+      ended.abort();
+      return beating;
+    },
+  };
+}

@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { DatabaseError } from "@remit/db";
+import { finishRun, type Lease, LeaseLost, redactorFor, storeArtifacts } from "@remit/services";
+import { type AgentEnd, runAgent, SHUT_DOWN } from "./agent.ts";
+import { sandboxId, type WorkerContext } from "./context.ts";
+import { startHeartbeat } from "./heartbeat.ts";
+
+const RETRY_MS = 1000;
+
+/** The sandbox goes before the run is marked finished, so a finished run never has one. */
+async function conclude(
+  { provider, platform }: WorkerContext,
+  lease: Lease,
+  { outcome, token }: AgentEnd,
+): Promise<void> {
+  const id = sandboxId(lease.spec);
+  const redactor = await redactorFor(lease, token);
+  if ((await provider.list()).includes(id)) {
+    const leavings = await provider.collect(id).catch((error: unknown) => {
+      platform.log.error({ err: error, run: lease.spec.run_id }, "a sandbox could not be collected");
+      return { diff: null, diffProblem: "The workspace could not be read. The worker's log has the cause.", log: "" };
+    });
+    await storeArtifacts(lease, redactor, leavings);
+    await provider.destroy(id);
+  }
+  await finishRun(lease, redactor, outcome);
+}
+
+/** Giving up while the database is away would turn a completed run into a lost one. */
+async function concludePatiently(context: WorkerContext, lease: Lease, end: AgentEnd): Promise<void> {
+  for (;;) {
+    try {
+      return await conclude(context, lease, end);
+    } catch (error) {
+      if (!(error instanceof DatabaseError && error.unreachable) || context.closing.aborted) throw error;
+      await sleep(RETRY_MS);
+    }
+  }
+}
+
+async function see(context: WorkerContext, lease: Lease, start: boolean): Promise<void> {
+  const heartbeat = startHeartbeat(lease);
+  try {
+    const stop = AbortSignal.any([heartbeat.stop, context.closing]);
+    await concludePatiently(context, lease, start ? await runAgent(context, lease, stop) : { outcome: SHUT_DOWN });
+  } catch (error) {
+    // The lease now lapses, and a sweep takes the run from there.
+    const level = error instanceof LeaseLost ? "warn" : "error";
+    context.platform.log[level]({ err: error, run: lease.spec.run_id }, "a run was given up");
+  } finally {
+    await heartbeat.end();
+  }
+}
+
+/** Sees a leased run to its end. Without `start`, it only collects what another worker's agent left. Never rejects. */
+export function holdRun(context: WorkerContext, lease: Lease, start: boolean): Promise<void> {
+  const { run_id } = lease.spec;
+  const holding = see(context, lease, start).finally(() => context.held.delete(run_id));
+  context.held.set(run_id, holding);
+  return holding;
+}

@@ -1,0 +1,75 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { createEgress } from "@remit/egress";
+import { createBubblewrapProvider, SandboxError, type SandboxProvider } from "@remit/sandbox";
+import { claimRun, egressOptions, JOBS_TOPIC, type Platform, sandboxOptions } from "@remit/services";
+import type { WorkerContext } from "./context.ts";
+import { openJobs } from "./jobs.ts";
+import { holdRun } from "./run.ts";
+import { sweepLeases, sweepSandboxes } from "./sweep.ts";
+
+const DISPATCH_MS = 1000;
+
+/** A failed check is made again for each run, so a fix needs no restart. */
+function sandboxCheck(provider: SandboxProvider): () => Promise<void> {
+  let passed = false;
+  return async () => {
+    if (passed) return;
+    const check = await provider.check();
+    if (!check.ok) throw new SandboxError(check.cause, check.fix);
+    passed = true;
+  };
+}
+
+/** Runs `step` until the worker closes: every `ms`, and whenever `topic` is signalled. */
+async function repeat(
+  { platform, closing }: WorkerContext,
+  topic: string,
+  ms: number,
+  step: () => Promise<void>,
+): Promise<void> {
+  const watch = platform.signals.watch(topic);
+  while (!closing.aborted) {
+    await step().catch((error: unknown) => platform.log.warn({ err: error, topic }, "a periodic task failed"));
+    await watch.next(ms, closing);
+  }
+  watch.close();
+}
+
+export async function startWorker(platform: Platform): Promise<{ stop(): Promise<void> }> {
+  const { settings } = platform;
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const provider = createBubblewrapProvider(sandboxOptions(settings));
+  const context: WorkerContext = {
+    platform,
+    egress: createEgress(egressOptions(settings)),
+    provider,
+    requireSandbox: sandboxCheck(provider),
+    name: randomUUID(),
+    closing: closing.signal,
+    held: new Map(),
+  };
+  platform.log.info({ worker: context.name }, "starting");
+
+  const jobs = openJobs(platform, async (job) => {
+    const lease = closing.signal.aborted ? null : await claimRun(platform, job, context.name);
+    if (lease) await holdRun(context, lease, true);
+  });
+  const sweepMs = (settings.leaseSeconds * 1000) / 3;
+  const loops = [
+    repeat(context, JOBS_TOPIC, DISPATCH_MS, () => jobs.dispatch()),
+    repeat(context, "leases", sweepMs, () => sweepLeases(context)),
+    repeat(context, "sandboxes", sweepMs, () => sweepSandboxes(context)),
+  ];
+
+  return {
+    async stop() {
+      closing.abort();
+      jobs.close();
+      await Promise.all(loops);
+      await Promise.all(context.held.values());
+      await context.egress.close();
+    },
+  };
+}
