@@ -34,14 +34,13 @@ async function runPlaywright(report: string): Promise<Tally> {
   }
 }
 
-const files = projectFiles();
 await ensureServerPrograms({ postgres: true, redis: true });
-if (files.includes("apps/web/tsconfig.json")) await ensureDashboard();
+await ensureDashboard();
 
 const reports = mkdtempSync(join(tmpdir(), "remit-reports-"));
 try {
   const tallies = [await runVitest(join(reports, "vitest.json"))];
-  if (!filtered && files.includes(PLAYWRIGHT_CONFIG))
+  if (!filtered && projectFiles().includes(PLAYWRIGHT_CONFIG))
     tallies.push(await runPlaywright(join(reports, "playwright.json")));
   const sum = (key: keyof Tally): number => tallies.reduce((total, tally) => total + tally[key], 0);
   console.log(`${sum("passed")} passed, ${sum("failed")} failed`);
