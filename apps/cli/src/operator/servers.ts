@@ -10,6 +10,7 @@ import type { Lifetime } from "./lifetime.ts";
 
 type Plan = Pick<NodeServerPlan, "args" | "env" | "graceMs" | "isReady">;
 
+const FROM_SOURCE = ["--import", new URL("../local/quick-imports.js", import.meta.url).href, "src/main.ts"];
 const STOP_WITH_LAUNCHER = new URL("../local/stop-with-launcher.js", import.meta.url).href;
 
 async function isHealthy(port: number, stop: AbortSignal): Promise<boolean> {
@@ -41,8 +42,8 @@ export async function startServers(
 
   // They stop in the opposite order: no new work, then the runs, then what the runs talk to.
   await startTogether(stack, [
-    keep("gateway", { args: ["src/main.ts"], env: backEnd, graceMs: 5000 }),
-    keep("worker", { args: ["src/main.ts"], env: backEnd, graceMs: 30_000 }),
+    keep("gateway", { args: FROM_SOURCE, env: backEnd, graceMs: 5000 }),
+    keep("worker", { args: FROM_SOURCE, env: backEnd, graceMs: 30_000 }),
     keep("web", {
       args: ["--import", STOP_WITH_LAUNCHER, next, "start", "--hostname", "127.0.0.1", "--port", String(port)],
       env: { ...shared, NEXT_TELEMETRY_DISABLED: "1" },

@@ -4,6 +4,7 @@ import { messageOf } from "../../bootstrap/progress.js";
 import type { Environment } from "../local/data-folder.ts";
 import { serverPassword } from "../local/password.ts";
 import { startPostgres } from "../local/postgres.ts";
+import "../local/quick-imports.js";
 import { startRedis } from "../local/redis.ts";
 import type { LocalServer } from "../local/server-process.ts";
 import { startTogether, supervise } from "../local/supervise.ts";
