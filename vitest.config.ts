@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["{apps,packages}/*/test/**/*.test.ts", "infra/checks/*.test.ts"],
+    globalSetup: "apps/cli/test/support/global-setup.ts",
     testTimeout: 90_000,
     hookTimeout: 90_000,
     maxWorkers: 2,

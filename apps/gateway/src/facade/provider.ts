@@ -31,7 +31,7 @@ async function readEvents({ dialect, session, channel }: Exchange, response: Egr
   const reader = dialect.readStream();
   const parser = createParser({
     onEvent({ data }) {
-      const event = reader.push(session.redactor.exact(data));
+      const event = reader.push(session.scrub(data));
       if (event) channel.pass(event);
     },
   });
@@ -45,13 +45,12 @@ async function readRefusal(
   { status, headers, body }: EgressResponse,
 ): Promise<ProviderResult> {
   // Some providers quote the key that they refuse.
-  const clean = session.redactor.exact;
-  const said = clean(await readText(body).catch(() => ""));
+  const said = session.scrub(await readText(body).catch(() => ""));
   const passed = Object.entries(headers).filter(([name]) => ERROR_HEADERS.includes(name));
   const refusal = {
     status,
     body: said,
-    headers: Object.fromEntries(passed.map(([name, value]) => [name, clean(value)])),
+    headers: Object.fromEntries(passed.map(([name, value]) => [name, session.scrub(value)])),
   };
   const cause = `(${status}, ${dialect.explain(said)})`;
   if (status !== 401 && status !== 403) {
@@ -78,7 +77,7 @@ function failureOf(error: unknown): ModelFailure {
 /** Calls the model with the real key, passing on at once whatever comes before its first tool call. */
 export async function callProvider(egress: Egress, exchange: Exchange, maxOutput: number): Promise<ProviderResult> {
   const { session, dialect, request, channel } = exchange;
-  const { credential, spec, redactor } = session;
+  const { credential, spec, scrub } = session;
   const { path, headers, body } = request.toProvider(maxOutput, credential.secret);
   const own = Object.entries(credential.headers).map(([name, value]) => [name.toLowerCase(), value] as const);
   const done = new AbortController();
@@ -94,7 +93,7 @@ export async function callProvider(egress: Egress, exchange: Exchange, maxOutput
     });
     if (response.status >= 400) return await readRefusal(exchange, response);
     if (request.stream) return { reply: await readEvents(exchange, response) };
-    return { reply: dialect.readWhole(redactor.exact(await readText(response.body))) };
+    return { reply: dialect.readWhole(scrub(await readText(response.body))) };
   } catch (error) {
     // Frees the connection of a reply that was not read to its end.
     done.abort();

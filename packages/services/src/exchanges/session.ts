@@ -16,6 +16,8 @@ export interface RunSession extends Principal {
   redactor: Redactor;
   spec: RunSpec;
   credential: Credential;
+  /** Hides the credential in what the provider says, and changes nothing else. */
+  scrub(this: void, text: string): string;
 }
 
 /** The run has ended or been told to stop, so nothing more is done for it. */
@@ -68,6 +70,7 @@ export async function authenticateRun(platform: Platform, token: string): Promis
       redactor,
       spec,
       credential,
+      scrub: createRedactor(secretsOf(credential)).exact,
     };
   });
 }

@@ -1,0 +1,123 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
+import { type Route, routes } from "@remit/contracts";
+import { steps } from "@remit/testkit";
+import { expect, onTestFinished, test } from "vitest";
+import { findPostgres } from "../../cli/src/local/postgres-programs.ts";
+import { post } from "../../gateway/test/support/socket.ts";
+import { newKey, ofType, startStack } from "../../web/test/support/stack.ts";
+import { bash, startRun } from "./support/runs.ts";
+
+const stack = await startStack();
+await Promise.all([stack.start("gateway"), stack.start("worker")]);
+const { dataDir } = stack.platform.settings;
+
+function filesUnder(dir: string) {
+  const entries = readdirSync(dir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return entries.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "latin1")).join("\n");
+}
+
+const dump = () =>
+  execFileSync(join(findPostgres(null), "pg_dump"), [stack.adminUrl], { encoding: "utf8", maxBuffer: 2 ** 28 });
+
+test("the provider gets the real key, and it appears nowhere else", async () => {
+  const [key, header] = [newKey(), newKey()];
+  const look = `(env; cat /proc/*/environ /proc/*/cmdline; find /tmp /run -type f -exec cat {} +; ls ${dataDir}) 2>&1 | base64 > seen.txt`;
+  const script = steps([
+    bash(look),
+    bash("mkdir asked"),
+    { error: { status: 400, type: "invalid_request_error", message: `Bad request for ${key} and ${header}` } },
+  ]);
+  const { org, id, model, workspace } = await startRun(stack, script, {
+    key,
+    connection: { headers: { "X-Gateway-Key": header } },
+    run: { task: `Someone pasted ${key} here.` },
+  });
+
+  const [approval] = await org.pending(id);
+  const inSandbox = Buffer.from(readFileSync(join(workspace, "seen.txt"), "utf8"), "base64").toString("latin1");
+  const runToken = /ANTHROPIC_API_KEY=([\w-]+)/.exec(inSandbox)![1]!;
+  expect(inSandbox).toContain(`${dataDir}': No such file`);
+  const whileLive = { inSandbox, workspace: filesUnder(workspace), liveDump: dump(), liveData: filesUnder(dataDir) };
+  await org.call("approve", { approval_id: approval!.id });
+  expect((await org.finished(id)).outcome?.message).toContain("Bad request for [");
+
+  const replies = [];
+  for (const route of Object.values<Route>(routes).filter(({ method }) => method === "GET")) {
+    const name = route.path.startsWith("/agents") ? "fixer" : "test";
+    const path = route.path.replace("{run_id}", id).replace("{approval_id}", approval!.id).replace("{name}", name);
+    const reply = await stack.request(`/api/v1/orgs/${org.slug}${path}`, { headers: org.headers });
+    expect(reply.status, path).toBe(200);
+    replies.push(await reply.text());
+  }
+  const after = {
+    api: replies.join(),
+    logs: stack.servers.map((server) => server.log()).join(),
+    dump: dump(),
+    data: filesUnder(dataDir),
+  };
+  expect(after.dump).toContain("Someone pasted");
+
+  for (const { headers } of model.requests)
+    expect(headers).toMatchObject({ "x-api-key": key, "x-gateway-key": header });
+  expect(JSON.stringify(model.requests.map(({ headers }) => headers))).not.toContain(runToken);
+  const places = (secret: string, within: Record<string, string>) =>
+    Object.keys(within).filter((place) =>
+      [secret, Buffer.from(secret).toString("hex")].some((form) => within[place]!.includes(form)),
+    );
+  expect(places(key, { ...whileLive, ...after })).toEqual([]);
+  expect(places(header, { ...whileLive, ...after })).toEqual([]);
+  expect(places(runToken, after)).toEqual([]);
+  expect(places(org.token, after)).toEqual([]);
+});
+
+test("a listener on the host's loopback cannot be reached from the sandbox, though the relay can", async () => {
+  let connections = 0;
+  const listener = createServer((socket) => socket.end(String(connections++)));
+  await once(listener.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void listener.close());
+  const dial = (port: string) =>
+    `node -e 'require("net").connect(${port}, "127.0.0.1", () => { console.log("connected"); process.exit() }).on("error", (e) => console.log(e.code))'`;
+  const script = steps([
+    bash(dial(String((listener.address() as AddressInfo).port))),
+    bash(dial("new URL(process.env.ANTHROPIC_BASE_URL).port")),
+  ]);
+  const { org, id } = await startRun(stack, script);
+
+  await org.finished(id);
+  expect(ofType(await org.events(id), "tool.result").map(({ payload }) => payload.output.split("\n")[0])).toEqual([
+    "ECONNREFUSED",
+    "connected",
+  ]);
+  expect(connections).toBe(0);
+});
+
+test("a run token works while its run lives, is refused once it ends, and is never recorded", async () => {
+  const script = steps([bash("printenv ANTHROPIC_API_KEY > token.txt; cat token.txt"), bash("mkdir asked")]);
+  const { org, id, workspace, model } = await startRun(stack, (turn) =>
+    turn.task === "Hello." ? { text: "Hi." } : script(turn),
+  );
+  const [approval] = await org.pending(id);
+  const token = readFileSync(join(workspace, "token.txt"), "utf8").trim();
+  const body = { model: "claude-sonnet-4-5", max_tokens: 100, messages: [{ role: "user", content: "Hello." }] };
+  expect((await post(stack, token, body)).status).toBe(200);
+  expect(
+    (await stack.request(`/api/v1/orgs/${org.slug}/runs`, { headers: { authorization: `Bearer ${token}` } })).status,
+  ).toBe(401);
+
+  await org.call("approve", { approval_id: approval!.id });
+  await org.finished(id);
+  const asked = model.requests.length;
+  expect((await post(stack, token, body)).status).toBe(401);
+  expect(model.requests).toHaveLength(asked);
+  const kept = [
+    JSON.stringify(await org.events(id)),
+    await org.text("getRunDiff", id),
+    await org.text("getRunLog", id),
+  ];
+  for (const text of kept) expect(text).toContain("token.txt");
+  expect(kept.filter((text) => text.includes(token))).toEqual([]);
+});

@@ -1,0 +1,3 @@
+export * from "./install.ts";
+export * from "./people.ts";
+export * from "./servers.ts";

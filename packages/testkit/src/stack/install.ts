@@ -1,0 +1,43 @@
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { provisionDatabase } from "@remit/db";
+import { ensureKeys, openPlatform, type PeoplePlatform, readSettings } from "@remit/services";
+
+/** An empty Remit with its own database and data folder, and no server running. */
+export interface Install {
+  platform: PeoplePlatform;
+  env: Record<string, string>;
+  /** The superuser's way into this install's database. */
+  adminUrl: string;
+  close(): Promise<void>;
+}
+
+export async function createInstall(overrides: Record<string, string> = {}): Promise<Install> {
+  const { REMIT_TEST_DATABASE_URL: server, REMIT_TEST_REDIS_URL: redis } = process.env;
+  if (!server || !redis) throw new Error("PostgreSQL and Redis are not running. Run the tests with `npm test`.");
+  const name = `test_${randomBytes(6).toString("hex")}`;
+  const { appUrl, authUrl } = await provisionDatabase({ adminUrl: server, password: name, name });
+  const dataDir = mkdtempSync(join(tmpdir(), "remit-data-"));
+  ensureKeys(dataDir);
+  const env = {
+    REMIT_DATA_DIR: dataDir,
+    REMIT_APP_DATABASE_URL: appUrl,
+    REDIS_URL: redis,
+    // The scripted model and the git server listen here.
+    REMIT_EGRESS_ALLOW: "127.0.0.1/32",
+    REMIT_LOG_LEVEL: "debug",
+    ...overrides,
+  };
+  const platform = await openPlatform(readSettings({ ...env, REMIT_AUTH_DATABASE_URL: authUrl }), "cli");
+  return {
+    platform,
+    env,
+    adminUrl: Object.assign(new URL(server), { pathname: `/${name}` }).href,
+    async close() {
+      await platform.close();
+      rmSync(dataDir, { recursive: true, force: true });
+    },
+  };
+}

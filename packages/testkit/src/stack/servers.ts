@@ -1,0 +1,30 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+
+export interface Server {
+  /** All that it has written so far. */
+  log(): string;
+  stop(signal?: "SIGTERM" | "SIGKILL"): Promise<void>;
+}
+
+/** Starts the real gateway or worker as a process of its own. */
+export async function startServer(name: "gateway" | "worker", env: Record<string, string>): Promise<Server> {
+  const child = fork(join(import.meta.dirname, `../../../../apps/${name}/src/main.ts`), {
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, ...env },
+    execArgv: [],
+    silent: true,
+  });
+  let log = "";
+  for (const output of [child.stdout, child.stderr]) output?.on("data", (chunk: Buffer) => (log += chunk.toString()));
+  const exited = once(child, "close");
+  const [message] = (await Promise.race([once(child, "message"), exited])) as unknown[];
+  if (message !== "ready") throw new Error(`The ${name} did not start: ${log}`);
+  return {
+    log: () => log,
+    async stop(signal = "SIGTERM") {
+      child.kill(signal);
+      await exited;
+    },
+  };
+}
