@@ -50,10 +50,10 @@ test("a denied command leaves no file, and the model reads why in a history with
   expect(verifyChain(events)).toBeNull();
   expect(events.map(({ type }) => type)).toEqual(
     [
-      ...["run.created", "run.preparing", "run.source_resolved", "run.started"],
-      ...["model.replied", "tool.decision", "tool.decision", "tool.result"],
-      ...["model.replied", "tool.decision", "tool.result", "model.replied"],
-      ...["artifact.stored", "artifact.stored", "run.finished"],
+      ["run.created", "run.preparing", "run.source_resolved", "run.started"],
+      ["model.replied", "tool.decision", "tool.decision", "tool.result"],
+      ["model.replied", "tool.decision", "tool.result", "model.replied"],
+      ["artifact.stored", "artifact.stored", "run.finished"],
     ].flat(),
   );
   expect(ofType(events, "tool.decision")[0]!.payload).toMatchObject({
