@@ -40,8 +40,8 @@ await ensureDashboard();
 const reports = mkdtempSync(join(tmpdir(), "remit-reports-"));
 try {
   const tallies = [await runVitest(join(reports, "vitest.json"))];
-  if (!filtered && projectFiles().includes(PLAYWRIGHT_CONFIG))
-    tallies.push(await runPlaywright(join(reports, "playwright.json")));
+  if (!projectFiles().includes(PLAYWRIGHT_CONFIG)) note(`There are no browser tests: ${PLAYWRIGHT_CONFIG} is missing.`);
+  else if (!filtered) tallies.push(await runPlaywright(join(reports, "playwright.json")));
   const sum = (key: keyof Tally): number => tallies.reduce((total, tally) => total + tally[key], 0);
   console.log(`${sum("passed")} passed, ${sum("failed")} failed`);
   if (sum("failed") > 0) process.exitCode = 1;
