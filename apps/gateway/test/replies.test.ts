@@ -198,6 +198,19 @@ test("the ledger takes a call redacted and capped, while the approver sees it wh
   expect(JSON.stringify([approval, await org.events(id)])).not.toMatch(new RegExp(`${secret}|${key}`));
 });
 
+test("a notice that the harness appends to a stub's result still reaches the model", async () => {
+  const { ask, model } = await liveRun(stack, steps([bash("rm x")]));
+  const { content } = JSON.parse((await ask()).text);
+  const notice = "<system-reminder>A task has ended.</system-reminder>";
+  const result = { type: "tool_result", tool_use_id: content[0].id, content: `No such tool: tool_call\n\n${notice}` };
+  await ask({ messages: [hello, { role: "assistant", content }, { role: "user", content: [result] }] });
+  expect(model.requests[1]!.body.messages[2]!.content).toMatchObject([
+    {
+      content: `Remit denied this call, so it did not run. Running \`rm x\` is denied: not in this test.\n\n${notice}`,
+    },
+  ]);
+});
+
 test("a denial is restored the same way in every later request, and its result is never taken from the sandbox", async () => {
   const { ask, model, payloads } = await liveRun(stack, steps([bash("rm x", "ls"), { text: "One." }]));
   const { content } = JSON.parse((await ask()).text);

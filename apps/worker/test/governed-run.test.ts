@@ -127,7 +127,7 @@ test("a command that a person denies does not run, and the agent reads their not
   const { org, id } = await startRun(stack, script);
   await org.call("deny", { approval_id: (await org.pending(id))[0]!.id, note: "Use the changelog." });
 
-  expect((await org.finished(id)).outcome?.message).toBe(
+  expect((await org.finished(id)).outcome?.message).toContain(
     "A person denied this call, so it did not run. Their note: Use the changelog.",
   );
   expect(await org.text("getRunDiff", id)).toBe("");
@@ -154,6 +154,33 @@ test("an untrusted run cannot change its workspace, even by a command that the p
     /Read-only file system[^]*^\/tmp\/copy.md/m,
   );
   expect(await org.text("getRunDiff", id)).toBe("");
+});
+
+test("a run goes on through a compaction of its context, and no stub reaches the summary", async () => {
+  let turns = 0;
+  const { org, id, model } = await startRun(stack, ({ body }) => {
+    if (JSON.stringify(body.messages.at(-1)).includes("<summary> block"))
+      return { text: "<summary>Some was denied.</summary>" };
+    if (++turns === 4)
+      return {
+        error: {
+          status: 400,
+          type: "invalid_request_error",
+          message: "prompt is too long: 200001 tokens > 200000 maximum",
+        },
+      };
+    return turns > 5 ? { text: "Over." } : bash("touch denied.txt", `echo turn${turns} >> count.txt`);
+  });
+  expect((await org.finished(id)).outcome).toEqual({ code: "completed", message: "Over." });
+  expect((await org.text("getRunDiff", id)).match(/^\+\w.*|denied/gm)).toEqual([
+    "+turn1",
+    "+turn2",
+    "+turn3",
+    "+turn5",
+  ]);
+  const sent = model.requests.map(({ body }) => JSON.stringify(body.messages));
+  expect(sent.at(-1)).toContain("Some was denied.");
+  expect(sent.filter((messages) => messages.includes('"tool_call"'))).toEqual([]);
 });
 
 test("NUL bytes and broken Unicode in an agent's output do not fail the run", async () => {

@@ -55,6 +55,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
   }
   const after = {
     api: replies.join(),
+    prompts: JSON.stringify(model.requests.map(({ body }) => body)),
     logs: stack.servers.map((server) => server.log()).join(),
     dump: dump(),
     data: filesUnder(dataDir),

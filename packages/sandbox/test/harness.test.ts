@@ -28,6 +28,34 @@ test.each(["claude-sonnet-4-5", "claude-opus-5-6"])("on %s, the binary advertise
   expect(byName(JSON.parse(advertised) as typeof CLAUDE_CODE_TOOLS)).toEqual(byName(CLAUDE_CODE_TOOLS));
 });
 
+test("every tool on the surface works in the sandbox", async () => {
+  const notebook = { cells: [], metadata: {}, nbformat: 4, nbformat_minor: 5 };
+  const notebook_path = "/workspace/a.ipynb";
+  const turns = [
+    write("/workspace/a.txt", "one\n"),
+    call("Edit", { file_path: "/workspace/a.txt", old_string: "one", new_string: "two" }),
+    call("Glob", { pattern: "*.txt" }),
+    call("Grep", { pattern: "two" }),
+    call("Read", { file_path: notebook_path }),
+    call("NotebookEdit", { notebook_path, new_source: "1", cell_type: "code", edit_mode: "insert" }),
+    call("TaskCreate", { subject: "Plan", description: "Make a plan." }),
+    call("TaskUpdate", { taskId: "1", status: "completed" }),
+    call("TaskGet", { taskId: "1" }),
+    call("TaskList", {}),
+    subAgent("Help."),
+    call("Bash", { command: "sleep 60", run_in_background: true }),
+  ];
+  const main: Handler = (request, response) => {
+    const stop = call("TaskStop", { task_id: /ID: (\w+)/.exec(results(request).at(-1) ?? "")?.[1] });
+    script(...turns, stop)(request, response);
+  };
+  const { requests } = await createFixture({ "a.ipynb": JSON.stringify(notebook) }).run(withSubAgent(main, script()));
+  const blocks = requests.at(-1)!.body.messages.flatMap(({ content }) => (typeof content === "string" ? [] : content));
+  expect(new Set(blocks.flatMap(({ name }) => name ?? []))).toEqual(new Set(CLAUDE_CODE_TOOLS.map(({ name }) => name)));
+  expect(blocks.filter((block) => "is_error" in block && block.is_error)).toEqual([]);
+  expect(results(requests.at(-1))).toContain("#1 [completed] Plan");
+});
+
 test("the launch sets the token, tools, instructions and limits, and one model for every sub-agent", async () => {
   const launch = {
     model: "claude-haiku-4-5",

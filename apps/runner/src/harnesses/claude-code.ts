@@ -39,7 +39,7 @@ interface Result {
   errors?: string[];
 }
 
-function environment(launch: Launch, modelUrl: string): Record<string, string> {
+function environment(launch: Launch, { modelUrl, programs }: LauncherContext): Record<string, string> {
   return {
     ANTHROPIC_BASE_URL: modelUrl,
     ANTHROPIC_API_KEY: launch.run_token,
@@ -54,7 +54,7 @@ function environment(launch: Launch, modelUrl: string): Record<string, string> {
 
     // Before each command the harness runs the profiles in its home, and a snapshot of them that it keeps there. The
     // gate sees neither, so that home cannot be written. Commands get a writable one from the file.
-    HOME: "/nonexistent",
+    HOME: join(programs, "home"),
     CLAUDE_ENV_FILE: join(import.meta.dirname, "claude-code-shell.sh"),
 
     // The policy resolves every relative path from the workspace.
@@ -123,7 +123,7 @@ export async function runClaudeCode(launch: Launch, context: LauncherContext): P
   const end = await runHarnessProcess({
     program: join(context.programs, "claude"),
     args: commandArguments(launch),
-    env: environment(launch, context.modelUrl),
+    env: environment(launch, context),
     input: inputLines(launch),
     log: context.log,
     // A background task that ends starts another turn, with a result of its own.

@@ -2,7 +2,7 @@ import type { Writable } from "node:stream";
 import type { HarnessOutcome, Launch } from "@remit/contracts";
 
 export interface LauncherContext {
-  /** The folder that holds the harnesses' binaries. */
+  /** The folder that holds the harnesses' binaries, and their read-only `home`. */
   programs: string;
   /** The relay, which stands in for the model provider. */
   modelUrl: string;

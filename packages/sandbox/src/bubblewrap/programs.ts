@@ -102,5 +102,7 @@ export function runnerMounts(): Mount[] {
     readOnly(join(runner, "src"), `${INSIDE.runner}/src`),
     readOnly(join(runner, "package.json"), `${INSIDE.runner}/package.json`),
     readOnly(claudeBinary(runner), `${INSIDE.harnesses}/claude`),
+    // Claude Code's home is read-only, and its task list is the one thing that it must keep there.
+    { kind: "link", source: "/tmp", target: `${INSIDE.harnesses}/home/.claude/tasks` },
   ];
 }

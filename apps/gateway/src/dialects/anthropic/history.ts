@@ -19,6 +19,13 @@ export function stubIds(messages: readonly Message[]): string[] {
   return [...new Set(messages.flatMap(({ content }) => blocksOf(content).flatMap((block) => refOf(block) ?? [])))];
 }
 
+/** Claude Code appends its notices, such as that a background task has ended, to whichever result comes last. */
+function harnessNotes(content: Block["content"]): string {
+  const text = textOf(content);
+  const start = text.indexOf("<system-reminder>");
+  return start < 0 ? "" : `\n\n${text.slice(start)}`;
+}
+
 /** Changes the blocks in place, so that their ids, order and `cache_control` stay as they are. */
 export function restoreStubs(messages: readonly Message[], calls: ReadonlyMap<string, KeptCall>): void {
   const denials = new Map<unknown, string>();
@@ -31,7 +38,7 @@ export function restoreStubs(messages: readonly Message[], calls: ReadonlyMap<st
       Object.assign(block, { name: call.tool, input: call.input });
       denials.set(block.id, call.denial);
     } else if (denial) {
-      Object.assign(block, { content: denial, is_error: true });
+      Object.assign(block, { content: denial + harnessNotes(block.content), is_error: true });
       // Some providers use the same ids again in each reply.
       denials.delete(block.tool_use_id);
     }

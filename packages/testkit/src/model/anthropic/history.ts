@@ -47,6 +47,12 @@ export function createHistory(): History {
   /** For each reply, the prefixes that it answered. */
   const replies = new Map<string, Set<string | undefined>>();
   const signatures = new Set<string>();
+  const summaries: string[] = [];
+
+  /** A harness that has compacted its context opens with the model's summary, and keeps the last few turns. */
+  function isCompacted({ messages }: RequestBody): boolean {
+    return blocksOf(messages[0]?.content).some(({ text }) => summaries.some((summary) => text?.includes(summary)));
+  }
 
   function describeChange({ content }: Message, index: number): string {
     const forged = comparable(content).findIndex(
@@ -62,6 +68,7 @@ export function createHistory(): History {
       const prefix = prefixes(request).at(-1);
       const sent = comparable(blocks);
       for (const block of sent) if (block.type === "thinking") signatures.add(digest(block));
+      summaries.push(...sent.flatMap(({ text }) => /<summary>(.+)<\/summary>/s.exec(text ?? "")?.[1] ?? []));
       for (let length = partial ? 0 : sent.length; length <= sent.length; length++) {
         const key = digest(sent.slice(0, length));
         replies.set(key, (replies.get(key) ?? new Set()).add(prefix));
@@ -73,7 +80,8 @@ export function createHistory(): History {
         if (message.role !== "assistant") continue;
         const answered = replies.get(digest(comparable(message.content)));
         if (!answered) return describeChange(message, index);
-        if (!answered.has(before[index])) {
+        const signed = blocksOf(message.content).some(({ type }) => type === "thinking");
+        if (!answered.has(before[index]) && (signed || !isCompacted(request))) {
           return `messages.${index}: the prefix before this assistant turn has changed since the model produced it`;
         }
       }
