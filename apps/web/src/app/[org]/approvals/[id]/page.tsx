@@ -1,0 +1,1 @@
+export { ApprovalPage as default } from "../../../../features/approvals/approval-page.tsx";

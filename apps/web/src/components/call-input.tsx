@@ -1,0 +1,64 @@
+import type { JudgedAction } from "@remit/contracts";
+import { Fragment, type ReactNode } from "react";
+import { markCommand, viewCall } from "../lib/call-input.ts";
+import { AgentText } from "./agent-text.tsx";
+import { DiffRow } from "./diff-row.tsx";
+
+function Command({ command, actions }: { command: string; actions: JudgedAction[] }): ReactNode {
+  const denied = actions.some(({ verdict }) => verdict === "deny");
+  const tone = denied ? "bg-bad-soft decoration-bad" : "bg-wait-soft decoration-wait";
+  return (
+    // Right-to-left letters would otherwise swap the words around them, and a shell reads in order.
+    <pre className="code-block py-2.5 text-sm/6 [unicode-bidi:bidi-override]">
+      {markCommand(command, actions).map(({ text, marked }, index) =>
+        marked ? (
+          <mark key={index} className={`py-0.5 text-ink underline decoration-2 underline-offset-4 ${tone}`}>
+            <AgentText>{text}</AgentText>
+          </mark>
+        ) : (
+          <AgentText key={index}>{text}</AgentText>
+        ),
+      )}
+    </pre>
+  );
+}
+
+/** All of a call's input. Nothing is folded or scrolled away, so a decision below it follows the whole of it. */
+export function CallInput({
+  tool,
+  input,
+  actions,
+}: {
+  tool: string;
+  input: unknown;
+  actions: JudgedAction[];
+}): ReactNode {
+  const { command, change, rest } = viewCall(tool, input);
+  return (
+    <div className="space-y-2">
+      {command !== undefined && <Command command={command} actions={actions} />}
+      {change && (
+        <div className="overflow-hidden rounded-md border">
+          <DiffRow line={{ kind: "file", text: change.path }} />
+          {change.lines.map((line, index) => (
+            <DiffRow key={index} line={line} />
+          ))}
+        </div>
+      )}
+      {rest.length > 0 && (
+        <dl className="grid grid-cols-[fit-content(45%)_minmax(0,1fr)] gap-x-3 gap-y-1 font-mono text-xs wrap-anywhere">
+          {rest.map(([name, value]) => (
+            <Fragment key={name}>
+              <dt className="text-muted">
+                <AgentText>{name}</AgentText>
+              </dt>
+              <dd className="whitespace-pre-wrap">
+                <AgentText>{value}</AgentText>
+              </dd>
+            </Fragment>
+          ))}
+        </dl>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+import type { ReactNode } from "react";
+import { type FormValues, formValues } from "../lib/form-values.ts";
+import { useChange } from "../lib/queries.ts";
+import { Button, type ButtonProps } from "./button.tsx";
+import { ErrorNotice, Notice } from "./notice.tsx";
+
+interface FormProps extends Pick<ButtonProps, "look" | "refusal"> {
+  /** The words on its button. */
+  verb: string;
+  submit(values: FormValues): Promise<unknown>;
+  /** Said when it has worked, for a form that stays on the page. */
+  done?: string;
+  beside?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Form({ verb, submit, done, beside, look = "primary", refusal, children }: FormProps): ReactNode {
+  const change = useChange(async (form: HTMLFormElement) => {
+    await submit(formValues(new FormData(form)));
+    if (done) form.reset();
+  });
+  return (
+    <form
+      className="space-y-4"
+      onSubmit={(event) => {
+        event.preventDefault();
+        change.mutate(event.currentTarget);
+      }}
+    >
+      {children}
+      <ErrorNotice error={change.error} />
+      {done && change.isSuccess && <Notice tone="good">{done}</Notice>}
+      <div className="flex justify-end gap-2">
+        {beside}
+        <Button type="submit" look={look} refusal={refusal} inactive={change.isPending}>
+          {verb}
+        </Button>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,75 @@
+import type { Actor } from "@remit/contracts";
+import { formatUsd } from "@remit/core";
+import { CornerDownRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { summariseCall } from "../lib/call-input.ts";
+import { plural } from "../lib/format.ts";
+import { type CallRow, type Row, stateOf } from "../lib/timeline.ts";
+import { useActorName } from "../lib/viewer.ts";
+import { AgentMarkdown } from "./agent-markdown.tsx";
+import { AgentText } from "./agent-text.tsx";
+import { Badge, StateBadge } from "./badge.tsx";
+
+function By({ actor }: { actor: Actor }): ReactNode {
+  return ` by ${useActorName(actor)}`;
+}
+
+function SubAgent(): ReactNode {
+  return (
+    <Badge tone="accent">
+      <CornerDownRight aria-hidden className="size-3" />
+      Sub-agent
+    </Badge>
+  );
+}
+
+function Call({ row }: { row: CallRow }): ReactNode {
+  const { tool, input, sub_agent } = row.decision;
+  return (
+    <span className="flex items-center gap-2">
+      {sub_agent !== null && <SubAgent />}
+      <span className="max-w-32 shrink-0 truncate font-medium">
+        <AgentText>{tool}</AgentText>
+      </span>
+      <code className="min-w-0 flex-1 truncate text-xs">
+        <AgentText>{summariseCall(input)}</AgentText>
+      </code>
+      {row.result?.is_error && <span className="text-xs text-muted">error</span>}
+      <StateBadge state={stateOf(row)} />
+    </span>
+  );
+}
+
+export function TimelineRow({ row }: { row: Row }): ReactNode {
+  switch (row.kind) {
+    case "call":
+      return <Call row={row} />;
+    case "step":
+      return (
+        <p className="text-xs/5 text-muted">
+          {row.text}
+          {row.actor && <By actor={row.actor} />}
+        </p>
+      );
+    case "words":
+      return (
+        <div className="text-muted">
+          {row.subAgent !== null && <SubAgent />}
+          <AgentMarkdown>{row.text}</AgentMarkdown>
+        </div>
+      );
+    case "failure":
+      return (
+        <p className="wrap-anywhere text-bad">
+          {row.subAgent !== null && <SubAgent />} <AgentText>{row.text}</AgentText>
+        </p>
+      );
+    case "ending":
+      return (
+        <p className="flex items-center gap-2 text-xs text-muted">
+          <StateBadge state={row.outcome.status} />
+          {plural(row.outcome.usage.tool_calls, "tool call")} · {formatUsd(row.outcome.usage.cost_nano_usd)}
+        </p>
+      );
+  }
+}

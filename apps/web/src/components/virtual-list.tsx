@@ -1,0 +1,88 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+
+interface VirtualListProps<Item> {
+  label: string;
+  items: readonly Item[];
+  /** An item keeps its element, and so the focus, while the list changes around it. */
+  keyOf?: (item: Item) => string | number;
+  rowHeight: number;
+  /** The index to bring into view. */
+  reveal?: number;
+  /** Stays at the end as items come, until the reader scrolls away from it. */
+  follow?: boolean;
+  paging?: { hasNextPage: boolean; isFetching: boolean; isError: boolean; fetchNextPage(): unknown };
+  children: (item: Item, index: number) => ReactNode;
+}
+
+const STEPS: Record<string, number> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+
+function moveFocus(event: KeyboardEvent<HTMLElement>): void {
+  const step = STEPS[event.key];
+  if (!step || event.ctrlKey || event.metaKey || event.altKey) return;
+  const rows = [...event.currentTarget.querySelectorAll<HTMLElement>("a, button")];
+  const next = rows[rows.indexOf(event.target as HTMLElement) + step];
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+}
+
+export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
+  const { label, items, keyOf, rowHeight, reveal = -1, follow, paging, children } = props;
+  const [scroller, setScroller] = useState<HTMLDivElement | null>(null);
+  const atEnd = useRef(true);
+  const lastTop = useRef(0);
+  const list = useVirtualizer({
+    count: items.length,
+    getScrollElement: () => scroller,
+    estimateSize: () => rowHeight,
+    getItemKey: keyOf && ((index) => keyOf(items[index] as Item)),
+    overscan: 15,
+  });
+  const shown = list.getVirtualItems();
+  const height = list.getTotalSize();
+  const wantsMore =
+    shown.at(-1)?.index === items.length - 1 && paging?.hasNextPage && !paging.isFetching && !paging.isError;
+
+  useEffect(() => {
+    if (wantsMore) paging.fetchNextPage();
+  }, [wantsMore, paging]);
+  useEffect(() => {
+    if (follow && atEnd.current) scroller?.scrollTo({ top: height });
+  }, [follow, height, scroller]);
+  useEffect(() => {
+    if (scroller && reveal >= 0) list.scrollToIndex(reveal);
+  }, [list, reveal, scroller]);
+
+  return (
+    <div
+      ref={setScroller}
+      role="region"
+      aria-label={label}
+      tabIndex={0}
+      onKeyDown={moveFocus}
+      onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
+        if (scrollHeight - scrollTop - clientHeight < rowHeight) atEnd.current = true;
+        else if (scrollTop < lastTop.current) atEnd.current = false;
+        lastTop.current = scrollTop;
+      }}
+      className="min-h-0 flex-1 overflow-y-auto -outline-offset-2"
+    >
+      <ul className="relative" style={{ height }}>
+        {shown.map(({ key, index, start }) => (
+          <li
+            key={key}
+            ref={list.measureElement}
+            data-index={index}
+            aria-posinset={index + 1}
+            aria-setsize={items.length}
+            className="absolute inset-x-0"
+            style={{ top: start }}
+          >
+            {children(items[index] as Item, index)}
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

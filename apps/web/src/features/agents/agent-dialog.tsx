@@ -1,0 +1,120 @@
+import type { Agent, Connection, Policy } from "@remit/contracts";
+import { Plus } from "lucide-react";
+import { type ReactNode, useId, useState } from "react";
+import { Button } from "../../components/button.tsx";
+import {
+  BudgetFields,
+  Input,
+  NameInput,
+  NameOptions,
+  Select,
+  TeamSelect,
+  TextArea,
+  useTeamsWith,
+} from "../../components/fields.tsx";
+import { FormDialog } from "../../components/form-dialog.tsx";
+import { together } from "../../components/states.tsx";
+import { ErrorNotice } from "../../components/notice.tsx";
+import { budgetOf, type FormValues } from "../../lib/form-values.ts";
+import { useAll, useClient } from "../../lib/queries.ts";
+import { useRefusal } from "../../lib/viewer.ts";
+import { DEFAULT_MODEL, DEFAULT_POLICY, SUGGESTED_MODELS } from "./defaults.ts";
+
+interface FieldsProps {
+  agent?: Agent;
+  connections: Connection[];
+  policies: Policy[];
+}
+
+function AgentFields({ agent, connections, policies }: FieldsProps): ReactNode {
+  const document = agent?.document;
+  const teams = useTeamsWith("agents:write");
+  const [slug, setSlug] = useState(teams.find(({ id }) => id === (agent ?? connections[0])?.team_id)?.slug);
+  const [policy, setPolicy] = useState(document?.policy ?? DEFAULT_POLICY);
+  const team = teams.find((one) => one.slug === slug) ?? teams[0];
+  const usable = connections.filter(({ team_id }) => team_id === team?.id);
+  const models = new Set([...usable.flatMap((connection) => Object.keys(connection.models)), ...SUGGESTED_MODELS]);
+  const modelsId = useId();
+  return (
+    <>
+      {!agent && <NameInput placeholder="e.g. reviewer" />}
+      <TeamSelect permission="agents:write" value={team?.slug} onChange={({ target }) => setSlug(target.value)} />
+      <Input label="Description" name="description" maxLength={1000} defaultValue={document?.description} />
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Select
+          label="Connection"
+          name="connection"
+          defaultValue={document?.connection}
+          hint={usable.length === 0 && "There is none yet. Add one on the Connections page."}
+          required
+        >
+          <NameOptions of={usable} />
+        </Select>
+        <Input label="Model" name="model" list={modelsId} defaultValue={document?.model ?? DEFAULT_MODEL} required />
+      </div>
+      <datalist id={modelsId}>
+        <NameOptions of={[...models].map((name) => ({ name }))} />
+      </datalist>
+      <Select
+        label="Policy"
+        name="policy"
+        value={policy}
+        onChange={({ target }) => setPolicy(target.value)}
+        hint={policies.find(({ name }) => name === policy)?.document.description}
+      >
+        <NameOptions of={policies} />
+      </Select>
+      <TextArea
+        label="Instructions"
+        name="instructions"
+        hint="Given to the agent with every task."
+        defaultValue={document?.instructions}
+      />
+      <BudgetFields budget={document?.budget} />
+    </>
+  );
+}
+
+/** Creates an agent or, given one, publishes its next version. */
+export function AgentDialog({ agent }: { agent?: Agent }): ReactNode {
+  const client = useClient();
+  const choices = together({ connections: useAll("listConnections", {}), policies: useAll("listPolicies", {}) });
+  const refusal = useRefusal("agents:write", agent?.team_id);
+
+  function save(values: FormValues): Promise<unknown> {
+    const { kind: _kind, ...kept } =
+      agent?.document ?? ({ kind: "Agent", name: values.text("name"), harness: "claude-code" } as const);
+    return client.call("saveAgent", {
+      ...kept,
+      team: values.optional("team") ?? agent?.document.team,
+      description: values.optional("description"),
+      connection: values.text("connection"),
+      model: values.text("model"),
+      policy: values.text("policy"),
+      instructions: values.optional("instructions") && values.raw("instructions"),
+      budget: budgetOf(values),
+      create_only: !agent,
+    });
+  }
+
+  return (
+    <FormDialog
+      opener={
+        <Button look={agent ? "plain" : "primary"} refusal={refusal} disabled={!choices.data && !choices.error}>
+          {!agent && <Plus aria-hidden />}
+          {agent ? "Edit" : "New agent"}
+        </Button>
+      }
+      title={agent ? `Edit ${agent.name}` : "New agent"}
+      about={
+        agent
+          ? "Saving adds a version. Runs that have started keep theirs."
+          : "It runs Claude Code with the model and policy that you choose."
+      }
+      verb={agent ? "Publish version" : "Create agent"}
+      submit={save}
+    >
+      {choices.data ? <AgentFields agent={agent} {...choices.data} /> : <ErrorNotice error={choices.error} />}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,125 @@
+"use client";
+
+import type { Approval } from "@remit/contracts";
+import Link from "next/link";
+import { useParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { ActionList } from "../../components/action-list.tsx";
+import { AgentText } from "../../components/agent-text.tsx";
+import { StateBadge } from "../../components/badge.tsx";
+import { ButtonLink } from "../../components/button.tsx";
+import { CallInput } from "../../components/call-input.tsx";
+import { Facts, Page, Section } from "../../components/page.tsx";
+import { FrozenRule } from "../../components/policy-source.tsx";
+import { Loaded } from "../../components/states.tsx";
+import { Ago } from "../../components/time.tsx";
+import { TimelineRow } from "../../components/timeline-row.tsx";
+import { useOrg, useRead } from "../../lib/queries.ts";
+import { foldEvents } from "../../lib/timeline.ts";
+import { Decision } from "./decision.tsx";
+import { useApproval, usePending } from "./use-approvals.ts";
+
+const EVENTS_BEFORE = 24;
+const ROWS_BEFORE = 5;
+
+function JustBefore({ approval: { run_id, decision_seq } }: { approval: Approval }): ReactNode {
+  const after = Math.max(0, decision_seq - 1 - EVENTS_BEFORE);
+  const events = useRead("listRunEvents", { run_id, after, limit: decision_seq - 1 - after }, { staleTime: "static" });
+  return (
+    <Loaded query={events}>
+      {({ items }) => (
+        <ol className="space-y-2.5">
+          {foldEvents(items)
+            .slice(-ROWS_BEFORE)
+            .map((row) => (
+              <li key={row.seq}>
+                <TimelineRow row={row} />
+              </li>
+            ))}
+        </ol>
+      )}
+    </Loaded>
+  );
+}
+
+function Context({ approval }: { approval: Approval }): ReactNode {
+  const { run, run_id, decision_seq, created_at, terms } = approval;
+  const task = (
+    <Link href={`/${useOrg()}/runs/${run_id}?call=${decision_seq}`} className="link">
+      <AgentText>{run.task}</AgentText>
+    </Link>
+  );
+  return (
+    <div className="card space-y-5 p-4">
+      <Section title="The run">
+        <Facts
+          facts={{
+            Task: task,
+            "Started by": run.started_by.name,
+            Agent: run.agent,
+            Repository: run.repository,
+            Asked: <Ago at={created_at} />,
+            Approvers: terms.from.map((list) => list.join(" or ")).join(", and "),
+          }}
+        />
+      </Section>
+      <Section title="Just before">
+        <JustBefore approval={approval} />
+      </Section>
+    </div>
+  );
+}
+
+function Onward({ from }: { from: string }): ReactNode {
+  const inbox = `/${useOrg()}/approvals`;
+  const next = usePending().data?.items.findLast(({ id, cannot_decide }) => id !== from && !cannot_decide);
+  return next ? (
+    <ButtonLink href={`${inbox}/${next.id}`}>Open the next waiting call</ButtonLink>
+  ) : (
+    <ButtonLink href={inbox}>Back to the inbox</ButtonLink>
+  );
+}
+
+function Request({ approval }: { approval: Approval }): ReactNode {
+  const { id, status, tool, input, actions, reason, rule, run_id } = approval;
+  return (
+    <div className="card space-y-5 p-4">
+      <Section
+        title={status === "pending" ? "What will happen" : "What was asked"}
+        aside={<AgentText>{tool}</AgentText>}
+      >
+        <CallInput tool={tool} input={input} actions={actions} />
+      </Section>
+      <Section title="Why it asks">
+        <p className="wrap-anywhere">
+          <AgentText>{reason}</AgentText>
+        </p>
+        {actions.length > 1 && <ActionList actions={actions} />}
+        {rule && <FrozenRule runId={run_id} rule={rule} />}
+      </Section>
+      <Decision key={id} approval={approval} />
+      {status !== "pending" && <Onward from={id} />}
+    </div>
+  );
+}
+
+export function ApprovalPage(): ReactNode {
+  const query = useApproval(useParams<{ id: string }>().id);
+  const { run, status } = query.data ?? {};
+  return (
+    <Page
+      title="Approval"
+      about={run && `${run.agent} on ${run.repository}, started by ${run.started_by.name}`}
+      actions={status && <StateBadge state={status} />}
+    >
+      <Loaded query={query}>
+        {(approval) => (
+          <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
+            <Request approval={approval} />
+            <Context approval={approval} />
+          </div>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,23 @@
+"use client";
+
+import { redirect } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { Page } from "../../components/page.tsx";
+import { Unloaded } from "../../components/states.tsx";
+import { useOrg, useRead } from "../../lib/queries.ts";
+import { GuidePage } from "./guide-page.tsx";
+
+export function FirstPage(): ReactNode {
+  const org = useOrg();
+  // Once the guide shows it stays, or the sample's own run would send the reader to the list.
+  const [guided, setGuided] = useState(false);
+  const runs = useRead("listRuns", { limit: 1 }, { staleTime: 0 });
+  if (guided) return <GuidePage />;
+  if (runs.data?.items.length) redirect(`/${org}/runs`);
+  if (runs.isSuccess && runs.isFetchedAfterMount) setGuided(true);
+  return (
+    <Page title="Runs">
+      <Unloaded query={runs} />
+    </Page>
+  );
+}

@@ -1,0 +1,62 @@
+import type { Run } from "@remit/contracts";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { AgentMarkdown } from "../../components/agent-markdown.tsx";
+import { AgentText } from "../../components/agent-text.tsx";
+import { Notice } from "../../components/notice.tsx";
+import { Facts, Section } from "../../components/page.tsx";
+import { formatDate } from "../../lib/format.ts";
+import { useOrg } from "../../lib/queries.ts";
+import { useTeamName } from "../../lib/viewer.ts";
+
+export function RunFacts({ run }: { run: Run }): ReactNode {
+  const org = useOrg();
+  const { agent, ref, commit, rerun_of } = run;
+  return (
+    <>
+      <Section title="Task">
+        <p className="wrap-anywhere whitespace-pre-wrap">
+          <AgentText>{run.task}</AgentText>
+        </p>
+      </Section>
+      <Section title="Run">
+        <Facts
+          facts={{
+            Agent: (
+              <Link href={`/${org}/agents/${agent.name}?version=${agent.version}`} className="link">
+                {agent.name}, version {agent.version}
+              </Link>
+            ),
+            Model: run.model,
+            Team: useTeamName(run.team_id),
+            Repository: run.repository.name,
+            Ref: ref && <AgentText>{ref}</AgentText>,
+            Commit: commit && <code className="text-xs">{commit}</code>,
+            "Trust tier": run.tier,
+            Oversight: run.autonomous ? "autonomous" : "waits for approvals",
+            Started: `${formatDate(run.created_at)}, by ${run.started_by.name}`,
+            Repeats: rerun_of && (
+              <Link href={`/${org}/runs/${rerun_of}`} className="link">
+                an earlier run
+              </Link>
+            ),
+          }}
+        />
+      </Section>
+    </>
+  );
+}
+
+export function Overview({ run }: { run: Run }): ReactNode {
+  return (
+    <>
+      {run.outcome?.code === "completed" && (
+        <Section title="The agent's closing words">
+          <AgentMarkdown>{run.outcome.message}</AgentMarkdown>
+        </Section>
+      )}
+      <RunFacts run={run} />
+      <Notice>Select a tool call to see why it was allowed, held or denied.</Notice>
+    </>
+  );
+}

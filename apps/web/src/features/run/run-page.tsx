@@ -1,0 +1,93 @@
+"use client";
+
+import type { Run } from "@remit/contracts";
+import { useParams } from "next/navigation";
+import { parseAsInteger, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { type ReactNode, useEffect, useMemo } from "react";
+import { AgentText } from "../../components/agent-text.tsx";
+import { Button } from "../../components/button.tsx";
+import { Notice } from "../../components/notice.tsx";
+import { Page, Title } from "../../components/page.tsx";
+import { Unloaded } from "../../components/states.tsx";
+import { Tabs } from "../../components/tabs.tsx";
+import { summariseCall } from "../../lib/call-input.ts";
+import { useRead } from "../../lib/queries.ts";
+import { type CallRow, foldEvents, isWaiting } from "../../lib/timeline.ts";
+import { DiffTab, LogTab } from "./artifact-tabs.tsx";
+import { CostTab } from "./cost-tab.tsx";
+import { RunHeader } from "./run-header.tsx";
+import { SpecTab } from "./spec-tab.tsx";
+import { TimelineTab } from "./timeline-tab.tsx";
+import { useRunEvents } from "./use-run-events.ts";
+
+const TABS = { timeline: "Timeline", diff: "Diff", cost: "Cost", spec: "RunSpec", log: "Log" };
+const PLACE = {
+  tab: parseAsStringLiteral(Object.keys(TABS) as (keyof typeof TABS)[]).withDefault("timeline"),
+  call: parseAsInteger,
+};
+const SIDE_BY_SIDE = "(min-width: 64rem)";
+
+function Waiting({ row, review }: { row: CallRow; review: () => unknown }): ReactNode {
+  return (
+    <Notice tone="wait">
+      <div className="flex items-center justify-between gap-3">
+        <span className="truncate">
+          Waiting for a person:{" "}
+          <code className="text-xs">
+            <AgentText>{summariseCall(row.decision.input)}</AgentText>
+          </code>
+        </span>
+        <Button className="text-ink" onClick={review}>
+          Review
+        </Button>
+      </div>
+    </Notice>
+  );
+}
+
+function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactNode {
+  const { events, liveness } = useRunEvents(run.id);
+  const rows = useMemo(() => foldEvents(events), [events]);
+  const [{ tab, call }, setPlace] = useQueryStates(PLACE);
+  const selected = rows.find((row): row is CallRow => row.kind === "call" && row.seq === call);
+  const waiting = run.status === "awaiting_approval" ? rows.find(isWaiting) : undefined;
+  const waitingSeq = waiting?.seq;
+
+  useEffect(() => {
+    if (events.length > 0) refresh();
+  }, [events, refresh]);
+  // Only an empty inspector is filled unasked. A call that someone is reading is never swapped for another.
+  useEffect(() => {
+    if (call === null && waitingSeq && matchMedia(SIDE_BY_SIDE).matches) void setPlace({ call: waitingSeq });
+  }, [call, waitingSeq, setPlace]);
+
+  const inView = tab === "timeline" && selected !== undefined && isWaiting(selected);
+  return (
+    <div className="mx-auto flex h-full max-w-400 flex-col gap-3 p-3 sm:px-6 sm:py-4">
+      <Title>{run.task.slice(0, 60)}</Title>
+      <RunHeader run={run} liveness={liveness} />
+      {waiting && !inView && <Waiting row={waiting} review={() => setPlace({ tab: "timeline", call: waiting.seq })} />}
+      <div className="flex min-h-80 flex-1 flex-col">
+        <Tabs label="Run" tabs={TABS} current={tab} onChange={(next) => setPlace({ tab: next })}>
+          {tab === "timeline" && (
+            <TimelineTab run={run} rows={rows} selected={selected} select={(seq) => setPlace({ call: seq })} />
+          )}
+          {tab === "diff" && <DiffTab run={run} />}
+          {tab === "cost" && <CostTab run={run} events={events} />}
+          {tab === "spec" && <SpecTab run={run} />}
+          {tab === "log" && <LogTab run={run} />}
+        </Tabs>
+      </div>
+    </div>
+  );
+}
+
+export function RunPage(): ReactNode {
+  const run = useRead("getRun", { run_id: useParams<{ id: string }>().id });
+  if (run.data) return <LiveRun key={run.data.id} run={run.data} refresh={run.refetch} />;
+  return (
+    <Page title="Run">
+      <Unloaded query={run} />
+    </Page>
+  );
+}

@@ -1,0 +1,108 @@
+import {
+  type Client,
+  createClient,
+  type Page,
+  type RouteInput,
+  type RouteName,
+  type RouteOutput,
+} from "@remit/contracts";
+import {
+  useInfiniteQuery,
+  type UseInfiniteQueryResult,
+  useMutation,
+  type UseMutationResult,
+  useQuery,
+  useQueryClient,
+  type UseQueryOptions,
+  type UseQueryResult,
+} from "@tanstack/react-query";
+import { useParams } from "next/navigation";
+import { useMemo, useRef } from "react";
+
+type ItemOf<Name extends RouteName> = RouteOutput<Name> extends Page<infer Item> ? Item : never;
+type Timing<Data> = Pick<
+  UseQueryOptions<Data>,
+  "enabled" | "refetchInterval" | "refetchIntervalInBackground" | "staleTime"
+>;
+
+export const REFRESH_MS = 2000;
+
+export function useOrg(): string {
+  return useParams<{ org: string }>().org;
+}
+
+export function useClient(): Client {
+  const org = useOrg();
+  return useMemo(() => createClient({ url: "", org }), [org]);
+}
+
+export function useRead<Name extends RouteName>(
+  name: Name,
+  input: RouteInput<Name>,
+  timing: Timing<RouteOutput<Name>> = {},
+): UseQueryResult<RouteOutput<Name>> {
+  const client = useClient();
+  return useQuery({ queryKey: [useOrg(), name, input], queryFn: () => client.call(name, input), ...timing });
+}
+
+function readPage<Name extends RouteName>(client: Client, name: Name, input: object): Promise<Page<ItemOf<Name>>> {
+  return client.call(name, input as RouteInput<Name>) as Promise<Page<ItemOf<Name>>>;
+}
+
+/** A whole list, for a picker or a short page. */
+export function useAll<Name extends RouteName>(name: Name, input: RouteInput<Name>): UseQueryResult<ItemOf<Name>[]> {
+  const client = useClient();
+  return useQuery({
+    queryKey: [useOrg(), name, input, "all"],
+    async queryFn() {
+      const items: ItemOf<Name>[] = [];
+      let cursor: string | undefined;
+      do {
+        const page = await readPage(client, name, { ...input, cursor, limit: 200 });
+        items.push(...page.items);
+        cursor = page.next_cursor ?? undefined;
+      } while (cursor);
+      return items;
+    },
+  });
+}
+
+/** A list that grows as it is scrolled, and keeps itself fresh. */
+export function usePaged<Name extends RouteName>(
+  name: Name,
+  input: RouteInput<Name>,
+): UseInfiniteQueryResult<ItemOf<Name>[]> {
+  const client = useClient();
+  return useInfiniteQuery({
+    queryKey: [useOrg(), name, input, "paged"],
+    queryFn: ({ pageParam }) => readPage(client, name, { ...input, cursor: pageParam }),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => page.next_cursor,
+    select: ({ pages }) => pages.flatMap((page) => page.items),
+    // A refresh reads every loaded page again.
+    refetchInterval: ({ state }) => REFRESH_MS * (state.data?.pages.length ?? 1),
+  });
+}
+
+/** A change. Whether it works or not, the page is read again, since a refusal often means that it was out of date. */
+export function useChange<Input = void, Output = unknown>(
+  change: (input: Input) => Promise<Output>,
+): UseMutationResult<Output, Error, Input> {
+  const queries = useQueryClient();
+  return useMutation({ mutationFn: change, onSettled: () => queries.invalidateQueries(), gcTime: 0 });
+}
+
+/** Calls a creating route. Sending the same input after a failure repeats its key, so a lost reply makes no twin. */
+export function useCreate(): Client["call"] {
+  const client = useClient();
+  const last = useRef<{ request: string; key: string }>(null);
+  return async (name, input) => {
+    const request = JSON.stringify([name, input]);
+    // randomUUID is missing on a page that is served over plain HTTP.
+    if (last.current?.request !== request)
+      last.current = { request, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+    const created = await client.call(name, input, { idempotencyKey: last.current.key });
+    last.current = null;
+    return created;
+  };
+}

@@ -1,0 +1,85 @@
+import type { Actor, ApprovalStatus, RunEvent, RunPayload } from "@remit/contracts";
+
+interface Placed {
+  seq: number;
+  at: string;
+}
+
+export interface CallRow extends Placed {
+  kind: "call";
+  decision: RunPayload<"tool.decision">;
+  approval?: { id: string; status: ApprovalStatus };
+  result?: RunPayload<"tool.result">;
+}
+
+export type Row =
+  | CallRow
+  | (Placed & { kind: "words" | "failure"; text: string; subAgent: string | null })
+  | (Placed & { kind: "step"; text: string; actor?: Actor })
+  | (Placed & { kind: "ending"; outcome: RunPayload<"run.finished"> });
+
+export type CallState = "allowed" | "blocked" | ApprovalStatus;
+
+export function stateOf({ decision, approval }: CallRow): CallState {
+  if (decision.verdict === "ask") return approval?.status ?? "pending";
+  return decision.verdict === "allow" ? "allowed" : "blocked";
+}
+
+export function isWaiting(row: Row): row is CallRow {
+  return row.kind === "call" && stateOf(row) === "pending";
+}
+
+function rowOf(event: RunEvent): Row | null {
+  const place = { seq: event.seq, at: event.at };
+  const step = (text: string, actor?: Actor): Row => ({ ...place, kind: "step", text, actor });
+  const failure = (text: string, subAgent: string | null = null): Row => ({
+    ...place,
+    kind: "failure",
+    text,
+    subAgent,
+  });
+  switch (event.type) {
+    case "run.created":
+      return step("Created", event.actor);
+    case "run.source_resolved":
+      return step(`Checked out ${event.payload.commit.slice(0, 10)}`);
+    case "run.started":
+      return step("Sandbox started");
+    case "run.stop_requested":
+      return step("Told to stop", event.actor);
+    case "run.finished":
+      return { ...place, kind: "ending", outcome: event.payload };
+    case "model.replied": {
+      const { text, sub_agent: subAgent } = event.payload;
+      return text === "" ? null : { ...place, kind: "words", text, subAgent };
+    }
+    case "model.failed":
+      return failure(`A model call failed. ${event.payload.message}`, event.payload.sub_agent);
+    case "model.refused":
+      return failure(`Remit refused a model request. ${event.payload.message}`);
+    case "artifact.failed":
+      return failure(`The ${event.payload.kind} could not be collected. ${event.payload.message}`);
+    case "tool.decision":
+      return { ...place, kind: "call", decision: event.payload };
+    default:
+      return null;
+  }
+}
+
+/** One row for each tool call, holding its approval and its result, among the rows for all else that happened. */
+export function foldEvents(events: readonly RunEvent[]): Row[] {
+  const rows: Row[] = [];
+  const calls = new Map<string, CallRow>();
+  for (const event of events) {
+    const row = rowOf(event);
+    if (row) rows.push(row);
+    if (row?.kind === "call") calls.set(row.decision.call_id, row);
+    const call = "call_id" in event.payload ? calls.get(event.payload.call_id) : undefined;
+    if (!call) continue;
+    if (event.type === "tool.result") call.result = event.payload;
+    if (event.type === "approval.requested") call.approval = { id: event.payload.approval_id, status: "pending" };
+    if (event.type === "approval.decided")
+      call.approval = { id: event.payload.approval_id, status: event.payload.outcome };
+  }
+  return rows;
+}
