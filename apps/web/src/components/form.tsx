@@ -7,7 +7,7 @@ import { ErrorNotice, Notice } from "./notice.tsx";
 interface FormProps extends Pick<ButtonProps, "look" | "refusal"> {
   /** The words on its button. */
   verb: string;
-  submit(values: FormValues): Promise<unknown>;
+  submit: (values: FormValues) => Promise<unknown>;
   /** Said when it has worked, for a form that stays on the page. */
   done?: string;
   beside?: ReactNode;

@@ -32,6 +32,7 @@ export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
   const [scroller, setScroller] = useState<HTMLDivElement | null>(null);
   const atEnd = useRef(true);
   const lastTop = useRef(0);
+  // oxlint-disable-next-line react/incompatible-library -- the React Compiler, which it warns of, is not in use
   const list = useVirtualizer({
     count: items.length,
     getScrollElement: () => scroller,

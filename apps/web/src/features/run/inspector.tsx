@@ -47,7 +47,7 @@ export function Inspector({ run, row, close }: { run: Run; row: CallRow; close: 
     <>
       <div className="space-y-2">
         <div className="flex flex-wrap items-center gap-2">
-          <Button aria-label="Back to the timeline" className="lg:hidden" onClick={close}>
+          <Button aria-label="Back to the timeline" autoFocus className="lg:hidden" onClick={close}>
             <ArrowLeft aria-hidden />
           </Button>
           <h2 className="text-base font-semibold wrap-anywhere">

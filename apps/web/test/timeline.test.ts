@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import { type CallRow, foldEvents, stateOf } from "../src/lib/timeline.ts";
+
+const fold = (...entries: [type: string, payload: object][]) =>
+  foldEvents(entries.map(([type, payload], index): any => ({ seq: index + 1, type, payload })));
+
+test("a call's approval and result fold into its own row, whatever came between", () => {
+  const rows = fold(
+    ["tool.decision", { call_id: "a", verdict: "ask" }],
+    ["approval.requested", { call_id: "a", approval_id: "p" }],
+    ["tool.decision", { call_id: "b", verdict: "allow" }],
+    ["approval.voted", { call_id: "a", approval_id: "p" }],
+    ["approval.decided", { call_id: "a", approval_id: "p", outcome: "approved" }],
+    ["tool.released", { call_ids: ["a", "b"] }],
+    ["tool.result", { call_id: "b", output: "second" }],
+    ["tool.result", { call_id: "a", output: "first" }],
+  );
+  expect(rows).toMatchObject([
+    { seq: 1, approval: { id: "p", status: "approved" }, result: { output: "first" } },
+    { seq: 3, result: { output: "second" } },
+  ]);
+});
+
+test.each([
+  ["allow", "allowed"],
+  ["deny", "blocked"],
+  ["ask", "pending"],
+])("the verdict %s alone makes a call %s", (verdict, state) => {
+  expect(stateOf(fold(["tool.decision", { call_id: "a", verdict }])[0] as CallRow)).toBe(state);
+});
+
+test("words, failures and the ending have rows, and a silent reply has none", () => {
+  const rows = fold(
+    ["model.replied", { text: "", sub_agent: null }],
+    ["model.replied", { text: "Hello.", sub_agent: "inner" }],
+    ["model.failed", { message: "Overloaded.", sub_agent: null }],
+    ["run.finished", { status: "failed" }],
+  );
+  expect(rows).toMatchObject([
+    { kind: "words", text: "Hello.", subAgent: "inner" },
+    { kind: "failure", text: "A model call failed. Overloaded." },
+    { kind: "ending", outcome: { status: "failed" } },
+  ]);
+});
+
+test("a result whose call is outside the window, and an unknown event, are passed over", () => {
+  expect(fold(["tool.result", { call_id: "earlier" }], ["run.future", {}])).toEqual([]);
+});
