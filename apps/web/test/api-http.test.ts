@@ -30,6 +30,10 @@ test.each([
   });
 });
 
+test("HEAD opens no stream", async () => {
+  expect((await send(`/runs/${crypto.randomUUID()}/stream`, { method: "HEAD" })).status).toBe(400);
+});
+
 test("a write with a cookie must come from Remit's own pages", async () => {
   const write = (origin?: string) =>
     send("/settings", {

@@ -75,6 +75,8 @@ export function createApi(platform: PeoplePlatform, closing: AbortSignal = new A
     api.on(route.method, `/api/v1/orgs/:org${route.path.replace(/\{(\w+)\}/g, ":$1")}`, async ({ req }) => {
       const { org = "", ...fromPath } = req.param() as Record<string, string>;
       const caller = await authenticate(platform, org, req.raw.headers);
+      // The router answers HEAD by dropping a GET's body unread, which would leave its stream or file open.
+      if (route.gives && req.raw.method === "HEAD") throw new RemitError("invalid_input", "Use GET for this route.");
       const input = (): Promise<object> => readInput(route, req.raw, fromPath);
       return reply(
         route,
