@@ -1,8 +1,11 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { eq, sql } from "drizzle-orm";
+import postgres from "postgres";
 import { expect, onTestFinished, test } from "vitest";
+import { startPostgres } from "../../../apps/cli/src/local/postgres.ts";
 import { openDatabase, organisations, provisionDatabase, repositories, teams } from "../src/index.ts";
 import { createTestDatabase } from "./support.ts";
 
@@ -96,6 +99,26 @@ test("provisioning again keeps the data, and refuses a database from a newer Rem
   expect(await admin`select from teams`).toHaveLength(2);
   await admin`insert into drizzle.__drizzle_migrations (hash, created_at) values ('newer', 9999999999999)`;
   await expect(provisionDatabase(options)).rejects.toThrow("newer Remit");
+});
+
+test("an administrator who is no superuser, as on a hosted database, can provision Remit", async () => {
+  const dir = mkdtempSync(join(tmpdir(), "remit-hosted-"));
+  const server = await startPostgres({ dir });
+  onTestFinished(() => server.stop().then(() => rmSync(dir, { recursive: true })));
+  const superuser = postgres(server.url, { max: 1 });
+  await superuser.unsafe(`create role hosted login createrole createdb password '${options.password}'`);
+  await superuser`create database hosted owner hosted`;
+  await superuser.end();
+
+  const url = Object.assign(new URL(server.url), {
+    username: "hosted",
+    password: options.password,
+    pathname: "/hosted",
+  });
+  await provisionDatabase({ adminUrl: url.href, password: "first" });
+  const hosted = await openDatabase((await provisionDatabase({ adminUrl: url.href, password: "second" })).appUrl);
+  expect(await hosted.directory.organisationId("nobody")).toBeNull();
+  await hosted.close();
 });
 
 test("a query with no tenant does not compile", () => {
