@@ -20,7 +20,7 @@ const STEPS: Record<string, number> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   const step = STEPS[event.key];
   if (!step || event.ctrlKey || event.metaKey || event.altKey) return;
-  const rows = [...event.currentTarget.querySelectorAll<HTMLElement>("a, button")];
+  const rows = [...event.currentTarget.querySelectorAll<HTMLElement>("a, button, summary")];
   const next = rows[rows.indexOf(event.target as HTMLElement) + step];
   if (!next) return;
   event.preventDefault();

@@ -79,8 +79,8 @@ export function usePaged<Name extends RouteName>(
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.next_cursor,
     select: ({ pages }) => pages.flatMap((page) => page.items),
-    // A refresh reads every loaded page again.
-    refetchInterval: ({ state }) => REFRESH_MS * (state.data?.pages.length ?? 1),
+    // A refresh reads every loaded page again. With none, it would keep replacing the error by the loading state.
+    refetchInterval: ({ state }) => state.data !== undefined && REFRESH_MS * state.data.pages.length,
   });
 }
 

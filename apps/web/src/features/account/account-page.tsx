@@ -49,7 +49,7 @@ export function AccountPage(): ReactNode {
   const { name, email, grants } = useViewer().member;
   const roles = [...new Set(grants.map(({ role }) => role))].join(", ");
   return (
-    <Page title="Account" about={`${name} · ${email} · ${roles}`} actions={<SignOut />} narrow>
+    <Page title="Account" about={`${name} (${email}). Role: ${roles}.`} actions={<SignOut />} narrow>
       <div className="card p-4">
         <Section title="Password">
           <Loaded query={useMe()}>{(me) => <PasswordForm me={me} />}</Loaded>

@@ -11,6 +11,7 @@ import { ButtonLink } from "../../components/button.tsx";
 import { CallInput } from "../../components/call-input.tsx";
 import { Facts, Page, Section } from "../../components/page.tsx";
 import { FrozenRule } from "../../components/policy-source.tsx";
+import { Reason } from "../../components/reason.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
 import { TimelineRow } from "../../components/timeline-row.tsx";
@@ -86,14 +87,12 @@ function Request({ approval }: { approval: Approval }): ReactNode {
     <div className="card space-y-5 p-4">
       <Section
         title={status === "pending" ? "What will happen" : "What was asked"}
-        aside={<AgentText>{tool}</AgentText>}
+        aside={<AgentText>{`${tool} tool`}</AgentText>}
       >
         <CallInput tool={tool} input={input} actions={actions} />
       </Section>
       <Section title="Why it asks">
-        <p className="wrap-anywhere">
-          <AgentText>{reason}</AgentText>
-        </p>
+        <Reason>{reason}</Reason>
         {actions.length > 1 && <ActionList actions={actions} />}
         {rule && <FrozenRule runId={run_id} rule={rule} />}
       </Section>

@@ -56,7 +56,7 @@ export function AddKey(): ReactNode {
     <Form verb="Save the key" refusal={refusal} submit={save}>
       <p className="text-muted">
         Run on your own repository with an Anthropic key. This also creates an agent on the {DEFAULT_POLICY} policy,
-        which edits and tests freely and asks before anything else.
+        which edits and tests freely and asks before anything unlisted.
       </p>
       <KeyInput />
       <TeamSelect permission="connections:write" />

@@ -3,7 +3,7 @@ import { isFinished } from "@remit/core";
 import { useQuery } from "@tanstack/react-query";
 import { FileDiff, FileDown, ScrollText } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
-import { AgentText } from "../../components/agent-text.tsx";
+import { AgentBlock, AgentText } from "../../components/agent-text.tsx";
 import { DiffRow } from "../../components/diff-row.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
 import { VirtualList } from "../../components/virtual-list.tsx";
@@ -99,15 +99,18 @@ function Log({ text, download }: Shown): ReactNode {
   const lines = useMemo(() => text.replace(/\n$/, "").split("\n"), [text]);
   return (
     <>
-      <Bar download={download}>The harness's own output, with secrets redacted.</Bar>
-      <VirtualList label="Log lines" items={lines} rowHeight={60}>
+      <Bar download={download}>The harness's own output, with secrets redacted. Open a line to read all of it.</Bar>
+      <VirtualList label="Log lines" items={lines} rowHeight={24}>
         {(line, index) => (
-          <div className="flex gap-3 py-0.5 pr-4 font-mono text-xs/5">
-            <span className="w-10 shrink-0 text-right text-muted select-none">{index + 1}</span>
-            <span className="min-w-0 break-all whitespace-pre-wrap">
-              <AgentText>{line}</AgentText>
-            </span>
-          </div>
+          <details className="font-mono text-xs/6">
+            <summary className="cursor-pointer truncate px-4 -outline-offset-2 hover:bg-paper">
+              <span className="mr-3 inline-block min-w-6 text-right text-muted">{index + 1}</span>
+              <AgentText>{line.slice(0, 300)}</AgentText>
+            </summary>
+            <div className="px-4 pb-2">
+              <AgentBlock>{line}</AgentBlock>
+            </div>
+          </details>
         )}
       </VirtualList>
     </>

@@ -1,8 +1,8 @@
 import type { GateDecision, GateStage } from "@remit/contracts";
 import { Ban, Check, Hand, type LucideIcon, Minus } from "lucide-react";
 import type { ReactNode } from "react";
-import { AgentText } from "../../components/agent-text.tsx";
 import { type Tone, TONES } from "../../components/badge.tsx";
+import { Reason } from "../../components/reason.tsx";
 
 type Stages = GateDecision["stages"];
 
@@ -36,9 +36,9 @@ export function GateStages({ stages }: { stages: Stages }): ReactNode {
               className={`size-5 rounded-full p-1 ${TONES[tone]}`}
             />
             <span className="font-medium">{NAMES[stage]}</span>
-            <span className="wrap-anywhere text-muted">
-              <AgentText>{detail}</AgentText>
-            </span>
+            <div className="text-muted">
+              <Reason>{outcome === "held" ? "Held for a person to decide." : detail}</Reason>
+            </div>
           </li>
         );
       })}

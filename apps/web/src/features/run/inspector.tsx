@@ -9,6 +9,7 @@ import { Button } from "../../components/button.tsx";
 import { CallInput } from "../../components/call-input.tsx";
 import { Section } from "../../components/page.tsx";
 import { FrozenRule } from "../../components/policy-source.tsx";
+import { Reason } from "../../components/reason.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { type CallRow, stateOf } from "../../lib/timeline.ts";
 import { Decision } from "../approvals/decision.tsx";
@@ -64,9 +65,7 @@ export function Inspector({ run, row, close }: { run: Run; row: CallRow; close: 
         )}
       </div>
       <Section title="Why">
-        <p className="wrap-anywhere">
-          <AgentText>{reason}</AgentText>
-        </p>
+        <Reason>{reason}</Reason>
         {rule && <FrozenRule runId={run.id} rule={rule} />}
       </Section>
       {row.approval && <Loaded query={approval}>{(data) => <Decision key={data.id} approval={data} />}</Loaded>}

@@ -56,7 +56,7 @@ export function Overview({ run }: { run: Run }): ReactNode {
         </Section>
       )}
       <RunFacts run={run} />
-      <Notice>Select a tool call to see why it was allowed, held or denied.</Notice>
+      {run.usage.tool_calls > 0 && <Notice>Select a tool call to see why it was allowed, held or denied.</Notice>}
     </>
   );
 }

@@ -1,6 +1,6 @@
 import type { Run } from "@remit/contracts";
 import { formatUsd, isFinished } from "@remit/core";
-import { RotateCw, Square } from "lucide-react";
+import { CircleStop, RotateCw } from "lucide-react";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
@@ -25,7 +25,7 @@ function Cancel({ run }: { run: Run }): ReactNode {
     <FormDialog
       opener={
         <Button look="danger" refusal={useRefusal("runs:cancel", run.team_id)} inactive={run.stopping}>
-          <Square aria-hidden /> {run.stopping ? "Stopping" : "Cancel"}
+          <CircleStop aria-hidden /> {run.stopping ? "Stopping" : "Cancel"}
         </Button>
       }
       title="Cancel this run?"
@@ -44,26 +44,24 @@ export function RunHeader({ run, liveness }: { run: Run; liveness: Liveness }): 
   const failed = run.status === "failed" || run.status === "budget_exceeded";
   return (
     <>
-      <div className="flex items-start justify-between gap-4">
-        <div className="min-w-0 space-y-1.5">
-          <h1 className="line-clamp-2 text-base font-semibold tracking-tight wrap-anywhere sm:text-lg">
-            <AgentText>{run.task.slice(0, 400)}</AgentText>
-          </h1>
-          <div className="flex flex-wrap items-center gap-x-2 gap-y-1 text-xs text-muted">
-            <span role="status" aria-label="Run status" className="flex gap-2">
-              <StateBadge state={run.status} />
-              {liveness !== "ended" && (
-                <Badge tone={LIVENESS[liveness][1]}>
-                  <span className="size-1.5 rounded-full bg-current motion-safe:animate-pulse" />
-                  {LIVENESS[liveness][0]}
-                </Badge>
-              )}
-            </span>
-            <span className="wrap-anywhere">
-              {run.agent.name} on {run.repository.name} · {run.started_by.name} · <Ago at={run.created_at} /> ·{" "}
-              {formatUsd(run.usage.cost_nano_usd)}
-            </span>
-          </div>
+      <div className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 gap-y-1">
+        <h1 className="line-clamp-2 text-base font-semibold tracking-tight wrap-anywhere sm:text-lg">
+          <AgentText>{run.task.slice(0, 400)}</AgentText>
+        </h1>
+        <div className="order-last col-span-2 flex flex-wrap items-center gap-x-2 gap-y-1 text-xs text-muted">
+          <span role="status" aria-label="Run status" className="flex gap-2">
+            <StateBadge state={run.status} />
+            {liveness !== "ended" && (
+              <Badge tone={LIVENESS[liveness][1]}>
+                <span className="size-1.5 rounded-full bg-current motion-safe:animate-pulse" />
+                {LIVENESS[liveness][0]}
+              </Badge>
+            )}
+          </span>
+          <span className="wrap-anywhere">
+            {run.agent.name} on {run.repository.name} · {run.started_by.name} · <Ago at={run.created_at} /> ·{" "}
+            {formatUsd(run.usage.cost_nano_usd)}
+          </span>
         </div>
         {isFinished(run.status) ? (
           <Button refusal={refusal} inactive={again.isPending} onClick={() => again.mutate()}>

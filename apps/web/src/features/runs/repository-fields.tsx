@@ -14,35 +14,36 @@ export function RepositoryFields({ repositories }: { repositories: Repository[] 
   );
   return (
     <>
-      <div className="grid gap-4 sm:grid-cols-2">
-        <Select
-          label="Repository"
-          name="repository"
-          value={name}
-          onChange={({ target }) => setName(target.value)}
-          hint={chosen?.url ?? local}
-          required={!open}
-        >
-          {repositories.map(({ id, name: option, url }) => (
-            <option key={id} value={option} disabled={!url}>
-              {url ? option : `${option} (uploaded; runs from the command line only)`}
-            </option>
-          ))}
-          <option value="" disabled={!open}>
-            {open ? "A new address…" : "An admin has turned off new addresses"}
+      <Select
+        label="Repository"
+        name="repository"
+        value={name}
+        onChange={({ target }) => setName(target.value)}
+        hint={chosen?.url ?? local}
+        required={!open}
+      >
+        {repositories.map(({ id, name: option, url }) => (
+          <option key={id} value={option} disabled={!url}>
+            {url ? option : `${option} (uploaded; runs from the command line only)`}
           </option>
-        </Select>
+        ))}
+        <option value="" disabled={!open}>
+          {open ? "A new address…" : "An admin has turned off new addresses"}
+        </option>
+      </Select>
+
+      <div className="grid gap-4 sm:auto-cols-fr sm:grid-flow-col">
+        {!chosen && open && (
+          <Input
+            label="Git address"
+            name="url"
+            type="url"
+            placeholder="https://git.example.com/team/project.git"
+            required
+          />
+        )}
         <Input label="Branch, tag or commit" name="ref" placeholder="The default branch" />
       </div>
-      {!chosen && open && (
-        <Input
-          label="Git address"
-          name="url"
-          type="url"
-          placeholder="https://git.example.com/team/project.git"
-          required
-        />
-      )}
     </>
   );
 }
