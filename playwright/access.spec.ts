@@ -1,0 +1,120 @@
+import { createClient } from "@remit/contracts";
+import { expect, secret, test } from "./support/fixtures.ts";
+import { startInstall } from "./support/install.ts";
+import { alert, button, field, fill } from "./support/parts.ts";
+import { review } from "./support/review.ts";
+
+test("the setup link creates the owner once, who can sign out and in", async ({ page }) => {
+  test.slow();
+  const install = await startInstall();
+  try {
+    const owner = { "E-mail address": "owner@example.com", Password: secret() };
+    await page.goto(install.url);
+    await expect(page.getByText("Remit has no owner yet")).toBeVisible();
+    await page.goto(install.setup_url);
+    await fill(page, { "Your name": "Owner", ...owner, Organisation: "api" });
+    await review(page, "setup");
+    await button(page, "Create the owner").click();
+    await expect(alert(page)).toHaveText("The organisation is a name that Remit's pages use");
+    await field(page, "Organisation").fill("acme");
+    await button(page, "Create the owner").click();
+    await expect(page.getByRole("heading", { name: "Start your first run" })).toBeVisible();
+
+    await page.getByRole("link", { name: "Account" }).click();
+    await button(page, "Sign out").click();
+    await page.waitForURL(/\/sign-in/);
+    await page.goto(install.setup_url);
+    await expect(page.getByText("Remit already has an owner")).toBeVisible();
+
+    await page.goto(`${install.url}/acme/runs?status=failed`);
+    await fill(page, { ...owner, Password: secret() });
+    await button(page, "Sign in").click();
+    await expect(alert(page)).toContainText("Invalid email or password");
+    await review(page, "sign-in");
+    await fill(page, owner);
+    await button(page, "Sign in").click();
+    await expect(page).toHaveURL(`${install.url}/acme/runs?status=failed`);
+    await expect(page.getByText("No runs match")).toBeVisible();
+  } finally {
+    await install.stop();
+  }
+});
+
+test("someone who came by link sets a password, and sign-in never leads to another site", async ({
+  page,
+  org,
+  model,
+  install,
+}) => {
+  const [first, second] = [secret(), secret()];
+  await page.goto(`${org.url}/account`);
+  await field(page, "New password").fill(first);
+  await button(page, "Set password").click();
+  await expect(page.getByText("Your password is saved.")).toBeVisible();
+  await fill(page, { "Current password": first, "New password": second });
+  await button(page, "Change password").click();
+  await expect(field(page, "Current password")).toBeEmpty();
+  await expect(page.getByText("Your password is saved.")).toBeVisible();
+
+  await page.context().clearCookies();
+  await page.waitForURL(/\/sign-in\?next=/);
+  await page.goto(org.signInLink);
+  await expect(page.getByText("That link is used up or has expired")).toBeVisible();
+  await page.goto(`${install.url}/sign-in?next=//127.0.0.1:${model.port}`);
+  await fill(page, { "E-mail address": org.email, Password: second });
+  await button(page, "Sign in").click();
+  await expect(page).toHaveURL(org.url);
+});
+
+test("an API token is shown once, and works until it is revoked", async ({ page, org, install }) => {
+  await page.goto(`${org.url}/account`);
+  await button(page, "New token").click();
+  await field(page, "Name").fill("laptop");
+  await button(page, "Create token").click();
+  const token = /REMIT_TOKEN=(\S+)/.exec(await page.getByText("REMIT_TOKEN=").innerText())?.[1];
+  const viewer = () => createClient({ url: install.url, org: org.slug, token }).call("getViewer", {});
+  expect((await viewer()).member.email).toBe(org.email);
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  await review(page, "account");
+
+  await page.reload();
+  await button(page, "Revoke laptop").click();
+  expect(await page.content()).not.toContain(token);
+  await button(page, "Revoke token").click();
+  await expect(page.getByText("laptop")).toHaveCount(0);
+  await expect(viewer()).rejects.toMatchObject({ problem: { status: 401 } });
+});
+
+test("a person moves between their organisations, and a wrong address says so", async ({ page, org, install }) => {
+  await install.bootstrap("second", org.email);
+  await page.goto(`${org.url}/agents`);
+  await expect(page.getByText("No agents yet")).toBeVisible();
+  await field(page, "Organisation").selectOption("second");
+  await expect(page).toHaveURL(`${install.url}/second`);
+  for (const path of ["/stranger", `/second/runs/${crypto.randomUUID()}`, "/second/approvals/1", "/second/nowhere"]) {
+    await page.goto(`${install.url}${path}`);
+    await expect(page.getByText("There is nothing here")).toBeVisible();
+  }
+  await review(page, "not-found");
+});
+
+test("a page cannot be framed, run injected script or load a remote image", async ({ page, install, model }) => {
+  const headers = (await page.goto(`${install.url}/sign-in`))?.headers();
+  expect(headers).toMatchObject({
+    "x-frame-options": "DENY",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "no-referrer",
+  });
+  await page.evaluate(
+    (url) =>
+      new Promise((resolve) => {
+        document.body.insertAdjacentHTML("beforeend", `<img id="bait" src="${url}" onerror="window.ran = true">`);
+        document.querySelector("#bait")?.addEventListener("error", resolve);
+      }),
+    model.url,
+  );
+  expect(await page.evaluate(() => "ran" in window)).toBe(false);
+  expect(model.requests).toEqual([]);
+  const api = await fetch(`${install.url}/api/v1/health`);
+  expect(api.headers.get("content-security-policy")).toBe("default-src 'none'; frame-ancestors 'none'; sandbox");
+});

@@ -1,0 +1,82 @@
+import type { Locator, Page } from "@playwright/test";
+import { steps } from "@remit/testkit";
+import { expect, PHONE, shell, test } from "./support/fixtures.ts";
+import { alert, button, call, field, inspector, openFromInbox, runStatus, tab } from "./support/parts.ts";
+import { review } from "./support/review.ts";
+
+async function tabTo(page: Page, target: Locator) {
+  await target.waitFor();
+  for (let presses = 0; presses < 30 && (await target.and(page.locator(":focus")).count()) === 0; presses++) {
+    await page.keyboard.press("Tab");
+  }
+  await expect(target).toBeFocused();
+}
+
+test("on a phone, the keyboard alone denies a call, and the agent reads the note", async ({
+  page,
+  org,
+  model,
+  startRun,
+}) => {
+  await page.setViewportSize(PHONE);
+  await startRun(steps([{ calls: [shell("ls && rm -r reports")] }]), { policy: "rules: [{ allow: { shell: [ls] } }]" });
+  await page.goto(`${org.url}/approvals`);
+  await tabTo(page, page.getByRole("link", { name: "rm -r reports" }));
+  await page.keyboard.press("Enter");
+  await expect(page.locator("pre mark")).toHaveText("rm -r reports");
+  await review(page, "approval-narrow");
+  await tabTo(page, field(page, "Note"));
+  await page.keyboard.type("Keep the reports.");
+  await tabTo(page, button(page, "Deny"));
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("Denied. The call did not run.")).toBeVisible();
+  await expect
+    .poll(() => JSON.stringify(model.requests.map(({ body }) => body.messages)))
+    .toContain("Keep the reports.");
+
+  await page.getByRole("link", { name: "Back to the inbox" }).click();
+  await expect(page.getByText("Nothing is waiting")).toBeVisible();
+  await tab(page, "History").click();
+  await expect(page.getByRole("link", { name: "rm -r reports" })).toContainText("Denied");
+});
+
+test("a key press never approves a call that came after the one in view, and the loser of a race is told", async ({
+  page,
+  org,
+  startRun,
+}) => {
+  const run = await startRun(steps([{ calls: [shell("touch first")] }, { calls: [shell("touch second")] }]));
+  const pending = async () => (await org.api.call("listApprovals", {})).items;
+  await page.goto(`${org.url}/runs/${run.id}`);
+  await button(page, "Approve").press("Enter");
+  await expect(call(page, "touch second")).toContainText("Waiting");
+  await expect(button(page, "Review")).toBeVisible();
+  await page.keyboard.press("Enter");
+  await expect(inspector(page).locator("pre").first()).toHaveText("touch first");
+  const [second] = await pending();
+  expect(second).toMatchObject({ input: { command: "touch second" }, votes: [] });
+
+  await button(page, "Review").click();
+  await expect(inspector(page).locator("pre").first()).toHaveText("touch second");
+  await page.route("**/approve", async (route) => {
+    await org.api.call("deny", { approval_id: String(second?.id) });
+    await route.continue();
+  });
+  await button(page, "Approve").click();
+  await expect(alert(page)).toHaveText("This approval is already denied by owner.");
+  await expect(runStatus(page)).toHaveText("Completed");
+});
+
+test("an edit is shown as a diff, and someone who may not decide is told why", async ({ page, org, startRun }) => {
+  const input = { file_path: "/workspace/README.md", old_string: "kept\nold line", new_string: "kept\nnew line" };
+  await startRun(steps([{ calls: [{ tool: "Edit", input }] }]), {
+    policy: "approvals: { allow_self: false, quorum: 2 }",
+  });
+  await openFromInbox(page, org.url, "README.md");
+  await expect(page.getByRole("main")).toContainText(/kept−old line\+new line.*0 of 2 approved/);
+  await expect(button(page, "Approve")).toBeDisabled();
+  await expect(button(page, "Approve")).toHaveAccessibleDescription(
+    /does not let you decide for a run that you started/,
+  );
+  await review(page, "approval-edit");
+});

@@ -1,0 +1,45 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { freePort } from "../../apps/cli/src/local/ports.ts";
+
+const REMIT = join(import.meta.dirname, "../../apps/cli/bin/remit.js");
+
+export type Install = Awaited<ReturnType<typeof startInstall>>;
+
+/** `remit up` on a new data folder, with none of this machine's settings. */
+export async function startInstall() {
+  const folder = mkdtempSync(join(tmpdir(), "remit-browser-"));
+  const { PATH, REMIT_BWRAP } = process.env;
+  const place = { REMIT_DATA_DIR: join(folder, "data"), REMIT_PORT: String(await freePort()) };
+  const env = { PATH, REMIT_BWRAP, REMIT_EGRESS_ALLOW: "127.0.0.1/32", ...place };
+  const child = spawn(process.execPath, [REMIT, "up", "--json"], { env, stdio: ["ignore", "pipe", "pipe"] });
+  const closed = once(child, "close");
+
+  const ready = await new Promise<{ url: string; setup_url: string }>((resolve, reject) => {
+    let [stdout, stderr] = ["", ""];
+    child.stderr.on("data", (text) => (stderr += text));
+    child.stdout.on("data", (text) => {
+      stdout += text;
+      if (stdout.trimEnd().endsWith("}")) resolve(JSON.parse(stdout));
+    });
+    void closed.then(() => reject(new Error(`remit up ended:\n${stdout}${stderr}`)));
+  });
+
+  return {
+    ...ready,
+    folder,
+    async bootstrap(org: string, email: string): Promise<{ token: string; sign_in_url: string }> {
+      const args = [REMIT, "admin", "bootstrap", "--org", org, "--email", email, "--json"];
+      return JSON.parse((await promisify(execFile)(process.execPath, args, { env })).stdout);
+    },
+    async stop() {
+      child.kill("SIGTERM");
+      await closed;
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}

@@ -1,0 +1,20 @@
+import type { Page } from "@playwright/test";
+
+export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+export const field = (page: Page, label: string) => page.getByLabel(label, { exact: true });
+export const tab = (page: Page, name: string) => page.getByRole("tab", { name });
+export const runStatus = (page: Page) => page.getByRole("status", { name: "Run status" });
+export const inspector = (page: Page) => page.getByRole("region", { name: "Inspector" });
+export const timeline = (page: Page) => page.getByRole("region", { name: "Timeline" });
+export const call = (page: Page, text: string) => timeline(page).getByRole("button").filter({ hasText: text });
+export const alert = (page: Page) => page.locator("main, [role=dialog]").getByRole("alert");
+
+export async function fill(page: Page, values: Record<string, string>) {
+  for (const [label, value] of Object.entries(values)) await field(page, label).fill(value);
+}
+
+export async function openFromInbox(page: Page, orgUrl: string, text: string) {
+  await page.goto(`${orgUrl}/approvals`);
+  await page.getByRole("link").filter({ hasText: text }).click();
+  await button(page, "Approve").waitFor();
+}
