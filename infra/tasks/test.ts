@@ -7,7 +7,7 @@ import { ensureDashboard } from "../../apps/cli/src/local/dashboard.ts";
 import { ensureServerPrograms } from "../../apps/cli/src/local/needs.ts";
 import { ensureChromium } from "../testing/chromium.ts";
 import { type Tally, tallyPlaywright, tallyVitest } from "../testing/tally.ts";
-import { projectFiles, runTool, taskArguments } from "../tool.ts";
+import { runTool, taskArguments } from "../tool.ts";
 
 const PLAYWRIGHT_CONFIG = "playwright/playwright.config.ts";
 const filtered = taskArguments.length > 0;
@@ -40,8 +40,7 @@ await ensureDashboard();
 const reports = mkdtempSync(join(tmpdir(), "remit-reports-"));
 try {
   const tallies = [await runVitest(join(reports, "vitest.json"))];
-  if (!projectFiles().includes(PLAYWRIGHT_CONFIG)) note(`There are no browser tests: ${PLAYWRIGHT_CONFIG} is missing.`);
-  else if (!filtered) tallies.push(await runPlaywright(join(reports, "playwright.json")));
+  if (!filtered) tallies.push(await runPlaywright(join(reports, "playwright.json")));
   const sum = (key: keyof Tally): number => tallies.reduce((total, tally) => total + tally[key], 0);
   console.log(`${sum("passed")} passed, ${sum("failed")} failed`);
   if (sum("failed") > 0) process.exitCode = 1;
