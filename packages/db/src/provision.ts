@@ -73,6 +73,10 @@ async function createRoles(sql: Sql, options: ProvisionOptions): Promise<string>
 }
 
 async function applyMigrations(sql: Sql): Promise<void> {
+  // Before PostgreSQL 16, an owner that does not inherit has none of pg_database_owner's rights over the schema.
+  await sql`set role pg_database_owner`;
+  await sql`grant all on schema public to session_user with grant option`;
+  await sql`reset role`;
   const config = { migrationsFolder: join(import.meta.dirname, "../../../drizzle") };
   await migrate(drizzle(sql), config);
   const [applied] = await sql`select count(*)::int as count from drizzle.__drizzle_migrations`;
