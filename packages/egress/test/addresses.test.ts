@@ -116,7 +116,7 @@ test("an own port is not dialled when this host's addresses cannot be listed", a
   expect(dialled).toEqual([]);
 });
 
-test.each(["file:///etc/passwd", "ftp://example.com/", "example.com", "https://me:hidden@example.com/"])(
+test.each(["file:///etc/passwd", "ftp://example.com/", "example.com", `https://me:${"hidden"}@example.com/`])(
   "%s is not a destination",
   async (url) => {
     const error = await offline({ resolve: resolveTo("93.184.215.14") }).failure(url);

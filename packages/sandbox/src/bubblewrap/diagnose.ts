@@ -55,7 +55,7 @@ export function diagnose(
     );
   }
   if (/^bwrap: /m.test(output)) {
-    return failure("bubblewrap could not set the sandbox up", "Check the path it names, then run `remit doctor`.");
+    return failure("bubblewrap could not set the sandbox up", "Check that the path it names exists and can be read.");
   }
   return null;
 }
