@@ -43,8 +43,10 @@ test("hostile agent text stays text, with its hidden characters shown", async ({
   await expect(call(page, "ls src")).toContainText("Sub-agent");
   await tab(page, "Diff").click();
   await expectRevealed(`+<b>a${SHOWN}b</b>`);
+  // Claude Code escapes these in its own JSON, but whatever else writes to the log need not.
+  await page.route("**/log", (route) => route.fulfill({ contentType: "text/plain", body: `<b>log${HIDDEN}</b>\n` }));
   await tab(page, "Log").click();
-  await expectRevealed(`raw${SHOWN}`);
+  await expectRevealed(`<b>log${SHOWN}</b>`);
   await page.goto(`${org.url}/runs`);
   await expectRevealed(`Task${SHOWN}`);
   expect(model.requests.filter(({ refusal }) => refusal?.includes("bait"))).toEqual([]);

@@ -84,11 +84,11 @@ test("the guide's key makes an agent, and a run that fails says why", async ({ p
 });
 
 test("a list that cannot be read says so, and recovers", async ({ page, org }) => {
-  await page.route("**/runs?*", (route) => route.abort());
+  await page.route("**/api/**/runs", (route) => route.abort());
   await page.goto(`${org.url}/runs`);
   await expect(page.getByText("This could not be loaded")).toBeVisible();
   await review(page, "runs-error");
-  await page.unroute("**/runs?*");
+  await page.unrouteAll();
   await button(page, "Try again").click();
   await expect(page.getByText("No runs yet")).toBeVisible();
 });
