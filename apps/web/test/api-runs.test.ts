@@ -36,6 +36,7 @@ test("a RunSpec freezes the source, the tools, every policy and the tightest bud
   expect(await org.call("getRunSpec", { run_id: id })).toEqual({ spec, hash });
   const again = await org.call("rerun", { run_id: id });
   expect(again).toMatchObject({ rerun_of: id, task: "Fix it.", ref: "main", agent: { version: 2 } });
+  expect(again.budget).toEqual({ cost_nano_usd: null, tokens: null, tool_calls: 20, wall_clock_ms: 60_000 });
 });
 
 test("a run, its event and its job commit together or not at all", async () => {

@@ -61,6 +61,7 @@ test("a denied command leaves no file, and the model reads why in a history with
     stage: "policy",
     rule: { policy: "test", index: 0 },
   });
+  expect(ofType(events, "tool.result")[1]!.payload.output).toBe("README.md\nallowed.txt");
   expect(sandboxesLeft(stack)).toEqual([]);
 });
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Harness } from "./documents.ts";
 import { Budget, ToolDefinition, TrustTier } from "./gate.ts";
-import { FrozenPolicy } from "./policy.ts";
+import { BudgetDocument, FrozenPolicy } from "./policy.ts";
 import { Id, Sha256 } from "./primitives.ts";
 
 export const Actor = z.object({
@@ -66,6 +66,8 @@ export const RunSpec = z.object({
   autonomous: z.boolean(),
   tools: z.array(ToolDefinition),
   policies: z.array(FrozenPolicy),
+  /** The tightest of the policies', the agent's and the requested one. */
   budget: Budget,
+  requested_budget: BudgetDocument,
 });
 export type RunSpec = z.infer<typeof RunSpec>;

@@ -45,6 +45,7 @@ export async function startRun(context: Context, request: NewRun, rerunOf: strin
     tools: [...CLAUDE_CODE_TOOLS],
     policies,
     budget,
+    requested_budget: request.budget ?? {},
   };
 
   await db.insert(runs).values({

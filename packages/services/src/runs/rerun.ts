@@ -10,7 +10,7 @@ export const rerun = defineOperation({
   async handle(context, { run_id }) {
     const { id, team_id, agent, repository, ref, tier, autonomous } = await viewRun(context, run_id);
     authorise(context.caller, "runs:create", team_id);
-    const { source } = (await readSpec(context.db, id)).spec;
+    const { source, requested_budget: budget } = (await readSpec(context.db, id)).spec;
     const upload = source.kind === "upload" ? { upload_id: source.upload_id } : {};
     const task = await openTask(context, id);
     const request = {
@@ -19,6 +19,6 @@ export const rerun = defineOperation({
       task,
       ref: ref ?? undefined,
     };
-    return startRun(context, { ...request, tier, autonomous }, id);
+    return startRun(context, { ...request, tier, autonomous, budget }, id);
   },
 });

@@ -51,6 +51,9 @@ function textOf(content: Block["content"]): string {
     .join("\n");
 }
 
+/** Claude Code ends each turn's last result with this. It is no part of what the tool said. */
+const TOKEN_COUNT = /<system-reminder>\n<total_tokens>\d+ tokens left<\/total_tokens>\n<\/system-reminder>\n?$/;
+
 /** The results that the harness reports for the model's last turn. */
 export function latestResults(messages: readonly Message[]): ReportedResult[] {
   const latest = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
@@ -58,7 +61,7 @@ export function latestResults(messages: readonly Message[]): ReportedResult[] {
     .flatMap(({ content }) => blocksOf(content))
     .flatMap(({ type, tool_use_id: modelId, is_error, content }) =>
       type === "tool_result" && isCallId(modelId)
-        ? { modelId, isError: is_error === true, output: textOf(content) }
+        ? { modelId, isError: is_error === true, output: textOf(content).replace(TOKEN_COUNT, "").trimEnd() }
         : [],
     );
 }
