@@ -21,4 +21,3 @@ export { openPlatform, type PeoplePlatform, type Platform } from "./platform/pla
 export { serve } from "./platform/serve.ts";
 export { egressOptions, readSettings, sandboxOptions, type Settings, trustedOrigins } from "./platform/settings.ts";
 export { JOBS_TOPIC, type Watch } from "./platform/signals.ts";
-export { ensureKeys } from "./secrets/keys.ts";

@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { ensureKeys } from "@remit/services/keys";
 import { messageOf } from "../../bootstrap/progress.js";
 import type { Environment } from "../local/data-folder.ts";
 import { serverPassword } from "../local/password.ts";
@@ -42,7 +43,6 @@ export async function startStores(install: Install, stack: AsyncDisposableStack,
   life.signal.throwIfAborted();
 
   const database = await provision(install, String(databaseUrl ?? postgres?.first.url));
-  const { ensureKeys } = await import("@remit/services");
   ensureKeys(dataDir);
   return { ...baseEnvironment(install), ...database, REDIS_URL: String(redisUrl ?? redis?.first.url) };
 }

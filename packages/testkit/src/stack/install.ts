@@ -3,7 +3,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { provisionDatabase } from "@remit/db";
-import { ensureKeys, openPlatform, type PeoplePlatform, readSettings } from "@remit/services";
+import { openPlatform, type PeoplePlatform, readSettings } from "@remit/services";
+import { ensureKeys } from "@remit/services/keys";
 
 /** An empty Remit with its own database and data folder, and no server running. */
 export interface Install {

@@ -2,6 +2,8 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 
+const CHECKOUT = join(import.meta.dirname, "../../../..");
+
 export interface Server {
   /** All that it has written so far. */
   log(): string;
@@ -10,8 +12,13 @@ export interface Server {
 
 /** Starts the real gateway or worker as a process of its own. */
 export async function startServer(name: "gateway" | "worker", env: Record<string, string>): Promise<Server> {
-  const child = fork(join(import.meta.dirname, `../../../../apps/${name}/src/main.ts`), {
-    env: { PATH: process.env.PATH, HOME: process.env.HOME, ...env },
+  const child = fork(join(CHECKOUT, `apps/${name}/src/main.ts`), {
+    env: {
+      PATH: process.env.PATH,
+      HOME: process.env.HOME,
+      NODE_COMPILE_CACHE: join(CHECKOUT, "node_modules/.cache/test-servers"),
+      ...env,
+    },
     execArgv: [],
     silent: true,
   });
