@@ -5,6 +5,8 @@ import { parsePatch, replacementLines } from "../src/lib/diff.ts";
 import { formatDuration } from "../src/lib/format.ts";
 import { ruleExtent } from "../src/lib/rule-extent.ts";
 
+fc.configureGlobal({ seed: 1 });
+
 test("only what was not allowed is marked", () => {
   const stretches = markCommand("ls && rm x", [
     { span: [6, 10], verdict: "ask" },
@@ -17,9 +19,9 @@ test("only what was not allowed is marked", () => {
   ]);
 });
 
-test("marking never loses or repeats a character, however spans overlap", () => {
+test("marking never loses or repeats a character, however spans overlap", async () => {
   const action = fc.record({ span: fc.tuple(fc.nat(20), fc.nat(20)), verdict: fc.constant("ask" as const) });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string(), fc.array(action), (command, actions) => {
       expect(markCommand(command, actions).reduce((all, { text }) => all + text, "")).toBe(command);
     }),
@@ -41,9 +43,9 @@ test("a summary shows where a command's lines break", () => {
   expect(summariseCall({ description: "List", command: "ls\nrm x" })).toBe("ls ⏎ rm x");
 });
 
-test("a replacement's lines give back both texts", () => {
+test("a replacement's lines give back both texts", async () => {
   const text = fc.string({ unit: fc.constantFrom("a", "b", "\n") });
-  fc.assert(
+  await fc.assert(
     fc.property(text, text, (before, after) => {
       const without = (left: string) =>
         replacementLines(before, after)
