@@ -14,6 +14,8 @@ const config: NextConfig = {
   poweredByHeader: false,
   turbopack: { root: join(import.meta.dirname, "../..") },
   serverExternalPackages: ["ioredis", "pino", "postgres"],
+  // Loading every page at once would hold up the start of the other servers.
+  experimental: { preloadEntriesOnStart: false },
   // `npm run check` runs the type checker, so a first start need not wait for it.
   typescript: { ignoreBuildErrors: true },
   headers: () => [

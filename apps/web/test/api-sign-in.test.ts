@@ -1,4 +1,5 @@
-import { bootstrapOrganisation, createSetupLink, createSignInLink } from "@remit/services";
+import { bootstrapOrganisation, createSignInLink } from "@remit/services";
+import { createSetupLink } from "@remit/services/start";
 import { followSignInLink } from "@remit/testkit/stack";
 import { expect, test } from "vitest";
 import { newKey, problemOf, startStack } from "./support/stack.ts";
@@ -17,7 +18,7 @@ const cookieOf = (reply: Response) => ({ cookie: reply.headers.getSetCookie()[0]
 const me = (headers: Record<string, string>) => stack.request("/api/v1/me", { headers });
 
 test("only the first start's link creates the owner, and only once", async () => {
-  const tokenOf = async () => new URL((await createSetupLink(platform))!).searchParams.get("token");
+  const tokenOf = async () => new URL((await createSetupLink(platform.settings))!).searchParams.get("token");
   const [token, spare] = [await tokenOf(), await tokenOf()];
   const owner = { token, name: "Owner", email: "Owner@Example.com", password, organisation: "acme" };
   expect(JSON.stringify(await stack.admin`select * from auth.verification`)).not.toContain(token);
@@ -38,7 +39,7 @@ test("only the first start's link creates the owner, and only once", async () =>
       (await auth("/setup", { ...owner, token: again, email: "second@example.com", organisation: "second" })).status,
     ).toBe(403);
   }
-  expect(await createSetupLink(platform)).toBeNull();
+  expect(await createSetupLink(platform.settings)).toBeNull();
 });
 
 test("a sign-in link works once, leads only to Remit's own pages, and lets its holder choose a first password", async () => {

@@ -20,7 +20,7 @@ export async function withPlatform<Result>(
 
 /** Why no sandbox can be made and how to fix it, or null when one can. */
 export async function sandboxProblem(environment: Environment): Promise<string | null> {
-  const { readSettings, sandboxOptions } = await import("@remit/services");
+  const { readSettings, sandboxOptions } = await import("@remit/services/start");
   const { createBubblewrapProvider } = await import("@remit/sandbox");
   const check = await createBubblewrapProvider(sandboxOptions(readSettings(environment))).check();
   if (!check.ok) return `No sandbox can be made on this machine. ${check.cause}\nTo fix it: ${check.fix}`;

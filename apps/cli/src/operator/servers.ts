@@ -12,6 +12,8 @@ type Plan = Pick<NodeServerPlan, "args" | "env" | "graceMs" | "isReady">;
 
 const FROM_SOURCE = ["--import", new URL("../local/quick-imports.js", import.meta.url).href, "src/main.ts"];
 const STOP_WITH_LAUNCHER = new URL("../local/stop-with-launcher.js", import.meta.url).href;
+/** Without the flag, Next loads a compiler just to read its configuration. */
+const NEXT_START = ["start", "--experimental-next-config-strip-types"];
 
 async function isHealthy(port: number, stop: AbortSignal): Promise<boolean> {
   try {
@@ -45,7 +47,7 @@ export async function startServers(
     keep("gateway", { args: FROM_SOURCE, env: backEnd, graceMs: 5000 }),
     keep("worker", { args: FROM_SOURCE, env: backEnd, graceMs: 30_000 }),
     keep("web", {
-      args: ["--import", STOP_WITH_LAUNCHER, next, "start", "--hostname", "127.0.0.1", "--port", String(port)],
+      args: ["--import", STOP_WITH_LAUNCHER, next, ...NEXT_START, "--hostname", "127.0.0.1", "--port", String(port)],
       env: { ...shared, NEXT_TELEMETRY_DISABLED: "1" },
       graceMs: 2000,
       isReady: () => isHealthy(port, life.signal),

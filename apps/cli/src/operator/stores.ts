@@ -1,6 +1,5 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { ensureKeys } from "@remit/services/keys";
 import { messageOf } from "../../bootstrap/progress.js";
 import type { Environment } from "../local/data-folder.ts";
 import { serverPassword } from "../local/password.ts";
@@ -36,10 +35,14 @@ export async function startStores(install: Install, stack: AsyncDisposableStack,
   // The other servers hold its address, so it comes back on the same port.
   const keep = (name: string, start: typeof startRedis, folder: string) =>
     supervise<LocalServer>(name, (last) => start({ dir: join(dataDir, folder), port: last?.port }), life.fail);
-  const [postgres, redis] = await startTogether(stack, [
+  const starting = startTogether(stack, [
     databaseUrl ? Promise.resolve(null) : keep("PostgreSQL", startPostgres, "postgres"),
     redisUrl ? Promise.resolve(null) : keep("Redis", startRedis, "redis"),
   ]);
+  // Loaded while the servers start.
+  const loading = import("@remit/services/start");
+  await Promise.allSettled([starting, loading]);
+  const [[postgres, redis], { ensureKeys }] = await Promise.all([starting, loading]);
   life.signal.throwIfAborted();
 
   const database = await provision(install, String(databaseUrl ?? postgres?.first.url));

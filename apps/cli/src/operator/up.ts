@@ -3,7 +3,7 @@ import { note } from "../../bootstrap/progress.js";
 import { print, toJson } from "../output/terminal.ts";
 import { readInstall } from "./install.ts";
 import { ignoreInterrupt, startLifetime } from "./lifetime.ts";
-import { sandboxProblem, withPlatform } from "./platform.ts";
+import { sandboxProblem } from "./platform.ts";
 import { prepare } from "./prepare.ts";
 import { startServers } from "./servers.ts";
 
@@ -20,7 +20,9 @@ async function serve({ logs, json }: UpOptions): Promise<void> {
 
   const starting = startServers(install, environment, { stack, life, logs });
   const checking = sandboxProblem(environment);
-  const linking = withPlatform(environment, (services, platform) => services.createSetupLink(platform));
+  const linking = import("@remit/services/start").then(({ createSetupLink, readSettings }) =>
+    createSetupLink(readSettings(environment)),
+  );
   await Promise.allSettled([starting, checking, linking]);
   const [link, problem] = await Promise.all([linking, checking, starting]);
 

@@ -1,4 +1,4 @@
-import { assumeTenant, members, openAuthStore } from "@remit/db";
+import { assumeTenant, members } from "@remit/db";
 import { drizzleAdapter } from "better-auth/adapters/drizzle";
 import { betterAuth } from "better-auth/minimal";
 import { eq } from "drizzle-orm";
@@ -6,7 +6,8 @@ import { systemActor, transact } from "../operation/transact.ts";
 import type { User } from "../organisations/members.ts";
 import type { Platform } from "../platform/platform.ts";
 import { trustedOrigins } from "../platform/settings.ts";
-import { createLinkToken, MAX_PASSWORD, MIN_PASSWORD, onboarding } from "./onboarding.ts";
+import { createLinkToken, needsSetup, openPeople } from "./links.ts";
+import { MAX_PASSWORD, MIN_PASSWORD, onboarding } from "./onboarding.ts";
 
 /** People and their sessions, which span organisations. */
 export interface Identity {
@@ -17,7 +18,6 @@ export interface Identity {
   createUser(email: string): Promise<User>;
   hasPassword(userId: string): Promise<boolean>;
   needsSetup(): Promise<boolean>;
-  setupLink(): Promise<string>;
   signInLink(user: User, next: string): Promise<string>;
   close(): Promise<void>;
 }
@@ -47,8 +47,7 @@ async function recordSignIn(platform: Platform, userId: string, method: string):
 
 export async function openIdentity(platform: Platform, secret: string): Promise<Identity> {
   const { settings, log } = platform;
-  if (!settings.authDatabaseUrl) throw new Error("REMIT_AUTH_DATABASE_URL is not set. `remit up` sets it.");
-  const store = await openAuthStore(settings.authDatabaseUrl);
+  const store = await openPeople(settings);
   const guessable = { window: 60, max: 30 };
   const auth = betterAuth({
     secret,
@@ -86,7 +85,7 @@ export async function openIdentity(platform: Platform, secret: string): Promise<
         },
       },
     },
-    plugins: [onboarding(platform)],
+    plugins: [onboarding(platform, store)],
     telemetry: { enabled: false },
     logger: {
       level: "error",
@@ -106,10 +105,9 @@ export async function openIdentity(platform: Platform, secret: string): Promise<
     createUser: (email) =>
       internalAdapter.createUser({ email, name: email.slice(0, email.indexOf("@")) }, { method: "admin" }),
     hasPassword: async (userId) => Boolean(await internalAdapter.findCredentialAccount(userId)),
-    needsSetup: async () => (await internalAdapter.countTotalUsers()) === 0,
-    setupLink: async () => `${settings.publicUrl}/setup?token=${await createLinkToken(internalAdapter, "setup", {})}`,
+    needsSetup: () => needsSetup(store),
     async signInLink({ id }, next) {
-      const token = await createLinkToken(internalAdapter, "sign-in", { userId: id, next });
+      const token = await createLinkToken(store, "sign-in", { userId: id, next });
       return `${settings.publicUrl}${BASE_PATH}/link?token=${token}`;
     },
     close: () => store.close(),

@@ -1,20 +1,16 @@
-import { randomBytes } from "node:crypto";
 import { text } from "@remit/contracts";
-import type { AuthContext, BetterAuthPlugin, GenericEndpointContext, User } from "better-auth";
+import type { AuthStore } from "@remit/db";
+import type { BetterAuthPlugin, GenericEndpointContext, User } from "better-auth";
 import { APIError, createAuthEndpoint, sessionMiddleware } from "better-auth/api";
 import { setSessionCookie } from "better-auth/cookies";
 import { z } from "zod";
 import { createOrganisation, NewSlug } from "../organisations/create.ts";
 import { Email } from "../organisations/members.ts";
 import type { Platform } from "../platform/platform.ts";
-import { hashToken } from "../secrets/bearer.ts";
-
-type Store = AuthContext["internalAdapter"];
-type Purpose = "setup" | "sign-in";
+import { needsSetup, useLinkToken } from "./links.ts";
 
 export const MIN_PASSWORD = 12;
 export const MAX_PASSWORD = 128;
-const LINK_MS = 24 * 60 * 60 * 1000;
 
 const Password = z.string().min(MIN_PASSWORD, `must be at least ${MIN_PASSWORD} characters`).max(MAX_PASSWORD);
 const Setup = z.object({
@@ -24,21 +20,6 @@ const Setup = z.object({
   password: Password,
   organisation: NewSlug,
 });
-
-export async function createLinkToken(store: Store, purpose: Purpose, value: object): Promise<string> {
-  const token = randomBytes(32).toString("base64url");
-  await store.createVerificationValue({
-    identifier: `${purpose}:${hashToken(token)}`,
-    value: JSON.stringify(value),
-    expiresAt: new Date(Date.now() + LINK_MS),
-  });
-  return token;
-}
-
-async function useLinkToken<Value>(store: Store, purpose: Purpose, token: string): Promise<Value | null> {
-  const link = await store.consumeVerificationValue(`${purpose}:${hashToken(token)}`);
-  return link && link.expiresAt > new Date() ? (JSON.parse(link.value) as Value) : null;
-}
 
 async function givePassword({ context }: GenericEndpointContext, userId: string, password: string): Promise<void> {
   const hash = await context.password.hash(password);
@@ -50,17 +31,16 @@ async function signIn(request: GenericEndpointContext, user: User): Promise<void
 }
 
 /** The ways in for someone who has no password yet: the first owner's link, and the operator's sign-in link. */
-export function onboarding(platform: Platform): BetterAuthPlugin {
+export function onboarding(platform: Platform, store: AuthStore): BetterAuthPlugin {
   const setup = createAuthEndpoint("/setup", { method: "POST", body: Setup }, async (request) => {
     const { token, name, email, password, organisation } = request.body;
-    const store = request.context.internalAdapter;
     if (!(await useLinkToken(store, "setup", token))) {
       throw new APIError("FORBIDDEN", { message: "This link is used up or has expired. Restart Remit for a new one." });
     }
-    if ((await store.countTotalUsers()) > 0) {
+    if (!(await needsSetup(store))) {
       throw new APIError("FORBIDDEN", { message: "Remit already has an owner. Sign in instead." });
     }
-    const user = await store.createUser({ email, name }, { method: "admin" });
+    const user = await request.context.internalAdapter.createUser({ email, name }, { method: "admin" });
     await givePassword(request, user.id, password);
     await createOrganisation(platform, organisation, user);
     await signIn(request, user);
@@ -69,9 +49,8 @@ export function onboarding(platform: Platform): BetterAuthPlugin {
 
   const query = z.object({ token: z.string().max(100) });
   const link = createAuthEndpoint("/link", { method: "GET", query }, async (request) => {
-    const store = request.context.internalAdapter;
     const value = await useLinkToken<{ userId: string; next: string }>(store, "sign-in", request.query.token);
-    const user = value && (await store.findUserById(value.userId));
+    const user = value && (await request.context.internalAdapter.findUserById(value.userId));
     if (!value || !user) throw request.redirect("/sign-in?error=link");
     await signIn(request, user);
     throw request.redirect(/^\/\w[\w/?=&.-]*$/.test(value.next) ? value.next : "/");

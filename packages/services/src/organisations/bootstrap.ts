@@ -43,8 +43,3 @@ export async function createSignInLink(
   if (!user) throw new RemitError("not_found", `Nobody has the address ${email}.`);
   return identity.signInLink(user, next);
 }
-
-/** The one-time link that creates the first owner, or null once there is one. */
-export async function createSetupLink({ identity }: PeoplePlatform): Promise<string | null> {
-  return (await identity.needsSetup()) ? identity.setupLink() : null;
-}

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { provisionDatabase } from "@remit/db";
 import { openPlatform, type PeoplePlatform, readSettings } from "@remit/services";
-import { ensureKeys } from "@remit/services/keys";
+import { ensureKeys } from "@remit/services/start";
 
 /** An empty Remit with its own database and data folder, and no server running. */
 export interface Install {
