@@ -1,8 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { ensureDashboard } from "../src/local/dashboard.ts";
 import { remit } from "./support/command.ts";
 import { isHealthy, newInstall, startForTest, up } from "./support/install.ts";
+import { startUnprivileged } from "./support/unprivileged.ts";
 
 const FIX = /^\+.*item\.price \* item\.quantity/m;
 
@@ -43,6 +45,17 @@ test("without --yes the demo waits behind a sign-in link, and the agent copes wi
   expect([status, stdout]).toEqual([0, expect.stringMatching(FIX)]);
   expect(stdout).toContain("not allowed to delete");
   expect(stdout).not.toContain("deleted file mode");
+});
+
+test("the demo works for a user who is not root", async () => {
+  const env = await newInstall();
+  // The checkout is not that user's, so it must be built first.
+  await ensureDashboard();
+  const demo = startUnprivileged(["demo", "--yes"], env);
+  onTestFinished(() => demo.stop().then(() => {}));
+  const { status, stdout, stderr } = await demo.done;
+  expect([status, stdout], stderr).toEqual([0, expect.stringMatching(FIX)]);
+  expect(statSync(join(env.REMIT_DATA_DIR, "demo/keys/root.key")).uid).not.toBe(0);
 });
 
 test("with no sandbox the demo says why and how to fix it, and runs nothing", async () => {
