@@ -34,6 +34,10 @@ test("the owner's link is printed until there is an owner, SIGTERM stops everyth
   const second = await up(env);
   expect(second.output.stdout).toBe(`Remit is ready at ${url}\n`);
   expect((await listRuns(url, token)).stdout).toBe("[]\n");
+  const agent = (name: string) =>
+    fetch(`${url}/api/v1/orgs/acme/agents/${name}/versions`, { headers: { authorization: `Bearer ${token}` } });
+  expect(await (await agent("%E0%A4%A")).json()).toMatchObject({ code: "invalid_input" });
+  expect(await (await agent("%61")).json()).toMatchObject({ code: "not_found" });
 });
 
 test("two installs keep apart, and a second start on one folder is refused", async () => {

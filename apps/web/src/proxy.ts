@@ -1,4 +1,6 @@
+import { RemitError } from "@remit/contracts";
 import { type NextRequest, NextResponse } from "next/server";
+import { problemResponse } from "./api/problem.ts";
 
 function contentPolicy(nonce: string): string {
   const debugging = process.env.NODE_ENV === "development" ? " 'unsafe-eval'" : "";
@@ -16,7 +18,21 @@ function contentPolicy(nonce: string): string {
   ].join("; ");
 }
 
-export function proxy(request: NextRequest): NextResponse {
+/** Next answers 500, before any route is reached, to a path that it cannot decode. */
+function refuseUndecodable(path: string): Response | undefined {
+  try {
+    return void decodeURIComponent(path);
+  } catch {
+    const error = new RemitError("invalid_input", "The address has a broken percent escape.");
+    return problemResponse(error, crypto.randomUUID());
+  }
+}
+
+export function proxy(request: NextRequest): Response | undefined {
+  const { pathname } = request.nextUrl;
+  const refusal = refuseUndecodable(pathname);
+  if (refusal || pathname.startsWith("/api/")) return refusal;
+
   const policy = contentPolicy(btoa(crypto.randomUUID()));
   // Next reads the nonce for its own scripts from the request.
   const headers = new Headers(request.headers);
@@ -25,4 +41,4 @@ export function proxy(request: NextRequest): NextResponse {
 }
 
 // The API has a policy of its own, and a proxy would buffer its uploads.
-export const config = { matcher: "/((?!api/|_next/static/).*)" };
+export const config = { matcher: ["/((?!api/|_next/static/).*)", "/api/(.*%.*)"] };

@@ -4,7 +4,8 @@ import { authenticate, execute, type PeoplePlatform, trustedOrigins, whoAmI } fr
 import { Hono } from "hono";
 import { MAX_AUTH_BYTES, readBody, readInput } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
-import { problemResponse, publicError } from "./problem.ts";
+import { problemResponse } from "./problem.ts";
+import { publicError } from "./public-error.ts";
 
 export type Api = Hono<{ Variables: { requestId: string } }>;
 

@@ -1,7 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { openPlatform, readSettings } from "@remit/services";
 import { type Api, createApi } from "./app.ts";
-import { problemResponse, publicError } from "./problem.ts";
+import { problemResponse } from "./problem.ts";
+import { publicError } from "./public-error.ts";
 
 let opening: Promise<Api> | undefined;
 
