@@ -72,3 +72,11 @@ test("one run cannot have more than 64 requests in flight", async () => {
   await Promise.all(inFlight);
   expect((await ask()).status).toBe(200);
 });
+
+test("a budget that a PDF's reservation passes says so", async () => {
+  const { ask } = await liveRun(stack, steps([]), { run: { budget: { cost_usd: 0.5 } } });
+  const pdf = { type: "document", source: { type: "base64", media_type: "application/pdf", data: "JVBERi0=" } };
+  expect((await ask({ messages: [{ role: "user", content: [pdf] }] })).text).toContain(
+    "PDF is reserved at 200000 tokens",
+  );
+});

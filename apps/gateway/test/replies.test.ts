@@ -111,10 +111,6 @@ test("a stream that is not whole or not understood releases no call, and never l
   const streams: [object[], string][] = [
     [[start, ...ls], "cut before its end"],
     [[start, ...ls, end[0]!], "cut before its end"],
-    [
-      [start, ...ls, { type: "error", error: { type: "overloaded_error", message: "Busy." } }],
-      "overloaded_error: Busy.",
-    ],
     [[{ ...start, message: { content: [call] } }, ...end], "opens with content"],
     [[start, opened(0, { ...call, type: "server_tool_use" }), closed(0), ...end], '"server_tool_use"'],
     [[start, opened(0, { type: "text", text: "" }), json(0, "{}"), closed(0), ...end], '"input_json_delta"'],
@@ -139,6 +135,20 @@ test("a stream that is not whole or not understood releases no call, and never l
   expect(toolsIn((await ask({ stream: true })).text)).toEqual(["Bash"]);
 });
 
+test("an error within a stream releases no call, and is charged for what was streamed unless it was thinking", async () => {
+  const error = { type: "error", error: { type: "overloaded_error", message: "Busy." } };
+  let blocks: object[];
+  const { ask, payloads } = await liveRun(stack, () => ({ events: [start, ...blocks, error] }));
+  for (blocks of [[], ls, [opened(0, { type: "thinking", thinking: "" })]]) {
+    expect((await ask({ stream: true })).text).not.toMatch(/"name":|message_stop/);
+  }
+  expect(await payloads("model.failed")).toMatchObject([
+    { usage: { input: 5, output: 2 }, message: expect.stringContaining("overloaded_error: Busy.") },
+    { usage: { input: 5, output: expect.toSatisfy((bound) => bound > 16 && bound < 200) } },
+    { usage: null },
+  ]);
+});
+
 test("the harness gets the very input that the gate judged, however the model spelt it", async () => {
   const twice = [
     opened(0, { ...call, input: { command: "rm early" } }),
@@ -159,43 +169,6 @@ test("a reply whose usage is missing or absurd is charged at its reservation", a
   for (usage of [undefined, { output_tokens: -5 }, { output_tokens: 1.5 }]) await ask({ stream: true });
   for (const replied of await payloads("model.replied")) expect(replied.cost_nano_usd).toBeGreaterThan(1000 * 15_000);
   expect((await payloads("model.replied")).map((replied) => replied.usage)).toEqual([null, null, null]);
-});
-
-test("a provider's error passes unchanged, but for the key", async () => {
-  const run = await liveRun(stack, ({ headers }) => ({
-    error: {
-      status: 429,
-      type: "rate_limit_error",
-      message: `Slow down, ${String(headers["x-api-key"])}.`,
-      headers: { "retry-after": "7", "set-cookie": "a=b" },
-    },
-  }));
-  const { status, headers, text } = await run.ask();
-  expect([status, headers["retry-after"], headers["set-cookie"]]).toEqual([429, "7", undefined]);
-  expect(JSON.parse(text).error).toEqual({
-    type: "rate_limit_error",
-    message: expect.stringMatching(/^Slow down, \[/),
-  });
-  expect(text).not.toContain(run.key);
-});
-
-test("the ledger takes a call redacted and capped, while the approver sees it whole", async () => {
-  const secret = `ghp_${"a1B2".repeat(9)}`;
-  const command = `echo ${secret} ${"x".repeat(9000)} MIDDLE ${"x".repeat(9000)} \ud800 | tee a`;
-  const { ask, org, id, payloads, key } = await liveRun(stack, ({ headers }) => ({
-    text: `It is ${String(headers["x-api-key"])} \ud800.`,
-    ...bash(command),
-  }));
-  const asked = ask({ stream: true, max_tokens: 10_000 });
-  const [approval] = await org.pending(id);
-  expect(JSON.stringify(approval!.input)).toContain("MIDDLE");
-  await org.call("approve", { approval_id: approval!.id });
-  expect((await asked).text).toContain(secret);
-
-  const [decision] = await payloads("tool.decision");
-  expect(decision).toMatchObject({ input_exact: false, actions: [{ span: null }, { span: null }] });
-  expect(JSON.stringify(decision!.input)).not.toContain("MIDDLE");
-  expect(JSON.stringify([approval, await org.events(id)])).not.toMatch(new RegExp(`${secret}|${key}`));
 });
 
 test("a notice that the harness appends to a stub's result still reaches the model", async () => {

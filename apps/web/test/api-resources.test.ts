@@ -130,3 +130,31 @@ test("an admin can forbid new repositories, and registered ones still run", asyn
   const content = yaml({ ...registered, url: "https://git.example.com/new.git" });
   expect((await problemOf(developer.call("apply", { files: [{ name: "a.yaml", content }] }))).code).toBe("forbidden");
 });
+
+test("an agent that holds its connection's key is refused, though a placeholder key may be an ordinary word", async () => {
+  const [org, key] = [await stack.createOrg(), newKey()];
+  const pasted = (secret: string) =>
+    org.apply(...resources({ key: secret, agent: { instructions: `Use ${secret}.` } }));
+  const problem = await problemOf(pasted(key));
+  expect(problem.detail).toContain("holds the secret of model");
+  expect(JSON.stringify(problem)).not.toContain(key);
+  expect((await pasted("ollama")).resources).toHaveLength(3);
+});
+
+test("a policy whose approvals nobody could give is applied with a warning, until someone can", async () => {
+  const org = await stack.createOrg();
+  const warnings = async (approvals: object) =>
+    (await org.apply({ kind: "Policy", name: "asks", rules: [{ ask: { shell: ["git push"] }, approvals }] })).warnings;
+  const lacking = [{ from: ["team:platform"] }, { quorum: 2 }, { allow_self: false }];
+  expect(await warnings({})).toEqual([]);
+  expect(await warnings(lacking[0]!)).toEqual([
+    expect.stringContaining("needs 1 to approve from team:platform, and 0 can"),
+  ]);
+  for (const approvals of lacking) expect(await warnings(approvals)).toHaveLength(1);
+
+  await org.member({
+    role: "approver",
+    team_id: (await org.call("createTeam", { slug: "platform", name: "Platform" })).id,
+  });
+  for (const approvals of lacking) expect(await warnings(approvals)).toEqual([]);
+});

@@ -154,3 +154,11 @@ test("a stream ends when its token is revoked", async () => {
   await org.call("revokeToken", { token_id: (await org.call("listTokens", {})).items[0]!.id });
   expect(seqsIn(await text)).toEqual([1]);
 });
+
+test("an upload under a used Idempotency-Key is the same upload, and other bytes are an error", async () => {
+  const org = await stack.createOrg();
+  const upload = (bytes: string) =>
+    org.call("createUpload", { body: new Blob([bytes]).stream() }, { idempotencyKey: "once" });
+  expect(await upload("same")).toEqual(await upload("same"));
+  expect((await problemOf(upload("other"))).code).toBe("idempotency_mismatch");
+});

@@ -1,6 +1,7 @@
 import { RemitError } from "@remit/contracts";
 import { inlineSecrets, parseDocuments } from "@remit/core";
 import type { Command } from "commander";
+import { note } from "../../bootstrap/progress.js";
 import { readText, resourceFiles, STDIN } from "../client/files.ts";
 import { connect } from "../client/session.ts";
 import { printResult } from "../output/result.ts";
@@ -33,7 +34,8 @@ export function addApply(program: Command): void {
     )
     .action(async ({ file }: { file: string[] }, command: Command) => {
       const files = await readResources(file);
-      const { resources } = await (await connect()).client.call("apply", { files });
+      const { resources, warnings } = await (await connect()).client.call("apply", { files });
+      for (const warning of warnings) note(`Warning: ${warning}`);
       const rows = resources.map(({ kind, name, change, version }) => [kind, name, change, String(version ?? "")]);
       printResult(command, resources, () => table(["KIND", "NAME", "CHANGE", "VERSION"], rows));
     });

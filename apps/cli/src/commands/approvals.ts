@@ -12,11 +12,13 @@ import { idArgument } from "./arguments.ts";
 function describeApproval(approval: Approval): string {
   const { run, status, votes, terms } = approval;
   const pending = status === "pending";
+  const asked = approval.actions.filter(({ verdict }) => verdict === "ask");
   return fields({
     Approval: approval.id,
     Status: pending ? `pending, with ${votes.length} of ${terms.quorum} approvals` : status,
     Call: `${approval.tool} ${toJson(approval.input)}`,
     Why: approval.reason,
+    Asks: asked.length > 1 ? asked.map(({ kind, target }) => `${kind} ${toJson(target)}`).join(", ") : null,
     Run: `${approval.run_id}: ${run.agent} on ${run.repository}, started by ${run.started_by.name}`,
     Task: escapeLine(run.task, 200),
     Expires: pending ? shortTime(approval.expires_at) : null,

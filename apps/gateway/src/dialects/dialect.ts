@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { RunSpec } from "@remit/contracts";
+import type { RunSpec, TokenUsage } from "@remit/contracts";
 import type { KeptCall, ModelReply, ModelRequest, Stubs } from "@remit/services";
 
 /** A request that the facade will not pass on. The message says what in it is not allowed. */
@@ -10,6 +10,13 @@ export class Refusal extends Error {
 /** A reply that is not whole or not understood. None of its calls is released. */
 export class BadReply extends Error {
   override readonly name = "BadReply";
+  /** An upper bound of what it used, where one is known. */
+  readonly usage: TokenUsage | null;
+
+  constructor(message: string, usage: TokenUsage | null = null) {
+    super(message);
+    this.usage = usage;
+  }
 }
 
 export interface Incoming {

@@ -45,18 +45,19 @@ async function readRefusal(
   { status, headers, body }: EgressResponse,
 ): Promise<ProviderResult> {
   // Some providers quote the key that they refuse.
-  const said = session.scrub(await readText(body).catch(() => ""));
+  const said = session.redactor.text(await readText(body).catch(() => ""));
   const passed = Object.entries(headers).filter(([name]) => ERROR_HEADERS.includes(name));
   const refusal = {
     status,
     body: said,
-    headers: Object.fromEntries(passed.map(([name, value]) => [name, session.scrub(value)])),
+    headers: Object.fromEntries(passed.map(([name, value]) => [name, session.redactor.text(value)])),
   };
   const cause = `(${status}, ${dialect.explain(said)})`;
+  const hint = status === 404 ? " Check the model's name, and that the connection's base_url does not end in /v1." : "";
   if (status !== 401 && status !== 403) {
     return {
       refusal,
-      failure: { status, usage: NO_USAGE, message: `The model provider answered with an error ${cause}.` },
+      failure: { status, usage: NO_USAGE, message: `The model provider answered with an error ${cause}.${hint}` },
     };
   }
   const message = `The model provider refused the connection's key ${cause}. Give the connection a valid key.`;
@@ -65,7 +66,7 @@ async function readRefusal(
 
 function failureOf(error: unknown): ModelFailure {
   if (error instanceof BadReply)
-    return { status: null, usage: null, message: `The model's reply cannot be used: ${error.message}.` };
+    return { status: null, usage: error.usage, message: `The model's reply cannot be used: ${error.message}.` };
   if (!(error instanceof EgressError)) throw error;
   if (error.code === "cut" || error.code === "timeout" || error.code === "too_large") {
     return { status: null, usage: null, message: `The model's reply was cut. ${error.message}` };

@@ -22,7 +22,7 @@ export const resourceRoutes = {
         .min(1)
         .max(200),
     }),
-    output: z.object({ resources: z.array(AppliedResource) }),
+    output: z.object({ resources: z.array(AppliedResource), warnings: z.array(z.string()) }),
   }),
   listAgents: route({
     method: "GET",

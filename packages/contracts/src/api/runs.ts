@@ -123,6 +123,7 @@ export const runRoutes = {
     input: z.strictObject({ body: Bytes }),
     output: z.object({ id: Id, size: z.int(), sha256: Sha256 }),
     takes: "application/octet-stream",
+    creates: true,
   }),
   startSample: route({
     method: "POST",

@@ -1,6 +1,6 @@
 import { findExact, spellingsOf } from "./exact.ts";
 import { findPatterns, kindOfMember } from "./patterns.ts";
-import { hideSpans, marker } from "./span.ts";
+import { hideSpans, marker, type SecretSpan } from "./span.ts";
 
 declare const redacted: unique symbol;
 
@@ -12,7 +12,12 @@ export interface Redactor {
   text(this: void, value: string): Redacted<string>;
   /** The same for every string and key, in a copy that canonical JSON and PostgreSQL both accept. */
   json<T>(this: void, value: T): Redacted<T>;
-  /** Hides only the given secrets, and changes nothing else. */
+  /** As `json`, for a person who is to approve the value: a guess at a secret never hides what a shell could act on. */
+  forReview<T>(this: void, value: T): T;
+  /**
+   * For text that must stay usable, such as a patch. Hides only the given secrets, and of those only the ones too long
+   * to occur by chance: a placeholder key can be an ordinary word.
+   */
   exact(this: void, value: string): string;
 }
 
@@ -53,18 +58,36 @@ function copy(value: unknown, clean: Clean, parents: object[]): unknown {
   return copied;
 }
 
-export function createRedactor(secrets: readonly string[] = []): Redactor {
-  const given = [...secrets];
+/** Anything but the characters of a token, a number or a plain password. */
+const ACTIVE = /[^\w.~+/%=@: -]/;
+const SHORTEST_UNMISTAKABLE = 16;
+
+function findInertPatterns(text: string): SecretSpan[] {
+  return findPatterns(text).filter(
+    ({ kind, start, end }) => kind === "private_key" || !ACTIVE.test(text.slice(start, end)),
+  );
+}
+
+function lazySpellings(secrets: readonly string[]): () => string[] {
   let spellings: string[] | undefined;
-  const known = (): string[] => (spellings ??= spellingsOf(given));
-  const clean = (value: string): string =>
-    hideSpans(value, [...findExact(value, known()), ...findPatterns(value)])
-      .replaceAll("\0", "\uFFFD")
-      .toWellFormed();
+  return () => (spellings ??= spellingsOf(secrets));
+}
+
+export function createRedactor(secrets: readonly string[] = []): Redactor {
+  const known = lazySpellings([...secrets]);
+  const unmistakable = lazySpellings(secrets.filter(({ length }) => length >= SHORTEST_UNMISTAKABLE));
+  const cleaning =
+    (guess: typeof findPatterns): Clean =>
+    (value) =>
+      hideSpans(value, [...findExact(value, known()), ...guess(value)])
+        .replaceAll("\0", "\uFFFD")
+        .toWellFormed();
+  const clean = cleaning(findPatterns);
 
   return {
     text: (value) => clean(value) as Redacted<string>,
     json: <T>(value: T) => (copy(value, clean, []) ?? null) as Redacted<T>,
-    exact: (value) => hideSpans(value, findExact(value, known())),
+    forReview: <T>(value: T) => (copy(value, cleaning(findInertPatterns), []) ?? null) as T,
+    exact: (value) => hideSpans(value, findExact(value, unmistakable())),
   };
 }

@@ -1,13 +1,24 @@
 import { randomUUID } from "node:crypto";
-import { type AgentDocument, type AppliedResource, routes } from "@remit/contracts";
-import { hashJson } from "@remit/core";
+import { type AgentDocument, type AppliedResource, RemitError, routes } from "@remit/contracts";
+import { createRedactor, hashJson } from "@remit/core";
 import { agents, agentVersions } from "@remit/db";
 import { eq } from "drizzle-orm";
-import { connectionOfTeam } from "../connections/read.ts";
+import { openCredential, secretsOf } from "../connections/credential.ts";
+import { connectionOfTeam, type ConnectionRow } from "../connections/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { policyNamed } from "../policies/read.ts";
 import { applied, lockResources, owningTeam, refuseIfTaken } from "../resources/ownership.ts";
 import { findAgent } from "./read.ts";
+
+/** A version can be read by the whole team, and can never be changed. */
+async function refuseOwnKey(context: Context, document: AgentDocument, connection: ConnectionRow): Promise<void> {
+  const text = JSON.stringify(document);
+  if (createRedactor(secretsOf(await openCredential(context, connection))).exact(text) === text) return;
+  throw new RemitError(
+    "invalid_document",
+    `The agent holds the secret of ${connection.name}. Take it out; an agent never needs it.`,
+  );
+}
 
 /** Adds a version, unless the document is that of the newest. */
 export async function publishAgent(
@@ -21,7 +32,7 @@ export async function publishAgent(
   const existing = await findAgent(db, name);
   if (createOnly) refuseIfTaken(document, existing);
   const teamId = await owningTeam(context, "agents:write", document, existing && { teamId: existing.team_id });
-  await connectionOfTeam(db, teamId, document.connection);
+  await refuseOwnKey(context, document, await connectionOfTeam(db, teamId, document.connection));
   await policyNamed(db, document.policy);
   const document_hash = hashJson(document);
   if (existing && hashJson(existing.document) === document_hash)

@@ -10,8 +10,8 @@ export interface Credential {
 type Place = Pick<ConnectionRow, "id" | "baseUrl">;
 type Access = Pick<Work, "db" | "platform">;
 
-/** A header value shorter than this is a setting, such as a region, and hiding it would mangle ordinary text. */
-const SHORTEST_SECRET_HEADER = 16;
+/** Any other header is a setting, such as a team or a region, and hiding it would mangle ordinary text. */
+const CREDENTIAL_HEADER = /auth|key|token|secret|pass|cookie|credential|signature|jwt|assertion/i;
 
 function bindingOf({ id, baseUrl }: Place): Binding {
   return { purpose: "connection", row: id, destination: baseUrl };
@@ -27,6 +27,6 @@ export function openCredential({ db, platform }: Access, row: ConnectionRow): Pr
 
 /** The values that no record and no sandbox may hold. */
 export function secretsOf({ secret, headers }: Credential): string[] {
-  const values = Object.values(headers).map((value) => value.replace(/^(Bearer|Basic) +/i, ""));
-  return [secret, ...values.filter((value) => value.length >= SHORTEST_SECRET_HEADER)];
+  const held = Object.entries(headers).filter(([name]) => CREDENTIAL_HEADER.test(name));
+  return [secret, ...held.map(([, value]) => value.replace(/^(Bearer|Basic) +/i, ""))];
 }

@@ -30,6 +30,8 @@ export interface ModelRequest {
   /** The parts of the prompt that may have been the whole of an earlier request. */
   earlier: Prefix[];
   demand: Omit<Demand, "inputTokens">;
+  /** Says why the bound is far above what a person would expect, if it is. */
+  boundNote: string | null;
 }
 
 export type Beginning =
@@ -124,7 +126,8 @@ export function beginExchange(session: RunSession, request: ModelRequest): Promi
     const demand = { ...request.demand, inputTokens: await inputBound(db, run, request) };
     const spent = { cost: run.costNanoUsd, tokens: run.tokens };
     const reservation = reserve(budget, model.price, demand, spent, await heldByOthers(db, run));
-    if (reservation.kind === "exceeded") return exceeded(work, run, reservation.message);
+    if (reservation.kind === "exceeded")
+      return exceeded(work, run, `${reservation.message} ${request.boundNote ?? ""}`.trim());
     if (reservation.kind === "wait") return reservation;
 
     const { id, bodyDigest, subAgent, prompt } = request;

@@ -51,12 +51,12 @@ export async function gateCall(
   const { tool, input, modelId } = call;
 
   const id = randomUUID();
-  const shown = redactor.json(input);
-  const recorded = capStrings(shown, MAX_INPUT_TEXT);
+  const recorded = capStrings(redactor.json(input), MAX_INPUT_TEXT);
   const exact = JSON.stringify(recorded) === JSON.stringify(input);
   const inputDigest = await platform.vault.digest(db, wholeInput(input));
   const denial = verdict === "deny" ? `Remit denied this call, so it did not run. ${decision.reason}` : null;
-  const sealed = verdict === "allow" ? null : await sealCall(work, id, { tool, input, shown, denial });
+  const sealed =
+    verdict === "allow" ? null : await sealCall(work, id, { tool, input, shown: redactor.forReview(input), denial });
   await db
     .insert(toolCalls)
     .values({ id, runId: run.id, exchangeId: exchange.id, position, modelCallId: modelId, verdict, sealed });

@@ -38,7 +38,8 @@ export async function execute(platform: Platform, caller: Caller, invocation: In
       const context = { ...work, caller };
       const handle = (): Promise<unknown> => operation.handle(context, input, prepared);
       if (!operation.creates || idempotencyKey === undefined) return handle();
-      return once(context, idempotencyKey, { name, input }, handle);
+      // A body of bytes has been read by now, and is known by what was made of it.
+      return once(context, idempotencyKey, { name, input: operation.takes ? prepared : input }, handle);
     });
   } catch (error) {
     if (error instanceof RemitError && error.code === "forbidden") {

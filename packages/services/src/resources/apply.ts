@@ -4,6 +4,7 @@ import { authorise } from "../access/scope.ts";
 import { publishAgent } from "../agents/publish.ts";
 import { storeConnection } from "../connections/save.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
+import { unanswerableApprovals } from "../policies/approvers.ts";
 import { publishPolicy } from "../policies/publish.ts";
 import { storeRepository } from "../repositories/save.ts";
 
@@ -65,5 +66,11 @@ export async function storeResources(context: Context, resources: ParsedDocument
 export const apply = defineOperation({
   ...routes.apply,
   prepare: async (_platform, _caller, { files }) => readResources(files),
-  handle: async (context, _input, resources) => ({ resources: await storeResources(context, resources) }),
+  handle: async (context, _input, resources) => ({
+    resources: await storeResources(context, resources),
+    warnings: await unanswerableApprovals(
+      context.db,
+      resources.map(({ document }) => document).filter((one) => one.kind === "Policy"),
+    ),
+  }),
 });

@@ -19,6 +19,7 @@ const EARLIER_PREFIXES = 4;
 interface Tally {
   /** Tokens of media, less the bytes that encode it. */
   media: number;
+  hasPdf: boolean;
   billedAs: Demand["billedAs"];
 }
 
@@ -40,14 +41,15 @@ function bareContent(tally: Tally, content: Block["content"]): object[] {
     if (!isFields(source)) return bare;
     if (source.type === "base64") {
       const encoded = typeof source.data === "string" ? source.data.length : 0;
+      tally.hasPdf ||= block.type !== "image";
       tally.media += (block.type === "image" ? IMAGE_TOKENS : PDF_TOKENS) - encoded;
     }
     return { ...bare, source: { ...source, content: bareContent(tally, source.content as Block["content"]) } };
   });
 }
 
-export function measurePrompt(body: RequestBody): Pick<ModelRequest, "prompt" | "earlier" | "demand"> {
-  const tally: Tally = { media: 0, billedAs: "input" };
+export function measurePrompt(body: RequestBody): Pick<ModelRequest, "prompt" | "earlier" | "demand" | "boundNote"> {
+  const tally: Tally = { media: 0, hasPdf: false, billedAs: "input" };
   const hash = createHash("sha256");
   let bytes = PREAMBLE_TOKENS;
   const add = (part: object): void => {
@@ -72,6 +74,7 @@ export function measurePrompt(body: RequestBody): Pick<ModelRequest, "prompt" | 
   return {
     prompt: soFar(),
     earlier,
+    boundNote: tally.hasPdf ? `A newly read PDF is reserved at ${PDF_TOKENS} tokens, whatever its size.` : null,
     demand: { billedAs: tally.billedAs, maxOutput, minOutput: Math.min(floor, maxOutput) },
   };
 }

@@ -1,9 +1,10 @@
+import type { TokenUsage } from "@remit/contracts";
 import type { Stubs } from "@remit/services";
 import { BadReply, type StreamReader } from "../dialect.ts";
 import { type Fields, isFields, parseFields, quoted } from "../json.ts";
 import { explain } from "./errors.ts";
 import { outputBlock, releasing, summarise } from "./message.ts";
-import { mergeUsage } from "./usage.ts";
+import { mergeUsage, readUsage } from "./usage.ts";
 import { type Block, eventText } from "./wire.ts";
 
 /** An event as it will be sent, or a whole call in the place of its own events. */
@@ -89,6 +90,12 @@ function completed({ block, streamed, open }: Part): Block {
   return block;
 }
 
+/** The provider stopped by itself, so its output is what it has streamed. Thinking is billed beyond what is shown. */
+function usageAtError({ parts, usage }: State): TokenUsage | null {
+  if (parts.some(({ block }) => block.type.endsWith("thinking"))) return null;
+  return readUsage({ ...usage, output_tokens: Buffer.byteLength(JSON.stringify(parts)) });
+}
+
 export function readStream(): StreamReader {
   const state: State = { phase: "before", parts: [], usage: {}, stop: null };
   const items: Item[] = [];
@@ -98,7 +105,7 @@ export function readStream(): StreamReader {
     push(data) {
       const event = parseFields(data);
       if (!event) throw new BadReply("an event is not JSON");
-      if (event.type === "error") throw new BadReply(`the provider reported ${explain(data)}`);
+      if (event.type === "error") throw new BadReply(`the provider reported ${explain(data)}`, usageAtError(state));
       const [phases, handle] = EVENTS.get(event.type) ?? [];
       // The provider may add kinds of event. Dropped, they can do nothing.
       if (!phases || !handle) return null;
