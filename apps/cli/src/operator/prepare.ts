@@ -31,10 +31,14 @@ export async function prepare(install: Install, stack: AsyncDisposableStack, lif
   life.signal.throwIfAborted();
 
   note(`Starting Remit, with its data in ${dataDir} ...`);
-  const stores = await startStores(install, stack, life);
-  const { startSample } = await import("@remit/testkit");
   const dir = join(dataDir, "sample");
-  const sample = stack.adopt(await startSample({ dir }), (model) => model.close());
+  const storing = startStores(install, stack, life);
+  const sampling = import("@remit/testkit").then(async ({ startSample }) =>
+    stack.adopt(await startSample({ dir }), (model) => model.close()),
+  );
+  // Both have ended before a failure unwinds the stack.
+  await Promise.allSettled([storing, sampling]);
+  const [stores, sample] = await Promise.all([storing, sampling]);
   const allowed = [stores.REMIT_EGRESS_ALLOW, `127.0.0.1/32:${sample.port}`].filter(Boolean).join(",");
   const environment = { ...stores, REMIT_SAMPLE_DIR: dir, REMIT_EGRESS_ALLOW: allowed };
   lock.publish(environment);
