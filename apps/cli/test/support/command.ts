@@ -1,9 +1,10 @@
-import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
+import { git } from "../../../../packages/sandbox/test/support/fixture.ts";
 
 export const REMIT = join(import.meta.dirname, "../../bin/remit.js");
 
@@ -59,11 +60,7 @@ export function folderWith(files: Record<string, string | Buffer> = {}, name = "
   return writeFiles(join(base, name), files);
 }
 
-export function git(cwd: string, ...args: string[]) {
-  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
-  return execFileSync("git", [...identity, ...args], { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
-}
+export { git };
 
 export function commit(repository: string, files: Record<string, string | Buffer>) {
   git(writeFiles(repository, files), "add", "--all");
