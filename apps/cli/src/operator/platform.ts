@@ -4,7 +4,7 @@ import type { Environment } from "../local/data-folder.ts";
 
 type Services = typeof import("@remit/services");
 
-/** Services take a while to load, so they are loaded only once the servers are on their way. */
+/** Services take a while to load, so only the commands that need a platform load them. */
 export async function withPlatform<Result>(
   environment: Environment,
   work: (services: Services, platform: PeoplePlatform) => Promise<Result>,

@@ -4,6 +4,7 @@ import { ensureDashboard } from "../local/dashboard.ts";
 import { type Environment, lockDataFolder, lockHolder } from "../local/data-folder.ts";
 import { ensureServerPrograms } from "../local/needs.ts";
 import { freePort } from "../local/ports.ts";
+import { allEnded } from "./all-ended.ts";
 import type { Install } from "./install.ts";
 import type { Lifetime } from "./lifetime.ts";
 import { startStores } from "./stores.ts";
@@ -36,9 +37,7 @@ export async function prepare(install: Install, stack: AsyncDisposableStack, lif
   const sampling = import("@remit/testkit").then(async ({ startSample }) =>
     stack.adopt(await startSample({ dir }), (model) => model.close()),
   );
-  // Both have ended before a failure unwinds the stack.
-  await Promise.allSettled([storing, sampling]);
-  const [stores, sample] = await Promise.all([storing, sampling]);
+  const [stores, sample] = await allEnded([storing, sampling]);
   const allowed = [stores.REMIT_EGRESS_ALLOW, `127.0.0.1/32:${sample.port}`].filter(Boolean).join(",");
   const environment = { ...stores, REMIT_SAMPLE_DIR: dir, REMIT_EGRESS_ALLOW: allowed };
   lock.publish(environment);

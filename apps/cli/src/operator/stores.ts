@@ -8,6 +8,7 @@ import "../local/quick-imports.js";
 import { startRedis } from "../local/redis.ts";
 import type { LocalServer } from "../local/server-process.ts";
 import { startTogether, supervise } from "../local/supervise.ts";
+import { allEnded } from "./all-ended.ts";
 import { baseEnvironment, type Install } from "./install.ts";
 import type { Lifetime } from "./lifetime.ts";
 
@@ -41,8 +42,7 @@ export async function startStores(install: Install, stack: AsyncDisposableStack,
   ]);
   // Loaded while the servers start.
   const loading = import("@remit/services/start");
-  await Promise.allSettled([starting, loading]);
-  const [[postgres, redis], { ensureKeys }] = await Promise.all([starting, loading]);
+  const [[postgres, redis], { ensureKeys }] = await allEnded([starting, loading]);
   life.signal.throwIfAborted();
 
   const database = await provision(install, String(databaseUrl ?? postgres?.first.url));

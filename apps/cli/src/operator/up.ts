@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { note } from "../../bootstrap/progress.js";
 import { print, toJson } from "../output/terminal.ts";
+import { allEnded } from "./all-ended.ts";
 import { readInstall } from "./install.ts";
 import { ignoreInterrupt, startLifetime } from "./lifetime.ts";
 import { sandboxProblem } from "./platform.ts";
@@ -23,8 +24,7 @@ async function serve({ logs, json }: UpOptions): Promise<void> {
   const linking = import("@remit/services/start").then(({ createSetupLink, readSettings }) =>
     createSetupLink(readSettings(environment)),
   );
-  await Promise.allSettled([starting, checking, linking]);
-  const [link, problem] = await Promise.all([linking, checking, starting]);
+  const [link, problem] = await allEnded([linking, checking, starting]);
 
   if (problem) note(`${problem}\nUntil then Remit serves its records, and runs no agent.`);
   if (!logs) note(`The servers' logs are in ${join(install.dataDir, "logs")}. Ctrl-C stops Remit.`);

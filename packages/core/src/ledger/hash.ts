@@ -3,8 +3,6 @@ import { bytesToHex, concatBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import type { EventHeader } from "@remit/contracts";
 import canonicalize from "canonicalize";
 
-export const LEDGER_VERSION = 1;
-
 /** The `prev_hash` of a stream's first event. */
 export const GENESIS_HASH = "0".repeat(64);
 

@@ -1,4 +1,4 @@
 export { freezePolicy, type PolicyTestResult, runPolicyTests } from "./frozen.ts";
 export { ENGINE_VERSION, judgeCall, type Judgement } from "./judge.ts";
 export { STARTER_POLICIES } from "./starters.ts";
-export { tightestBudget } from "./terms.ts";
+export { strictestTerms, tightestBudget } from "./terms.ts";

@@ -1,7 +1,7 @@
-import { type Connection, RemitError, routes } from "@remit/contracts";
+import { type Connection, RemitError, routes, type RunSpec } from "@remit/contracts";
 import { connections, type TenantDb } from "@remit/db";
 import { and, eq } from "drizzle-orm";
-import { visible } from "../access/scope.ts";
+import { only, visible } from "../access/scope.ts";
 import { defineOperation } from "../operation/define.ts";
 import { alphabetical, mapPage } from "../operation/paging.ts";
 
@@ -15,6 +15,11 @@ export async function connectionOfTeam(db: TenantDb, teamId: string, name: strin
     .where(and(eq(connections.teamId, teamId), eq(connections.name, name)));
   if (row) return row;
   throw new RemitError("unknown_reference", `The agent's team has no connection ${name}. Add it first.`);
+}
+
+/** The connection that a RunSpec names, as it stands now. */
+export async function connectionOfRun(db: TenantDb, { model }: RunSpec): Promise<ConnectionRow> {
+  return only(await db.select().from(connections).where(eq(connections.id, model.connection_id)));
 }
 
 function viewConnection({

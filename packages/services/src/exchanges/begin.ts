@@ -6,7 +6,7 @@ import type { Work } from "../operation/transact.ts";
 import { requestStop } from "../runs/end.ts";
 import type { RunRow } from "../runs/rows.ts";
 import { dropExchange } from "./drop.ts";
-import { findExchange } from "./meter.ts";
+import { findExchange, replyBinding } from "./meter.ts";
 import { type RunSession, withLiveRun } from "./session.ts";
 
 export interface ReportedResult {
@@ -111,7 +111,7 @@ export function beginExchange(session: RunSession, request: ModelRequest): Promi
     const seen = await findExchange(db, run, request.id);
     if (seen && seen.bodyDigest !== request.bodyDigest) return { kind: "mismatch" };
     if (seen?.sealedReply) {
-      const reply = await platform.vault.open(db, { purpose: "reply", row: `${run.id}/${seen.id}` }, seen.sealedReply);
+      const reply = await platform.vault.open(db, replyBinding(seen), seen.sealedReply);
       return { kind: "stored", reply };
     }
     if (seen) {

@@ -3,12 +3,17 @@ import { costOf, totalTokens } from "@remit/core";
 import { exchanges, type TenantDb, usage } from "@remit/db";
 import { and, eq, type SQL } from "drizzle-orm";
 import { type RunRow, updateRun } from "../runs/rows.ts";
+import type { Binding } from "../secrets/vault.ts";
 
 export type ExchangeRow = typeof exchanges.$inferSelect;
 export type Metered = Pick<RunPayload<"model.replied">, "request_id" | "usage" | "cost_nano_usd" | "sub_agent">;
 
 function theExchange(runId: string, id: string): SQL | undefined {
   return and(eq(exchanges.runId, runId), eq(exchanges.id, id));
+}
+
+export function replyBinding({ runId, id }: ExchangeRow): Binding {
+  return { purpose: "reply", row: `${runId}/${id}` };
 }
 
 export async function findExchange(db: TenantDb, run: RunRow, id: string): Promise<ExchangeRow | undefined> {

@@ -1,9 +1,9 @@
 import type { RunSpec } from "@remit/contracts";
 import { createRedactor, isLive, type Redactor } from "@remit/core";
-import { assumeTenant, connections, runs } from "@remit/db";
+import { assumeTenant, runs } from "@remit/db";
 import { and, eq } from "drizzle-orm";
-import { only } from "../access/scope.ts";
 import { type Credential, openCredential, secretsOf } from "../connections/credential.ts";
+import { connectionOfRun } from "../connections/read.ts";
 import { type Principal, systemActor, transact, type Work } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
 import { requestStop } from "../runs/end.ts";
@@ -54,7 +54,7 @@ export async function authenticateRun(platform: Platform, token: string): Promis
       .where(and(eq(runs.id, runId), eq(runs.tokenHash, hashToken(token))));
     if (!run || !mayAct(run)) return null;
     const spec = await specOf(work, runId);
-    const connection = only(await db.select().from(connections).where(eq(connections.id, spec.model.connection_id)));
+    const connection = await connectionOfRun(db, spec);
     // The secret now belongs to another address or another team than the RunSpec names.
     if (connection.baseUrl !== spec.model.base_url || connection.teamId !== spec.team_id) {
       const message = `The connection ${connection.name} was given another address or team during the run. Run it again.`;

@@ -4,7 +4,7 @@ import { followApprovals } from "../approvals/close.ts";
 import { updateRun } from "../runs/rows.ts";
 import type { ModelCall } from "./calls.ts";
 import { type DecidedCall, gateCall } from "./gate.ts";
-import { charge, findExchange, updateExchange } from "./meter.ts";
+import { charge, findExchange, replyBinding, updateExchange } from "./meter.ts";
 import { type Release, stubsFor } from "./release.ts";
 import { type RunSession, withLiveRun } from "./session.ts";
 
@@ -36,11 +36,10 @@ export function settleExchange(session: RunSession, id: string, reply: ModelRepl
     await updateRun(db, run, { toolCalls: run.toolCalls + calls.length, modelFailures: 0, modelFailure: null });
 
     const held = calls.some(({ verdict }) => verdict === "ask");
-    const binding = { purpose: "reply", row: `${run.id}/${id}` } as const;
     await updateExchange(db, exchange, {
       state: held ? "held" : "released",
       inputTokens: reply.usage && inputTokens(reply.usage),
-      sealedReply: calls.length > 0 ? await platform.vault.seal(db, binding, reply.stored) : null,
+      sealedReply: calls.length > 0 ? await platform.vault.seal(db, replyBinding(exchange), reply.stored) : null,
     });
     if (!held) return { kind: "released", stubs: stubsFor(calls) };
     await followApprovals(db, run);

@@ -1,9 +1,9 @@
 import type { Artifact, Outcome } from "@remit/contracts";
 import { createRedactor, type Redactor } from "@remit/core";
-import { artifacts, connections } from "@remit/db";
+import { artifacts } from "@remit/db";
 import { eq } from "drizzle-orm";
-import { only } from "../access/scope.ts";
 import { openCredential, secretsOf } from "../connections/credential.ts";
+import { connectionOfRun } from "../connections/read.ts";
 import { finish } from "../runs/end.ts";
 import { type Lease, withLease } from "./lease.ts";
 
@@ -16,9 +16,7 @@ export interface Leavings {
 /** A redactor that also knows the run's model key and, if this worker started the run, its token. */
 export function redactorFor(lease: Lease, runToken: string | undefined): Promise<Redactor> {
   return withLease(lease, async (work) => {
-    const row = only(
-      await work.db.select().from(connections).where(eq(connections.id, lease.spec.model.connection_id)),
-    );
+    const row = await connectionOfRun(work.db, lease.spec);
     // A credential that does not open was never sent anywhere, and the run must still be able to end.
     const secrets = await openCredential(work, row).then(secretsOf, () => []);
     return createRedactor(runToken ? [...secrets, runToken] : secrets);

@@ -1,5 +1,5 @@
 import type { ApprovalSettings, PolicyDocument } from "@remit/contracts";
-import { whyCannotVote } from "@remit/core";
+import { strictestTerms, whyCannotVote } from "@remit/core";
 import { members, teams, type TenantDb } from "@remit/db";
 import { eq } from "drizzle-orm";
 import { findMembers } from "../organisations/members.ts";
@@ -19,8 +19,10 @@ export async function unanswerableApprovals(db: TenantDb, policies: readonly Pol
     return { id, grants, teams: own.map(({ slug }) => slug) };
   });
 
-  function shortfall({ from, quorum = 1, allow_self = true }: ApprovalSettings): string | null {
-    const terms = { from: from ? [from] : [], quorum, allow_self, expires_in_ms: 0 };
+  function shortfall(settings: ApprovalSettings): string | null {
+    const terms = strictestTerms([settings]);
+    const { quorum, allow_self } = terms;
+    const { from } = settings;
     const able = voters.filter((voter) =>
       allTeams.some(({ id }) => !whyCannotVote(voter, { terms, teamId: id, startedBy: "", voted: [] })),
     );
