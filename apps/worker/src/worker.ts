@@ -2,13 +2,14 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { createEgress } from "@remit/egress";
 import { createBubblewrapProvider, SandboxError, type SandboxProvider } from "@remit/sandbox";
-import { claimRun, egressOptions, JOBS_TOPIC, type Platform, sandboxOptions } from "@remit/services";
+import { claimRun, egressOptions, expireRuns, JOBS_TOPIC, type Platform, sandboxOptions } from "@remit/services";
 import type { WorkerContext } from "./context.ts";
 import { openJobs } from "./jobs.ts";
 import { holdRun } from "./run.ts";
 import { sweepLeases, sweepSandboxes } from "./sweep.ts";
 
 const DISPATCH_MS = 1000;
+const EXPIRY_MS = 10 * 60_000;
 
 /** A failed check is made again for each run, so a fix needs no restart. */
 function sandboxCheck(provider: SandboxProvider): () => Promise<void> {
@@ -64,6 +65,7 @@ export async function startWorker(platform: Platform): Promise<{ stop(): Promise
     repeat(context, JOBS_TOPIC, DISPATCH_MS, () => jobs.dispatch()),
     repeat(context, "leases", sweepMs, () => sweepLeases(context)),
     repeat(context, "sandboxes", sweepMs, () => sweepSandboxes(context)),
+    repeat(context, "retention", EXPIRY_MS, () => expireRuns(platform, closing.signal)),
   ];
 
   return {

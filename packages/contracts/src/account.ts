@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { Grant } from "./permissions.ts";
-import { Id, Timestamp } from "./primitives.ts";
-import { Person } from "./runs.ts";
+import { Id, Person, Timestamp } from "./primitives.ts";
 
 export const MIN_PASSWORD = 12;
 export const MAX_PASSWORD = 128;

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { ApprovalTerms, CommandGrant, JudgedAction, RuleRef } from "./gate.ts";
-import { Duration, Id, text, Timestamp } from "./primitives.ts";
-import { Person } from "./runs.ts";
+import { Duration, Id, Person, text, Timestamp } from "./primitives.ts";
 
 /** `withdrawn` means that nobody is waiting for the answer: the run or the request ended first. */
 export const ApprovalOutcome = z.enum(["approved", "denied", "expired", "withdrawn"]);

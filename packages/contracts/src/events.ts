@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { ApprovalOutcome, GrantRequest } from "./approvals.ts";
+import { ArtifactKind, StoredArtifact } from "./artifacts.ts";
 import { ApprovalTerms, CommandGrant, GateDecision, GateFacts } from "./gate.ts";
 import { ORG_PAYLOADS } from "./org-events.ts";
 import { Id, Sha256, Timestamp } from "./primitives.ts";
 import { Actor, TokenUsage } from "./run-spec.ts";
-import { Artifact, FinalStatus, Outcome, RunUsage } from "./runs.ts";
+import { FinalStatus, Outcome, RunUsage } from "./runs.ts";
 
 const Metered = z.object({
   request_id: Id,
@@ -62,8 +63,8 @@ export const RUN_PAYLOADS = {
   "approval.escalated": z.object({ approval_id: Id, call_id: Id, to: z.array(z.string()) }),
   "approval.granted": CommandGrant.extend({ call_id: Id }),
   "approval.decided": z.object({ approval_id: Id, call_id: Id, outcome: ApprovalOutcome, input_digest: Sha256 }),
-  "artifact.stored": Artifact,
-  "artifact.failed": z.object({ kind: Artifact.shape.kind, message: z.string() }),
+  "artifact.stored": StoredArtifact,
+  "artifact.failed": z.object({ kind: ArtifactKind, message: z.string() }),
 } as const;
 
 type Entries<Payloads> = { [Type in keyof Payloads]: { type: Type; payload: z.infer<Payloads[Type]> } }[keyof Payloads];
@@ -90,6 +91,10 @@ const Stored = EventHeader.extend({ hash: Sha256, salt: z.string() });
 export type LedgerEvent = z.infer<typeof Stored> & { payload: unknown };
 export type RunEvent = LedgerEvent & RunEntry;
 export type OrgEvent = LedgerEvent & OrgEntry;
+
+/** An event whose payload and salt are gone. Only a `run.erased` event makes that legitimate. */
+export const ErasedEvent = EventHeader.extend({ hash: Sha256, salt: z.null(), payload: z.null() });
+export type ErasedEvent = z.infer<typeof ErasedEvent>;
 
 function eventSchema<Event>(payloads: Record<string, z.ZodType>): z.ZodType<Event> {
   const variants = Object.entries(payloads).map(([type, payload]) => Stored.extend({ type: z.literal(type), payload }));

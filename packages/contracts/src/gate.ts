@@ -65,6 +65,8 @@ export const GateFacts = z.object({
   tier: TrustTier,
   tainted: z.boolean(),
   autonomous: z.boolean(),
+  /** The model's reply ended before the call's input did. */
+  truncated: z.literal(true).optional(),
   /** Those that had neither expired nor been used up. */
   grants: z.array(CommandGrant).optional(),
   /** What the run had used before this call. */

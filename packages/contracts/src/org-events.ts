@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { ArtifactKind } from "./artifacts.ts";
 import { Origin } from "./origin.ts";
 import { Grant, Permission } from "./permissions.ts";
 import { Id, Sha256, Timestamp } from "./primitives.ts";
 import { CapScope } from "./spending.ts";
 import { GroupMapping } from "./sso.ts";
+import { EvidenceScope } from "./verification.ts";
 
 const Saved = z.object({ id: Id, name: z.string(), origin: Origin.optional() });
 const Published = Saved.extend({ version: z.int(), document_hash: Sha256 });
@@ -14,6 +16,7 @@ const OfFactor = z.object({ kind: z.string() });
 const OfProvider = z.object({ issuer: z.string(), client_id: z.string() });
 const OfDomain = z.object({ domain: z.string() });
 const OfGroup = One.extend({ name: z.string() });
+const OfHold = One.extend({ run_id: Id.nullable(), repository_id: Id.nullable() });
 const OfCap = z.object({ scope: CapScope, id: Id });
 
 /** The payload of each type of event in an organisation's own stream. */
@@ -82,6 +85,26 @@ export const ORG_PAYLOADS = {
   /** A copy of the vote in the run's stream, whose note is its reason. */
   "approval.answered": z.object({ run_id: Id, approval_id: Id, approve: z.boolean() }),
   "trail.exported": z.object({ format: z.string(), filter: z.record(z.string(), z.string()) }),
+  "evidence.exported": z.object({ scope: EvidenceScope }),
+  "log.key_rotated": z.object({ key: z.string() }),
+  /** `last_checkpoint` is the last that was signed before, and `kept` how many leaves the new log took over. */
+  "log.restarted": z.object({ key: z.string(), last_checkpoint: z.string().nullable(), kept: z.int() }),
+  "log.signing_refused": z.object({ reason: z.string() }),
+  "log.check_failed": z.object({ faults: z.int(), reason: z.string() }),
+  /** `seq` is that of its `artifact.stored` event. It has no path or digest, which erasing the run could not reach. */
+  "artifact.released": z.object({ run_id: Id, kind: ArtifactKind, seq: z.int() }),
+  "redaction.changed": z.object({ names: z.array(z.string()) }),
+  /** Every payload of the run's `events` is gone but the first, and so are those of `copies` in this stream. */
+  "run.erased": z.object({
+    run_id: Id,
+    cause: z.enum(["request", "purge", "retention"]),
+    events: z.int(),
+    copies: z.array(z.int()),
+  }),
+  "repository.purged": One.extend({ runs: z.int() }),
+  "retention.changed": z.object({ days: z.int().nullable() }),
+  "hold.placed": OfHold,
+  "hold.lifted": OfHold,
   "policy.published": Published,
   "agent.published": Published,
   "connection.saved": Saved.extend({

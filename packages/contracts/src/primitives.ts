@@ -7,6 +7,9 @@ export const Id = z.uuid().toLowerCase();
 export const Timestamp = z.iso.datetime();
 export const Sha256 = z.string().regex(/^[0-9a-f]{64}$/);
 
+export const Person = z.object({ id: Id, name: z.string() });
+export type Person = z.infer<typeof Person>;
+
 export const Name = z
   .string()
   .regex(

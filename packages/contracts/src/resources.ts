@@ -3,8 +3,7 @@ import { AgentDocument, ConnectionModels, ConnectionType } from "./documents.ts"
 import { Origin } from "./origin.ts";
 import { Grant, Permission } from "./permissions.ts";
 import { FrozenPolicy } from "./policy.ts";
-import { Id, Timestamp } from "./primitives.ts";
-import { Person } from "./runs.ts";
+import { Id, Person, Timestamp } from "./primitives.ts";
 
 const Version = z.object({
   version: z.int(),

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { Artifact } from "./artifacts.ts";
 import { Budget, TrustTier } from "./gate.ts";
-import { Id, Sha256, Timestamp } from "./primitives.ts";
+import { Id, Person, Timestamp } from "./primitives.ts";
 
 export const FinalStatus = z.enum(["completed", "failed", "cancelled", "budget_exceeded"]);
 export type FinalStatus = z.infer<typeof FinalStatus>;
@@ -28,15 +29,6 @@ export type OutcomeCode = z.infer<typeof OutcomeCode>;
 /** How a run ended. For a completed run the message is the agent's own closing words. */
 export const Outcome = z.object({ code: OutcomeCode, message: z.string() });
 export type Outcome = z.infer<typeof Outcome>;
-
-export const ArtifactKind = z.enum(["diff", "log"]);
-export type ArtifactKind = z.infer<typeof ArtifactKind>;
-
-export const Artifact = z.object({ kind: ArtifactKind, size: z.int(), sha256: Sha256 });
-export type Artifact = z.infer<typeof Artifact>;
-
-export const Person = z.object({ id: Id, name: z.string() });
-export type Person = z.infer<typeof Person>;
 
 export const RunUsage = z.object({
   /** For reading. `cost_nano_usd` is the exact figure. */

@@ -23,6 +23,12 @@ export interface Directory {
    */
   nextRuns(free: Places, usualLimit: number | null, retrySeconds: number): Promise<PlacedJob[]>;
   lapsedRuns(): Promise<{ org_id: string; run_id: string }[]>;
+  /** Those with an event that no checkpoint covers yet. Those whose signer has stopped are named only if asked for. */
+  unsignedLogs(stoppedToo: boolean): Promise<{ org_id: string }[]>;
+  /** Those whose self-check is due. */
+  uncheckedLogs(): Promise<{ org_id: string }[]>;
+  /** Those that have set a retention period. */
+  expiringOrganisations(): Promise<{ org_id: string }[]>;
 }
 
 async function rows<Row>(query: Promise<Iterable<Row>>): Promise<Row[]> {
@@ -41,5 +47,8 @@ export function createDirectory(sql: Sql): Directory {
     nextRuns: ({ shared, spare }, usualLimit, retrySeconds) =>
       rows(sql<PlacedJob[]>`select * from next_runs(${shared}, ${spare}, ${usualLimit}, ${retrySeconds})`),
     lapsedRuns: () => rows(sql<{ org_id: string; run_id: string }[]>`select * from lapsed_runs()`),
+    unsignedLogs: (stoppedToo) => rows(sql<{ org_id: string }[]>`select * from unsigned_logs(${stoppedToo})`),
+    uncheckedLogs: () => rows(sql<{ org_id: string }[]>`select * from unchecked_logs()`),
+    expiringOrganisations: () => rows(sql<{ org_id: string }[]>`select * from expiring_organisations()`),
   };
 }

@@ -97,7 +97,13 @@ test.each([
   "votes",
   "voided_votes",
   "artifacts",
+  "artifact_releases",
   "data_keys",
+  "log_leaves",
+  "log_keys",
+  "checkpoints",
+  "erasures",
+  "erased_copies",
 ])("the app role can read %s, and cannot change, delete or empty it", async (table) => {
   await asApp(`select from ${table}`);
   const [{ columns }] = await admin`select has_any_column_privilege('remit_tenants', ${table}, 'update') as columns`;

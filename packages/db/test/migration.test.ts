@@ -112,3 +112,41 @@ test("format 2 opens whole: sessions live on under a hash, and each resource is 
     await sql`select token, expires_at between now() and now() + interval '31 minutes' as idle from auth.session`;
   expect([...sessions]).toEqual([{ token: hash("sha256", token), idle: true }]);
 });
+
+test("format 3 opens whole: its artifacts are not quarantined, nothing expires, and its events wait for the signer", async () => {
+  const { sql, upgrade } = await databaseAfter(7);
+  const id = randomUUID();
+  const events = [{ type: "org.created", actor: '{"id":"operator","kind":"system"}', salt: "00", payload: "{}" }];
+  await sql.unsafe(`
+    set app.org_id = '${id}';
+    insert into auth."user" (id, name, email) values ('${id}', 'Owner', 'owner@example.com');
+    insert into organisations (id, slug, name) values ('${id}', 'example', 'Example');
+    insert into teams (id, slug, name) values ('${id}', 'default', 'Default');
+    insert into members (id, user_id, name, email) values ('${id}', '${id}', 'Owner', 'owner@example.com');
+    insert into repositories (id, team_id, name) values ('${id}', '${id}', 'shop');
+    insert into agents (id, team_id, name, version) values ('${id}', '${id}', 'fixer', 1);
+    insert into agent_versions (agent_id, version, document) values ('${id}', 1, '{}');
+    insert into runs (id, team_id, agent_id, agent_version, model, repository_id, tier, autonomous, budget, started_by, status)
+      values ('${id}', '${id}', '${id}', 1, 'm', '${id}', 'trusted', false, '{}', '${id}', 'completed');
+    insert into artifacts (run_id, kind, size, sha256) select '${id}', unnest(array['diff', 'log']), 1, sha256('a');
+    select append_events('${id}', '${JSON.stringify(events)}')`);
+  const rows = () =>
+    Promise.all(
+      ["organisations", "artifacts", "streams", "events", "event_payloads"].map(async (table) => [
+        ...(await sql`select * from ${sql(table)} t order by t::text`),
+      ]),
+    );
+  const before = await rows();
+
+  await upgrade();
+  const after = await rows();
+  expect(after).toMatchObject(before);
+  expect(after.slice(0, 2)).toMatchObject([
+    [{ retention_days: null, redaction_patterns: [] }],
+    [
+      { kind: "diff", path: "", findings: [] },
+      { kind: "log", path: "", findings: [] },
+    ],
+  ]);
+  expect([...(await sql`select * from unsigned_logs(false)`)]).toEqual([{ org_id: id }]);
+});

@@ -28,3 +28,4 @@ export { recoverAccess } from "./organisations/recover.ts";
 export { verifyDomainAsOperator } from "./sso/domains.ts";
 export { operatorOf } from "./organisations/operator.ts";
 export { recordForgery } from "./access/forgery.ts";
+export { expireRuns } from "./forgetting/retention.ts";

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { extname } from "node:path";
 import { RemitError, type Route, type RouteName, routes } from "@remit/contracts";
 import { authenticate, execute, type PeoplePlatform, recordForgery, trustedOrigins, whoAmI } from "@remit/services";
 import { Hono } from "hono";
@@ -20,6 +19,9 @@ const HEADERS = {
   "referrer-policy": "no-referrer",
 };
 
+/** A report brings its own styles, and can still run and load nothing. */
+const STYLED_PAGE = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox allow-modals";
+
 /** Ends a stream when the server does, which would otherwise wait for it. */
 function until(closing: AbortSignal, body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
   const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
@@ -27,15 +29,15 @@ function until(closing: AbortSignal, body: ReadableStream<Uint8Array>): Readable
   return readable;
 }
 
-function reply(route: Route, result: unknown, closing: AbortSignal): Response {
+function reply(route: Route, result: unknown, fromPath: Record<string, string>, closing: AbortSignal): Response {
   if (!route.gives) return Response.json(result, { status: route.creates ? 201 : 200 });
   const body = result as ReadableStream<Uint8Array>;
+  const name = route.savedAs?.replace(/\{(\w+)\}/g, (_match, key: string) => fromPath[key] ?? "");
   const headers = {
     "content-type": `${route.gives}; charset=utf-8`,
     "x-accel-buffering": "no",
-    ...(route.path.includes("/export.") && {
-      "content-disposition": `attachment; filename="trail${extname(route.path)}"`,
-    }),
+    ...(name && { "content-disposition": `attachment; filename="${name.replace(/[^\w.-]/g, "_")}"` }),
+    ...(route.gives === "text/html" && { "content-security-policy": STYLED_PAGE }),
   };
   return new Response(route.gives === "text/event-stream" ? until(closing, body) : body, { headers });
 }
@@ -60,7 +62,10 @@ export function createApi(platform: PeoplePlatform, closing: AbortSignal = new A
       );
       context.res = problemResponse(refusal, context.get("requestId"));
     } else await next();
-    for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
+    for (const [name, value] of Object.entries(HEADERS)) {
+      if (name !== "content-security-policy" || context.res.headers.get(name) !== STYLED_PAGE)
+        context.header(name, value);
+    }
     context.header("x-request-id", context.get("requestId"));
   });
 
@@ -98,6 +103,7 @@ export function createApi(platform: PeoplePlatform, closing: AbortSignal = new A
           idempotencyKey: req.header("idempotency-key"),
           reason: readReason(req.raw.headers),
         }),
+        fromPath,
         closing,
       );
     });

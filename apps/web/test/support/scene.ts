@@ -2,6 +2,8 @@ import { ApiError, type RouteInput, type RouteName } from "@remit/contracts";
 import { liveRun } from "../../../gateway/test/support/live-run.ts";
 import { bash } from "../../../worker/test/support/runs.ts";
 import { providerFor } from "./people.ts";
+import { artifactInputs } from "./scene-artifacts.ts";
+import { forgettingInputs } from "./scene-forgetting.ts";
 import { problemOf, resources, type Stack, yaml } from "./stack.ts";
 
 /** An organisation with a run that waits for a person, and a valid input for every operation. */
@@ -27,6 +29,8 @@ export async function scene(stack: Stack) {
   const { sha256, size } = await stack.platform.blobs.put(org.tenant, [Buffer.from(run_id)]);
   await stack.admin`insert into artifacts (org_id, run_id, kind, size, sha256)
     select ${org.tenant.orgId}, ${run_id}, unnest(array['diff', 'log']), ${size}, decode(${sha256}, 'hex')`;
+
+  const more = { ...(await artifactInputs(stack, org, run_id)), ...(await forgettingInputs(stack, org, run_id)) };
 
   const inputs = (): { [Name in RouteName]: RouteInput<Name> } => ({
     listRuns: {},
@@ -113,6 +117,7 @@ export async function scene(stack: Stack) {
     exportTrailLines: {},
     getLimits: {},
     closeOrganisation: { confirm: org.slug },
+    ...more,
   });
   const attempt = (client: Pick<typeof org, "call">, name: RouteName) =>
     problemOf(client.call(name, inputs()[name] as never));

@@ -19,6 +19,8 @@ export interface Route<Input extends z.ZodObject = z.ZodObject, Output extends z
   takes?: string;
   /** The media type of a reply that is bytes and not JSON. */
   gives?: string;
+  /** The name under which a browser saves the reply. `{name}` stands for that member of the path. */
+  savedAs?: string;
 }
 
 export function route<Input extends z.ZodObject, Output extends z.ZodType>(

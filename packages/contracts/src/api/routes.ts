@@ -1,5 +1,8 @@
 import type { z } from "zod";
 import { approvalRoutes } from "./approvals.ts";
+import { artifactRoutes } from "./artifacts.ts";
+import { forgettingRoutes } from "./forgetting.ts";
+import { redactionRoutes } from "./redaction.ts";
 import { hostingRoutes } from "./hosting.ts";
 import { invitationRoutes } from "./invitations.ts";
 import { memberRoutes } from "./members.ts";
@@ -29,6 +32,9 @@ export const routes = {
   ...ssoRoutes,
   ...trailRoutes,
   ...hostingRoutes,
+  ...artifactRoutes,
+  ...redactionRoutes,
+  ...forgettingRoutes,
 };
 
 export type RouteName = keyof typeof routes;

@@ -55,6 +55,7 @@ export const trailRoutes = {
     input: TrailFilter,
     output: Bytes,
     gives: "text/csv",
+    savedAs: "trail.csv",
   }),
   exportTrailLines: route({
     method: "GET",
@@ -64,5 +65,6 @@ export const trailRoutes = {
     input: TrailFilter,
     output: Bytes,
     gives: "application/jsonl",
+    savedAs: "trail.jsonl",
   }),
 };

@@ -1,7 +1,10 @@
 export * from "./approvals.ts";
+export * from "./artifacts.ts";
 export * from "./delivery.ts";
 export * from "./exchanges.ts";
+export * from "./forgetting.ts";
 export * from "./ledger.ts";
+export * from "./log.ts";
 export {
   customRoles,
   dataKeys,
@@ -13,6 +16,6 @@ export {
   tokens,
 } from "./organisations.ts";
 export * from "./resources.ts";
-export { artifacts, runs, runSpecs, runTasks } from "./runs.ts";
+export { runs, runSpecs, runTasks } from "./runs.ts";
 export * from "./spending.ts";
 export * from "./sso.ts";

@@ -1,5 +1,17 @@
 import type { Actor } from "@remit/contracts";
-import { boolean, foreignKey, integer, json, pgTable, primaryKey, smallint, text, uuid } from "drizzle-orm/pg-core";
+import { sql } from "drizzle-orm";
+import {
+  boolean,
+  foreignKey,
+  index,
+  integer,
+  json,
+  pgTable,
+  primaryKey,
+  smallint,
+  text,
+  uuid,
+} from "drizzle-orm/pg-core";
 import { hex, isolated, moment, orgId, refers } from "./columns.ts";
 import { tenant } from "./organisations.ts";
 
@@ -8,8 +20,22 @@ import { tenant } from "./organisations.ts";
 /** The head of a chain. A run's stream has the run's id, and an organisation's has the organisation's. */
 export const streams = pgTable(
   "streams",
-  { ...tenant, id: uuid().notNull(), seq: integer().notNull(), hash: hex().notNull(), sealed: boolean().notNull() },
-  (t) => [isolated(t.orgId), primaryKey({ columns: [t.orgId, t.id] })],
+  {
+    ...tenant,
+    id: uuid().notNull(),
+    seq: integer().notNull(),
+    hash: hex().notNull(),
+    sealed: boolean().notNull(),
+    /** Sealed, and wholly in the Merkle tree. The signer sets only this, so it never holds a row that a writer needs. */
+    logged: boolean().notNull().default(false),
+  },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.id] }),
+    index("streams_open")
+      .on(t.orgId)
+      .where(sql`not logged`),
+  ],
 );
 
 const position = { orgId: orgId(), stream: uuid().notNull(), seq: integer().notNull() };

@@ -1,4 +1,4 @@
-import type { Grant, Member, OrgLimits, Permission } from "@remit/contracts";
+import type { Grant, Member, OrgLimits, Permission, RedactionPattern } from "@remit/contracts";
 import { sql } from "drizzle-orm";
 import {
   boolean,
@@ -27,6 +27,9 @@ export const organisations = pgTable(
     /** The operator's own figures for it. What is left out takes the install's. */
     limits: json().$type<Partial<OrgLimits>>().notNull().default({}),
     closedAt: moment(),
+    /** Null keeps runs for ever. */
+    retentionDays: integer(),
+    redactionPatterns: json().$type<RedactionPattern[]>().notNull().default([]),
   },
   (t) => [isolated(t.id)],
 );

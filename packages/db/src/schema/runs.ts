@@ -1,4 +1,4 @@
-import type { ArtifactKind, Budget, Outcome, RunStatus, TrustTier } from "@remit/contracts";
+import type { Budget, Outcome, RunStatus, TrustTier } from "@remit/contracts";
 import { sql } from "drizzle-orm";
 import { boolean, foreignKey, index, integer, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { amount, bytes, createdAt, hex, id, isolated, moment, orgId, refers, sharedWith } from "./columns.ts";
@@ -57,6 +57,7 @@ export const runs = pgTable(
     index("runs_newest").on(t.orgId, t.createdAt, t.id),
     index("runs_by_status").on(t.orgId, t.status, t.createdAt, t.id),
     index("runs_by_agent").on(t.orgId, t.agentId, t.createdAt, t.id),
+    index("runs_by_repository").on(t.orgId, t.repositoryId, t.createdAt, t.id),
     index("runs_leased")
       .on(t.leaseId)
       .where(sql`lease_id is not null`),
@@ -96,14 +97,4 @@ export const runTasks = pgTable(
     sealed: bytes().notNull(),
   },
   (t) => [isolated(t.orgId), primaryKey({ columns: [t.orgId, t.runId] }), refers("run_tasks_run", t, t.runId, runs)],
-);
-
-export const artifacts = pgTable(
-  "artifacts",
-  { ...ofRun, kind: text().$type<ArtifactKind>().notNull(), size: amount(), sha256: hex().notNull() },
-  (t) => [
-    isolated(t.orgId),
-    primaryKey({ columns: [t.orgId, t.runId, t.kind] }),
-    refers("artifacts_run", t, t.runId, runs),
-  ],
 );

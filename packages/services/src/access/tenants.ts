@@ -20,6 +20,11 @@ export function tenantInToken(kind: TokenKind, token: string): Tenant | null {
   return orgId ? assumeTenant(orgId) : null;
 }
 
+/** For a background job, on an organisation that one of the directory's sweeps has named. */
+export function tenantOfSweep({ org_id }: { org_id: string }): Tenant {
+  return assumeTenant(org_id);
+}
+
 /** Where a person is an active member. `boundTo` narrows that to the one organisation that their session reaches. */
 export async function tenantsOf({ database }: Platform, userId: string, boundTo: string | null): Promise<Tenant[]> {
   const joined = await database.directory.organisationsOf(userId);

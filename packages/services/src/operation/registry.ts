@@ -4,6 +4,9 @@ import { listAgents, listAgentVersions } from "../agents/read.ts";
 import { countApprovals, listApprovals } from "../approvals/inbox.ts";
 import { getApproval } from "../approvals/read.ts";
 import { approve, deny } from "../approvals/vote.ts";
+import { artifactOperations } from "../artifacts/operations.ts";
+import { forgettingOperations } from "../forgetting/operations.ts";
+import { redactionOperations } from "../redaction/operations.ts";
 import { listConnections } from "../connections/read.ts";
 import { saveConnection } from "../connections/save.ts";
 import { closeOrganisation } from "../hosting/close.ts";
@@ -141,4 +144,7 @@ export const operations: Registry = {
   exportTrailCsv,
   exportTrailLines,
   searchTrail,
+  ...artifactOperations,
+  ...redactionOperations,
+  ...forgettingOperations,
 };

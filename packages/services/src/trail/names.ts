@@ -1,10 +1,10 @@
 import type { Actor, OrgEvent } from "@remit/contracts";
-import { agents, invitations, members, teams, type TenantDb, tokens } from "@remit/db";
+import { agents, invitations, members, repositories, teams, type TenantDb, tokens } from "@remit/db";
 import { type AnyColumn, type SQL, sql } from "drizzle-orm";
 
 /** Today's names for the ids in some events. */
 export interface Names {
-  /** A member, team, agent or token, or whom an invitation was for. */
+  /** A member, team, agent, repository or token, or whom an invitation was for. */
   of(this: void, id: string): string;
   actor(actor: Actor): string;
 }
@@ -37,6 +37,10 @@ export async function readNames(db: TenantDb, events: OrgEvent[]): Promise<Names
     ...used,
     ...(await db.select({ id: teams.id, name: teams.slug }).from(teams).where(mentioned(teams.id))),
     ...(await db.select({ id: agents.id, name: agents.name }).from(agents).where(mentioned(agents.id))),
+    ...(await db
+      .select({ id: repositories.id, name: repositories.name })
+      .from(repositories)
+      .where(mentioned(repositories.id))),
     ...(await db
       .select({ id: invitations.id, name: invitations.email })
       .from(invitations)

@@ -27,6 +27,14 @@ const roles = (grants: Grant[], of: Of): string =>
   );
 const capped = ({ scope, id }: { scope: string; id: string }, of: Of): string =>
   scope === "team" || scope === "agent" ? `the ${scope} ${of(id)}` : "the organisation";
+function reach(
+  { run_id, repository_id }: { run_id?: string | null; repository_id?: string | null; of?: string },
+  of: Of,
+): string {
+  if (run_id) return `the run ${run_id}`;
+  return repository_id ? `the repository ${of(repository_id)}` : "the whole organisation";
+}
+
 const resource = ({ kind, name }: { kind: string; name: string }): string =>
   `the ${kind.replace(/\B[A-Z]/g, " $&").toLowerCase()} ${name}`;
 
@@ -94,6 +102,20 @@ const SENTENCES: Sentences = {
   "resource.reassigned": (p, of) => `Reassigned ${resource(p)} from ${of(p.from)} to ${of(p.to)}`,
   "approval.answered": (p) => `${p.approve ? "Approved" : "Denied"} a call of the run ${p.run_id}`,
   "trail.exported": (p) => `Exported ${Object.keys(p.filter).length > 0 ? "part of " : ""}the trail as ${p.format}`,
+  "evidence.exported": ({ scope }, of) =>
+    `Exported the evidence of ${scope.of === "runs" && !scope.repository_id ? "a period's runs" : reach(scope, of)}`,
+  "log.key_rotated": () => "Rotated the key that signs the log",
+  "log.restarted": (p) => `Started a new log, which took over ${plural(p.kept, "event")}`,
+  "log.signing_refused": () => "Stopped signing the log",
+  "log.check_failed": (p) => `Found ${plural(p.faults, "fault")} in a check of the ledger`,
+  "artifact.released": (p) => `Released a quarantined ${p.kind} of the run ${p.run_id}`,
+  "redaction.changed": (p) => `Set redaction to hide ${list(p.names, "no pattern of the organisation's own")}`,
+  "run.erased": (p) =>
+    `Erased the content of the run ${p.run_id}${p.cause === "retention" ? ", which had expired" : ""}`,
+  "repository.purged": (p, of) => `Purged ${plural(p.runs, "run")} of the repository ${of(p.id)}`,
+  "retention.changed": (p) => `Set runs to be kept for ${p.days === null ? "ever" : plural(p.days, "day")}`,
+  "hold.placed": (p, of) => `Placed a legal hold on ${reach(p, of)}`,
+  "hold.lifted": (p, of) => `Lifted a legal hold on ${reach(p, of)}`,
   "policy.published": (p) => `Published version ${p.version} of the policy ${p.name}`,
   "agent.published": (p) => `Published version ${p.version} of the agent ${p.name}`,
   "connection.saved": (p) =>

@@ -1,6 +1,9 @@
 import type { Command } from "commander";
 import { addAdmin } from "./admin.ts";
+import { addArtifacts } from "./artifacts.ts";
 import { addAudit } from "./audit.ts";
+import { addForgetting } from "./forgetting.ts";
+import { addRedaction } from "./redaction.ts";
 import { addInvitations } from "./invitations.ts";
 import { addLogin } from "./login.ts";
 import { addMembers } from "./members.ts";
@@ -13,6 +16,7 @@ import { addTokens } from "./tokens.ts";
 export function addOrganisationCommands(program: Command): void {
   for (const add of [addLogin, addMembers, addInvitations, addTeams, addRoles, addTokens, addShare, addSso, addAudit])
     add(program);
+  for (const add of [addArtifacts, addRedaction, addForgetting]) add(program);
   const admin = program.commands.find((command) => command.name() === "admin");
   if (admin) addAdmin(admin);
 }

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { Id, Sha256 } from "./primitives.ts";
+
+/** A `file` is one that the agent left in its output folder. */
+export const ArtifactKind = z.enum(["diff", "log", "file"]);
+export type ArtifactKind = z.infer<typeof ArtifactKind>;
+
+/** Why an artifact is quarantined. It never holds the secret. */
+export const Finding = z.object({
+  cause: z.enum(["secret", "denied_path", "unreadable"]),
+  path: z.string(),
+  line: z.int().nullable(),
+  detail: z.string(),
+});
+export type Finding = z.infer<typeof Finding>;
+
+/** `run` is for whoever may read the run. `restricted` is for its owner and those who may release it, until one does. */
+export const ArtifactAccess = z.enum(["run", "restricted"]);
+export type ArtifactAccess = z.infer<typeof ArtifactAccess>;
+
+/** An artifact as the ledger has it. An event with no `owner` means the run's starter, and with no `access`, `run`. */
+export const StoredArtifact = z.object({
+  kind: ArtifactKind,
+  /** A file's place in the output folder. */
+  path: z.string().optional(),
+  size: z.int(),
+  sha256: Sha256,
+  owner: Id.optional(),
+  access: ArtifactAccess.optional(),
+  /** There are some exactly when it is quarantined. */
+  findings: z.array(Finding).optional(),
+});
+export type StoredArtifact = z.infer<typeof StoredArtifact>;
+
+export const Artifact = StoredArtifact.pick({ kind: true, size: true, sha256: true });
+export type Artifact = z.infer<typeof Artifact>;

@@ -1,0 +1,43 @@
+import type { RunPayload, RunSpec, Unreplayable } from "@remit/contracts";
+
+/** A tool call and what became of it. */
+export interface CallStory {
+  seq: number;
+  at: string;
+  decision: RunPayload<"tool.decision">;
+  /** Null if its verdict was derived again. */
+  unreplayable: Unreplayable | null;
+  votes: { by: string; at: string; approve: boolean; note: string | null; voided: boolean }[];
+  /** Null if nobody was asked, or nobody has answered yet. */
+  outcome: RunPayload<"approval.decided">["outcome"] | null;
+  /** Who approved the earlier calls whose grants let this one through. */
+  grantedBy: string[];
+  /** Whether the harness was given it. */
+  released: boolean;
+  /** The sandbox's own word. Null if it reported nothing. */
+  failed: boolean | null;
+}
+
+export interface ArtifactStory {
+  artifact: RunPayload<"artifact.stored">;
+  /** Who released it from quarantine. */
+  releasedBy: string | null;
+}
+
+/** What a run's evidence says, with today's names for people. */
+export interface RunStory {
+  spec: RunSpec;
+  repository: string;
+  /** Null once the run has been erased, as is all that its payloads held. */
+  task: string | null;
+  startedBy: string;
+  startedAt: string;
+  commit: string | null;
+  finishedAt: string | null;
+  finish: RunPayload<"run.finished"> | null;
+  erasure: { at: string; by: string; reason: string | null } | null;
+  calls: CallStory[];
+  /** Calls past the number that a story keeps. */
+  callsLeftOut: number;
+  artifacts: ArtifactStory[];
+}
