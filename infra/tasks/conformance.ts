@@ -1,11 +1,12 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { checkJcs } from "../conformance/jcs.ts";
+import { checkMerkle } from "../conformance/merkle.ts";
 import type { Suite } from "../conformance/suite.ts";
 import { checkUsage } from "../conformance/usage.ts";
 import { taskArguments } from "../tool.ts";
 
-const SUITES: Record<string, Suite> = { jcs: checkJcs, usage: checkUsage };
+const SUITES: Record<string, Suite> = { jcs: checkJcs, merkle: checkMerkle, usage: checkUsage };
 
 const [root] = taskArguments;
 if (!root) throw new Error("Name the folder of vectors: npm run conformance -- FOLDER");

@@ -1,0 +1,19 @@
+import type { FaultCode } from "@remit/contracts";
+
+/** A fault in the evidence. It ends the check of its stream. */
+export class Flaw extends Error {
+  override readonly name = "Flaw";
+  readonly code: FaultCode;
+  readonly seq: number | null;
+
+  constructor(code: FaultCode, message: string, seq: number | null = null) {
+    super(message);
+    this.code = code;
+    this.seq = seq;
+  }
+}
+
+/** A fault of one event. `what` completes a sentence that starts by naming it. */
+export function flawIn({ seq, type }: { seq: number; type: string }, code: FaultCode, what: string): Flaw {
+  return new Flaw(code, `Event ${seq} (${type.slice(0, 60)}) ${what}.`, seq);
+}

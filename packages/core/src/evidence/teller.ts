@@ -1,0 +1,104 @@
+import type { RunSpec, Unreplayable } from "@remit/contracts";
+import { isErased, memberOf, payloadOf } from "./event.ts";
+import type { Proved, RecordOf } from "./format.ts";
+import type { CallStory, RunStory } from "./story.ts";
+
+/** A story keeps this many calls, and as many again of those that were not simply allowed. */
+const MOST_CALLS = 2000;
+
+/** Builds a run's story from events that have passed their checks. */
+export class Teller {
+  readonly story: RunStory;
+  readonly #people: Map<string, string>;
+  readonly #calls = new Map<string, CallStory & { voters: string[] }>();
+  readonly #approvers = new Map<string, string[]>();
+  readonly #releasers = new Map<number, string>();
+  /** Allowed calls wait while another of their reply is held. */
+  readonly #heldRequests = new Set<string>();
+
+  constructor({ people, repository, task }: RecordOf<"run">, spec: RunSpec) {
+    this.#people = new Map(Object.entries(people));
+    this.story = {
+      spec,
+      repository,
+      task: typeof task?.text === "string" ? task.text : null,
+      startedBy: this.#name(spec.initiator),
+      startedAt: "",
+      commit: null,
+      finishedAt: null,
+      finish: null,
+      erasure: null,
+      calls: [],
+      callsLeftOut: 0,
+      artifacts: [],
+    };
+  }
+
+  aside(event: Proved): void {
+    const by = this.#name(event.actor);
+    const { reason } = event.payload as { reason?: unknown };
+    if (event.type === "artifact.released") this.#releasers.set(payloadOf(event, event.type).seq, by);
+    else this.story.erasure = { at: event.at, by, reason: typeof reason === "string" ? reason : null };
+  }
+
+  decision(event: Proved, unreplayable: Unreplayable | null): void {
+    const decision = payloadOf(event, "tool.decision");
+    const { story } = this;
+    if (decision.verdict === "ask") this.#heldRequests.add(decision.request_id);
+    const plain = decision.verdict === "allow" && !decision.grants_used;
+    if (story.calls.length >= (plain ? MOST_CALLS : 2 * MOST_CALLS)) return void story.callsLeftOut++;
+    const grantedBy = (decision.grants_used ?? []).flatMap(({ approval_id }) => this.#approvers.get(approval_id) ?? []);
+    const call = { seq: event.seq, at: event.at, decision, unreplayable, grantedBy: [...new Set(grantedBy)] };
+    const told = { ...call, votes: [], voters: [], outcome: null, released: false, failed: null };
+    story.calls.push(told);
+    this.#calls.set(decision.call_id, told);
+  }
+
+  event(event: Proved): void {
+    const { story } = this;
+    const { type, at } = event;
+    if (event.seq === 1) story.startedAt = at;
+    if (type === "run.finished") story.finishedAt = at;
+    if (isErased(event)) return;
+    if (type === "run.finished") story.finish = payloadOf(event, type);
+    else if (type === "run.source_resolved") story.commit = payloadOf(event, type).commit;
+    else if (type === "artifact.stored") {
+      story.artifacts.push({ artifact: payloadOf(event, type), releasedBy: this.#releasers.get(event.seq) ?? null });
+    } else if (type === "tool.released") {
+      for (const id of payloadOf(event, type).call_ids) Object.assign(this.#calls.get(id) ?? {}, { released: true });
+    } else this.#ofCall(event);
+  }
+
+  end(): RunStory {
+    for (const call of this.story.calls) {
+      const { verdict, request_id } = call.decision;
+      if (verdict === "allow" && !this.#heldRequests.has(request_id)) call.released = true;
+    }
+    return this.story;
+  }
+
+  #ofCall(event: Proved): void {
+    const { type, at, actor } = event;
+    const call = this.#calls.get(String((event.payload as { call_id?: unknown } | null)?.call_id));
+    if (!call) return;
+    if (type === "tool.result") call.failed = payloadOf(event, type).is_error;
+    else if (type === "approval.voted") {
+      const { approve, note } = payloadOf(event, type);
+      call.votes.push({ by: this.#name(actor), at, approve, note, voided: false });
+      call.voters.push(memberOf(actor));
+    } else if (type === "approval.vote_voided" && !call.outcome) {
+      Object.assign(call.votes[call.voters.indexOf(payloadOf(event, type).member_id)] ?? {}, { voided: true });
+    } else if (type === "approval.decided") {
+      const { outcome, approval_id } = payloadOf(event, type);
+      call.outcome = outcome;
+      this.#approvers.set(
+        approval_id,
+        call.votes.flatMap(({ by, voided }) => (voided ? [] : by)),
+      );
+    }
+  }
+
+  #name(actor: Proved["actor"]): string {
+    return actor.kind === "system" ? "Remit" : (this.#people.get(memberOf(actor)) ?? memberOf(actor));
+  }
+}
