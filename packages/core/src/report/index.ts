@@ -1,0 +1,4 @@
+export { HIDDEN, type Piece, reveal, revealText } from "./escapes.ts";
+export { FAULT_MEANING, UNREPLAYABLE_MEANING } from "./meanings.ts";
+export { renderReport } from "./render.ts";
+export { count, formatBytes } from "./words.ts";

@@ -1,0 +1,102 @@
+import type { FinalStatus, Finding } from "@remit/contracts";
+import { formatUsd } from "../budget/cost.ts";
+import type { ArtifactStory, CallStory, RunStory } from "../evidence/story.ts";
+import { code, type Content, facts, markup, list, type Markup, quote } from "./markup.ts";
+import { stepInFull, stepTable, wasRefused } from "./steps.ts";
+import { count, formatBytes, inAll, moment, shortened } from "./words.ts";
+
+const LONGEST_TEXT = 4000;
+
+const ENDINGS: Record<FinalStatus, string> = {
+  completed: "Completed",
+  failed: "Failed",
+  cancelled: "Cancelled",
+  budget_exceeded: "Stopped at its budget",
+};
+
+const CAUSES: Record<Finding["cause"], string> = {
+  secret: "It adds what looks like a secret",
+  denied_path: "It changes a file that the rules forbid changing",
+  unreadable: "Part of it could not be inspected",
+};
+
+export function ending({ finish, erasure }: RunStory): string {
+  return erasure ? "Erased" : finish ? ENDINGS[finish.status] : "Not ended";
+}
+
+function particulars(story: RunStory): Markup {
+  const { spec, finish, finishedAt, commit } = story;
+  const ceiling = spec.budget.cost_nano_usd;
+  return facts({
+    "Asked by": story.startedBy,
+    Agent: `${spec.agent.name}, version ${spec.agent.version}, using the model ${spec.model.name}`,
+    Repository: markup`${story.repository}${commit && markup`, as of ${code(commit.slice(0, 12))}`}`,
+    Rules: inAll(spec.policies.map(({ name, version }) => `${name} (version ${version})`)),
+    Oversight: spec.autonomous
+      ? "Ran unattended, with nobody to ask"
+      : "Waited for a person where the rules ask for one",
+    Started: moment(story.startedAt),
+    Ended: finishedAt ? `${moment(finishedAt)}${finish ? `. ${ending(story)}` : ""}` : "Not yet",
+    Cost:
+      finish &&
+      `${formatUsd(finish.usage.cost_nano_usd)}${ceiling === null ? "" : ` of a budget of ${formatUsd(ceiling)}`}`,
+    Continues: spec.continues && markup`The work of run ${code(spec.continues.run_id)}`,
+    Run: code(spec.run_id),
+  });
+}
+
+function inBrief({ calls, callsLeftOut }: RunStory): string {
+  if (calls.length + callsLeftOut === 0) return "The agent asked to take no steps.";
+  const number = (test: (call: CallStory) => boolean): number => calls.filter(test).length;
+  const parts = (
+    [
+      [number(({ decision }) => decision.verdict === "allow"), "allowed without asking anyone"],
+      [number(({ outcome }) => outcome === "approved"), "approved by a person"],
+      [number(wasRefused), "refused"],
+      [number(({ decision, outcome }) => decision.verdict === "ask" && !outcome), "still waiting"],
+    ] as const
+  ).flatMap(([total, what]) => (total > 0 ? `${count(total, "was", "were")} ${what}` : []));
+  const among = callsLeftOut > 0 ? `This report covers only the first ${calls.length}. Of those, ` : "Of those, ";
+  return `The agent asked to take ${count(calls.length + callsLeftOut, "step")}. ${among}${inAll(parts)}.`;
+}
+
+function chosen({ calls }: RunStory, test: (call: CallStory) => boolean, otherwise: string): Content {
+  const steps = calls.flatMap((call, index) => (test(call) ? stepInFull(call, index + 1) : []));
+  return steps.length > 0 ? steps : markup`<p>${otherwise}</p>`;
+}
+
+function artifact({ artifact: { kind, path = "", size, findings = [] }, releasedBy }: ArtifactStory): Markup {
+  if (kind === "diff" && size === 0) return markup`It changed nothing in its copy of the repository.`;
+  const name = {
+    diff: "Changes to its copy of the repository",
+    log: "A technical log",
+    file: markup`The file ${code(path)}`,
+  };
+  const standing = releasedBy ? `Quarantined, then released by ${releasedBy}.` : "Quarantined, and not released.";
+  return markup`${name[kind]} (${formatBytes(size)}).${
+    findings.length > 0 &&
+    markup` <strong>${standing}</strong>${list(findings.map((one) => markup`${CAUSES[one.cause]}: ${code(one.path)}`))}`
+  }`;
+}
+
+function account(story: RunStory): Markup {
+  const { task, finish, artifacts, calls, callsLeftOut } = story;
+  const among = callsLeftOut > 0 ? ", among the steps that this report covers." : ".";
+  return markup`<h3>What was asked</h3>${quote(shortened(task ?? "", LONGEST_TEXT))}
+<h3>What happened</h3><p>${inBrief(story)}</p>
+${finish?.message && markup`<p>${finish.code === "completed" ? "The agent's own account, which nothing here checks:" : "Why it ended:"}</p>${quote(shortened(finish.message, LONGEST_TEXT))}`}
+<h3>What was refused</h3>${chosen(story, wasRefused, `Nothing was refused${among}`)}
+<h3>Who approved what</h3>${chosen(story, (call) => call.decision.verdict === "ask" && !wasRefused(call), `Nobody approved anything${among}`)}
+<h3>What it changed or left</h3>${artifacts.length > 0 ? list(artifacts.map(artifact)) : markup`<p>No changes or files are on record.</p>`}
+${calls.length > 0 && markup`<h3>Every step</h3>${stepTable(calls)}`}
+${callsLeftOut > 0 && markup`<p><strong>The evidence file has ${count(callsLeftOut, "more step")}.</strong></p>`}`;
+}
+
+function erased({ at, by, reason }: NonNullable<RunStory["erasure"]>): Markup {
+  return markup`<h3>Its content was erased</h3><p>Its task, steps, files and cost are no longer in this record.</p>
+${facts({ "Erased by": by, When: moment(at), Reason: reason })}`;
+}
+
+export function runSection(story: RunStory, heading: string): Markup {
+  return markup`<section class="run"><h2>${heading}</h2>${particulars(story)}${story.erasure ? erased(story.erasure) : account(story)}</section>`;
+}
