@@ -58,5 +58,7 @@ export const Approval = z.object({
   production: z.boolean(),
   /** Why the caller cannot vote on it, or null if they can. */
   cannot_decide: z.string().nullable(),
+  /** Its run was erased. Who voted how is left; the call, the reason and the notes are not. */
+  erased: z.boolean(),
 });
 export type Approval = z.infer<typeof Approval>;

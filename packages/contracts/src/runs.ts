@@ -45,7 +45,7 @@ export type RunUsage = z.infer<typeof RunUsage>;
 export const Run = z.object({
   id: Id,
   status: RunStatus,
-  /** Redacted, as recorded. Lists give its first 300 characters. */
+  /** Redacted, as recorded. Lists give its first 300 characters. `[erased]` once the run is. */
   task: z.string(),
   team_id: Id,
   /** Other teams that may see it and its approvals. */
@@ -69,5 +69,9 @@ export const Run = z.object({
   usage: RunUsage,
   budget: Budget,
   artifacts: z.array(Artifact),
+  /** Set once its content is gone. `seq` is that of the `run.erased` event in the organisation's stream. */
+  erased: z.object({ at: Timestamp, cause: z.enum(["request", "purge", "retention"]), seq: z.int() }).nullable(),
+  /** Whether a hold on it, its repository or the organisation keeps it from being erased. */
+  legal_hold: z.boolean(),
 });
 export type Run = z.infer<typeof Run>;

@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ApiError, type Client, type RunEvent } from "@remit/contracts";
+import { ApiError, type Client, type ErasedEvent, hasPayload, type RunEvent } from "@remit/contracts";
 import { createParser } from "eventsource-parser";
 import { messageOf } from "../../bootstrap/progress.js";
 
 const RETRY_MS = 500;
 const MAX_FAILURES = 120;
 
-async function* readEvents(body: ReadableStream<Uint8Array>): AsyncGenerator<RunEvent> {
-  const pending: RunEvent[] = [];
-  const parser = createParser({ onEvent: ({ id, data }) => id && pending.push(JSON.parse(data) as RunEvent) });
+export type AnyRunEvent = RunEvent | ErasedEvent;
+
+async function* readEvents(body: ReadableStream<Uint8Array>): AsyncGenerator<AnyRunEvent> {
+  const pending: AnyRunEvent[] = [];
+  const parser = createParser({ onEvent: ({ id, data }) => id && pending.push(JSON.parse(data) as AnyRunEvent) });
   const decoder = new TextDecoder();
   for await (const chunk of body) {
     parser.feed(decoder.decode(chunk, { stream: true }));
@@ -17,7 +19,7 @@ async function* readEvents(body: ReadableStream<Uint8Array>): AsyncGenerator<Run
 }
 
 /** Every event of a run, once each, until it finishes. A server that restarts meanwhile is waited for. */
-export async function* followRun(client: Client, runId: string, signal?: AbortSignal): AsyncGenerator<RunEvent> {
+export async function* followEvents(client: Client, runId: string, signal?: AbortSignal): AsyncGenerator<AnyRunEvent> {
   let after = 0;
   for (let failures = 0; ; await sleep(RETRY_MS, undefined, { signal })) {
     try {
@@ -34,4 +36,9 @@ export async function* followRun(client: Client, runId: string, signal?: AbortSi
       throw new Error(`${messageOf(error)}\nThe run may still be going on. See \`remit runs show ${runId}\`.`);
     }
   }
+}
+
+/** The same, less those whose content is gone. */
+export async function* followRun(client: Client, runId: string, signal?: AbortSignal): AsyncGenerator<RunEvent> {
+  for await (const event of followEvents(client, runId, signal)) if (hasPayload(event)) yield event;
 }

@@ -1,15 +1,16 @@
 import { buffer, text } from "node:stream/consumers";
-import { type Client, type RunEvent, RunStatus } from "@remit/contracts";
+import { type Client, hasPayload, RunStatus } from "@remit/contracts";
 import { type Command, Option } from "commander";
 import { note } from "../../bootstrap/progress.js";
-import { followRun } from "../client/follow.ts";
+import { type AnyRunEvent, followEvents } from "../client/follow.ts";
 import { collect, PAGE_SIZE } from "../client/pages.ts";
 import { connect } from "../client/session.ts";
 import { printResult, wantsJson } from "../output/result.ts";
 import { colourDiff, describeRun, runTable } from "../output/runs.ts";
 import { escapeLine, escapeText, print } from "../output/terminal.ts";
-import { timelineLine } from "../output/timeline.ts";
+import { emptiedLine, timelineLine } from "../output/timeline.ts";
 import { idArgument, parseCount } from "./arguments.ts";
+import { addErase } from "./erase.ts";
 import { addContinue } from "./run.ts";
 
 const NO_RUNS = "There are no runs. Start one with `remit run --agent NAME --repo . --task TEXT`.";
@@ -30,26 +31,37 @@ function showing(route: "getRun" | "cancelRun") {
   };
 }
 
-function eventsOf(client: Client, id: string): Promise<RunEvent[]> {
+function eventsOf(client: Client, id: string): Promise<AnyRunEvent[]> {
   return collect((cursor) => client.call("listRunEvents", { run_id: id, after: Number(cursor ?? 0) }));
+}
+
+async function isErased(client: Client, id: string): Promise<boolean> {
+  return Boolean((await client.call("getRun", { run_id: id })).erased);
 }
 
 async function events(id: string, { follow }: { follow?: true }, command: Command): Promise<void> {
   const { client } = await connect();
-  const source = follow ? followRun(client, id) : await eventsOf(client, id);
-  const all: RunEvent[] = [];
+  const source = follow ? followEvents(client, id) : await eventsOf(client, id);
+  const all: AnyRunEvent[] = [];
+  let erased: boolean | undefined;
   for await (const event of source) {
-    const line = timelineLine(event, process.stdout);
+    const line = hasPayload(event)
+      ? timelineLine(event, process.stdout)
+      : emptiedLine(event, (erased ??= await isErased(client, id)), process.stdout);
     if (wantsJson(command)) all.push(event);
     else if (line) print(line);
   }
   if (wantsJson(command)) printResult(command, all, String);
+  if (erased === false) {
+    note("Some of this run's content is missing, and no erasure accounts for it. The database has been tampered with.");
+    process.exitCode = 1;
+  }
 }
 
 async function diff(id: string, _options: object, command: Command): Promise<void> {
   const { client } = await connect();
   const patch = await buffer(await client.call("getRunDiff", { run_id: id }));
-  const lacking = (await eventsOf(client, id)).find((event) => event.type === "artifact.failed");
+  const lacking = (await eventsOf(client, id)).filter(hasPayload).find((event) => event.type === "artifact.failed");
   if (lacking) note(`Warning: ${escapeLine(lacking.payload.message)}`);
   // `git apply` needs the exact bytes, so only a terminal gets escapes.
   if (!wantsJson(command) && !process.stdout.isTTY) process.stdout.write(patch);
@@ -62,7 +74,7 @@ async function logs(id: string, _options: object, command: Command): Promise<voi
 }
 
 export function addRuns(program: Command): void {
-  const runs = program.command("runs").description("list, inspect, cancel and continue runs");
+  const runs = program.command("runs").description("list, inspect, cancel, continue and erase runs");
   const onRun = (name: string, description: string): Command =>
     runs.command(name).description(description).addArgument(idArgument("remit runs list"));
 
@@ -81,4 +93,5 @@ export function addRuns(program: Command): void {
   onRun("logs", "print a finished run's redacted harness log").action(logs);
   onRun("cancel", "cancel a run, keeping its work").action(showing("cancelRun"));
   addContinue(runs);
+  addErase(runs);
 }

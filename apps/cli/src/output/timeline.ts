@@ -1,4 +1,4 @@
-import type { CommandGrant, RunEvent, Verdict } from "@remit/contracts";
+import type { CommandGrant, ErasedEvent, RunEvent, Verdict } from "@remit/contracts";
 import { shortTime } from "./runs.ts";
 import { escapeLine, paint, type Style } from "./terminal.ts";
 
@@ -64,11 +64,22 @@ function lineOf({ type, payload }: RunEvent): Line | null {
   }
 }
 
+function drawn(at: string, [label, style, text]: Line, stream: NodeJS.WriteStream): string {
+  const time = paint("dim", at.slice(11, 19), stream);
+  return `${time}  ${paint(style, label.padEnd(9), stream)} ${escapeLine(text, WIDTH)}`;
+}
+
+/** For an event with no payload. `erased` says whether its run's erasure is on record. */
+export function emptiedLine({ at, seq, type }: ErasedEvent, erased: boolean, stream: NodeJS.WriteStream): string {
+  return drawn(
+    at,
+    erased ? ["erased", "dim", type] : ["missing", "red", `the content of event ${seq}, ${type}`],
+    stream,
+  );
+}
+
 /** One line for an event that a person would want to see, or null. */
 export function timelineLine(event: RunEvent, stream: NodeJS.WriteStream): string | null {
   const line = lineOf(event);
-  if (!line) return null;
-  const [label, style, text] = line;
-  const time = paint("dim", event.at.slice(11, 19), stream);
-  return `${time}  ${paint(style, label.padEnd(9), stream)} ${escapeLine(text, WIDTH)}`;
+  return line && drawn(event.at, line, stream);
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { ApiError, createClient, type Grant, type RouteInput, type RunEvent } from "@remit/contracts";
+import { ApiError, createClient, type Grant, hasPayload, type RouteInput, type RunEvent } from "@remit/contracts";
 import { isFinished } from "@remit/core";
 import { assumeTenant } from "@remit/db";
 import { bootstrapOrganisation } from "@remit/services";
@@ -93,7 +93,8 @@ export async function startStack(env: Record<string, string> = {}) {
           ...overrides,
         }),
       run,
-      events: async (run_id: string) => (await client.call("listRunEvents", { run_id, limit: 1000 })).items,
+      events: async (run_id: string) =>
+        (await client.call("listRunEvents", { run_id, limit: 1000 })).items.filter(hasPayload),
       finished: (run_id: string) =>
         eventually(async () => {
           const latest = await run(run_id);

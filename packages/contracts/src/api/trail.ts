@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { OrgEvent } from "../events.ts";
+import { ErasedEvent, OrgEvent } from "../events.ts";
 import { Id, text } from "../primitives.ts";
 import { Bytes, EventQuery, Moment, page, PageQuery, route } from "./route.ts";
 
@@ -20,7 +20,7 @@ export const TrailFilter = z.strictObject({
 export type TrailFilter = z.infer<typeof TrailFilter>;
 
 export const TrailEntry = z.object({
-  event: OrgEvent,
+  event: z.union([OrgEvent, ErasedEvent]),
   category: TrailCategory,
   /** Who acted, by today's name. */
   actor: z.string(),
@@ -37,7 +37,7 @@ export const trailRoutes = {
     summary: "List the organisation's own events in order: sign-ins, changes, approvals and refusals",
     permission: "ledger:read",
     input: z.strictObject(EventQuery),
-    output: page(OrgEvent),
+    output: page(z.union([OrgEvent, ErasedEvent])),
   }),
   searchTrail: route({
     method: "GET",

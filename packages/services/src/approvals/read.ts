@@ -16,6 +16,7 @@ import { and, eq, inArray, type SQL } from "drizzle-orm";
 import { isProductionAgent } from "../access/production.ts";
 import { found } from "../access/scope.ts";
 import { openCall } from "../exchanges/calls.ts";
+import { isErased, taskOf } from "../forgetting/erased.ts";
 import { PERSON_ID } from "../members/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { PERSON } from "../resources/versions.ts";
@@ -36,6 +37,17 @@ function statusOf({ status, expiresAt }: ApprovalRow): ApprovalStatus {
   return status === "pending" && expiresAt <= new Date() ? "expired" : status;
 }
 
+function askedIn(
+  decision: string | null,
+  erased: boolean,
+): Pick<Approval, "tool" | "input" | "reason" | "rule" | "actions"> {
+  if (decision !== null) return JSON.parse(decision) as RunPayload<"tool.decision">;
+  const reason = erased
+    ? "The call was erased with its run."
+    : "The call's record is missing, and no erasure accounts for it.";
+  return { tool: erased ? "[erased]" : "[missing]", input: null, reason, rule: null, actions: [] };
+}
+
 export async function voterOf({ db, caller }: Context): Promise<Voter> {
   const ids = caller.grants.flatMap(({ team_id }) => team_id ?? []);
   const own = ids.length > 0 ? await db.select().from(teams).where(inArray(teams.id, ids)) : [];
@@ -54,7 +66,9 @@ export async function findApprovals(
       approval: approvals,
       call: { id: toolCalls.id, sealed: toolCalls.sealed },
       decision: eventPayloads.canonical,
-      run: { task: runTasks.canonical, agent: agents.name, repository: repositories.name },
+      task: runTasks.canonical,
+      erased: isErased(approvals.runId),
+      run: { agent: agents.name, repository: repositories.name },
       teamId: runs.teamId,
       agentId: runs.agentId,
       production: runs.production,
@@ -63,9 +77,9 @@ export async function findApprovals(
     })
     .from(approvals)
     .innerJoin(toolCalls, eq(toolCalls.id, approvals.callId))
-    .innerJoin(eventPayloads, DECISION_OF_APPROVAL)
+    .leftJoin(eventPayloads, DECISION_OF_APPROVAL)
     .innerJoin(runs, eq(runs.id, approvals.runId))
-    .innerJoin(runTasks, eq(runTasks.runId, runs.id))
+    .leftJoin(runTasks, eq(runTasks.runId, runs.id))
     .innerJoin(agents, eq(agents.id, runs.agentId))
     .innerJoin(repositories, eq(repositories.id, runs.repositoryId))
     .innerJoin(members, eq(members.id, runs.startedBy))
@@ -88,9 +102,9 @@ export async function findApprovals(
   const voter = await voterOf(context);
 
   const views: Approval[] = [];
-  for (const { approval, call, decision, run, teamId, agentId, production, starter, startedBy } of rows) {
+  for (const { approval, call, decision, task, erased, run, teamId, agentId, production, starter, startedBy } of rows) {
     const { id, terms } = approval;
-    const { tool, input, reason, rule, actions } = JSON.parse(decision) as RunPayload<"tool.decision">;
+    const { tool, input, reason, rule, actions } = askedIn(decision, erased);
     const all = cast.filter(({ vote }) => vote.approvalId === id);
     const given = all.filter(({ voided }) => !voided);
     const voided = all.some((one) => one.voided && one.by.id === context.caller.member.id);
@@ -114,7 +128,7 @@ export async function findApprovals(
       actions,
       terms,
       decision_seq: approval.decisionSeq,
-      run: { ...run, task: shortTask(JSON.parse(run.task) as string), started_by: starter },
+      run: { ...run, task: shortTask(taskOf(task, erased)), started_by: starter },
       votes: given.map(({ vote, by }) => ({
         by,
         approve: vote.approve,
@@ -130,7 +144,14 @@ export async function findApprovals(
       // Marking an agent reaches the runs that it has already begun.
       production: production || (status === "pending" && (await isProductionAgent(db, agentId))),
       cannot_decide:
-        status === "pending" ? (voided ? VOIDED : whyCannotVote(voter, ballot)) : `This approval is already ${status}.`,
+        status === "pending"
+          ? decision === null
+            ? reason
+            : voided
+              ? VOIDED
+              : whyCannotVote(voter, ballot)
+          : `This approval is already ${status}.`,
+      erased,
     });
   }
   return views;

@@ -1,7 +1,8 @@
 import { capText } from "@remit/core";
 import { runs, type TenantDb } from "@remit/db";
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
+import { isErased } from "../forgetting/erased.ts";
 import { newestOfType } from "../ledger/read.ts";
 import type { Work } from "../operation/transact.ts";
 import { openTask, type RunRow } from "../runs/rows.ts";
@@ -32,11 +33,15 @@ export async function briefing(work: Work, run: RunRow): Promise<string> {
   const task = await openTask(work, run.id);
   const earlier: string[] = [];
   for (let id = run.continues; id && earlier.length < RUNS_RECALLED;) {
-    const before = only(await work.db.select().from(runs).where(eq(runs.id, id)));
-    const parts = [
-      framed("earlier-task", await openTask(work, id)),
-      framed("summary", await summaryOf(work.db, before)),
-    ];
+    const { before, erased } = only(
+      await work.db
+        .select({ before: runs, erased: isErased(sql`${runs}.id`) })
+        .from(runs)
+        .where(eq(runs.id, id)),
+    );
+    const parts = erased
+      ? [framed("earlier-task", "Its task and summary have been erased.")]
+      : [framed("earlier-task", await openTask(work, id)), framed("summary", await summaryOf(work.db, before))];
     earlier.unshift(parts.join("\n"));
     id = before.continues;
   }

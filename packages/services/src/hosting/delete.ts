@@ -1,7 +1,10 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { RemitError } from "@remit/contracts";
+import { legalHolds } from "@remit/db";
 import { sql } from "drizzle-orm";
+import { lockForgetting } from "../forgetting/erased.ts";
+import { IN_FORCE } from "../forgetting/holds.ts";
 import { operatorOf } from "../organisations/operator.ts";
 import { organisationRow } from "../organisations/read.ts";
 import type { PeoplePlatform } from "../platform/platform.ts";
@@ -18,9 +21,14 @@ export async function deleteOrganisation(platform: PeoplePlatform, slug: string)
     if ((await liveRuns(db)) > 0) {
       throw new RemitError("conflict", `${slug} has runs that are still stopping. Leave Remit running, and try again.`);
     }
+    await lockForgetting(db);
+    if ((await db.select().from(legalHolds).where(IN_FORCE).limit(1)).length > 0) {
+      const next = `To lift it, its admins need it open: \`remit admin reopen --org ${slug}\`.`;
+      throw new RemitError("legal_hold", `${slug} has a legal hold. ${next}`);
+    }
     await db.execute(sql`select erase_organisation(false)`);
   });
-  for (const folder of ["blobs", "sources"]) {
+  for (const folder of ["blobs", "sources", "erasing"]) {
     await rm(join(settings.dataDir, folder, tenant.orgId), { recursive: true, force: true, maxRetries: 3 });
   }
   await identity.forgetOrganisation(tenant.orgId);

@@ -1,6 +1,11 @@
+import { rm } from "node:fs/promises";
 import { RemitError } from "@remit/contracts";
+import { artifacts, type TenantDb, uploads } from "@remit/db";
+import { inArray } from "drizzle-orm";
 import type { Context } from "../operation/define.ts";
+import { takeTurn } from "../operation/locks.ts";
 import type { SizeLimit } from "../platform/blobs.ts";
+import type { Platform } from "../platform/platform.ts";
 import { limitsOf, storedBytes } from "./use.ts";
 
 const MIB = 2 ** 20;
@@ -21,4 +26,19 @@ export async function roomLeft({
 export async function refuseIfFull(context: Context): Promise<void> {
   const room = await roomLeft(context);
   if (room && room.bytes <= 0) throw room.refusal;
+}
+
+/** Deletes those of the blobs that no upload or artifact has. Whoever adds one of those takes the same turn. */
+export async function discardUnused({ blobs }: Platform, db: TenantDb, digests: string[]): Promise<void> {
+  await takeTurn(db, "storage");
+  const unused = new Set(digests);
+  for (const table of [uploads, artifacts]) {
+    const rows = await db
+      .select({ sha256: table.sha256 })
+      .from(table)
+      .where(inArray(table.sha256, digests))
+      .groupBy(table.sha256);
+    for (const { sha256 } of rows) unused.delete(sha256);
+  }
+  for (const sha256 of unused) await rm(blobs.path(db, sha256), { force: true });
 }

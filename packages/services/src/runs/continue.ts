@@ -2,7 +2,7 @@ import { RemitError, routes, type Run, type RunSpec } from "@remit/contracts";
 import { isFinished } from "@remit/core";
 import { defineOperation } from "../operation/define.ts";
 import { startRun } from "./create.ts";
-import { recall } from "./rerun.ts";
+import { recall, requireEarlierWork } from "./rerun.ts";
 
 /** All the work so far, as one patch against the run's commit. */
 function workOf(run: Run, spec: RunSpec): string | null {
@@ -33,6 +33,8 @@ export const continueRun = defineOperation({
       autonomous: autonomous ?? like.autonomous,
       budget: { ...like.budget, ...budget },
     };
-    return startRun(context, request, { continues: { run_id: run.id, diff_sha256: workOf(run, spec) } });
+    const diff_sha256 = workOf(run, spec);
+    await requireEarlierWork(context.db, diff_sha256);
+    return startRun(context, request, { continues: { run_id: run.id, diff_sha256 } });
   },
 });

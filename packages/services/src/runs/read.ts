@@ -3,6 +3,8 @@ import { isFinished } from "@remit/core";
 import { agents, artifacts, members, repositories, runs, runTasks } from "@remit/db";
 import { and, eq, inArray, type SQL } from "drizzle-orm";
 import { found } from "../access/scope.ts";
+import { erasuresOf, taskOf } from "../forgetting/erased.ts";
+import { IS_HELD } from "../forgetting/holds.ts";
 import { readEvents } from "../ledger/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { mapPage, newestFirst } from "../operation/paging.ts";
@@ -17,9 +19,16 @@ export function shortTask(task: string): string {
 
 async function findRuns(context: Context, where: SQL | undefined, order: SQL[] = [], limit = 1): Promise<Run[]> {
   const rows = await context.db
-    .select({ run: runs, task: runTasks.canonical, agent: agents.name, repository: repositories.name, starter: PERSON })
+    .select({
+      run: runs,
+      task: runTasks.canonical,
+      agent: agents.name,
+      repository: repositories.name,
+      starter: PERSON,
+      held: IS_HELD,
+    })
     .from(runs)
-    .innerJoin(runTasks, eq(runTasks.runId, runs.id))
+    .leftJoin(runTasks, eq(runTasks.runId, runs.id))
     .innerJoin(agents, eq(agents.id, runs.agentId))
     .innerJoin(repositories, eq(repositories.id, runs.repositoryId))
     .innerJoin(members, eq(members.id, runs.startedBy))
@@ -28,11 +37,13 @@ async function findRuns(context: Context, where: SQL | undefined, order: SQL[] =
     .limit(limit);
   const ids = rows.map(({ run }) => run.id);
   const stored = await context.db.select().from(artifacts).where(inArray(artifacts.runId, ids)).orderBy(artifacts.kind);
+  const emptied = rows.flatMap(({ run, task }) => (task === null ? run.id : []));
+  const erased = emptied.length > 0 ? await erasuresOf(context.db, emptied) : undefined;
 
-  return rows.map(({ run, task, agent, repository, starter }) => ({
+  return rows.map(({ run, task, agent, repository, starter, held }) => ({
     id: run.id,
     status: run.status,
-    task: JSON.parse(task) as string,
+    task: taskOf(task, erased?.has(run.id) === true),
     team_id: run.teamId,
     shared_with: run.sharedWith,
     agent: { name: agent, version: run.agentVersion },
@@ -52,6 +63,8 @@ async function findRuns(context: Context, where: SQL | undefined, order: SQL[] =
     usage: usageOf(run),
     budget: run.budget,
     artifacts: stored.filter(({ runId }) => runId === run.id).map(({ kind, size, sha256 }) => ({ kind, size, sha256 })),
+    erased: erased?.get(run.id) ?? null,
+    legal_hold: held,
   }));
 }
 

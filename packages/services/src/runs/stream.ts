@@ -34,7 +34,7 @@ async function* follow(
       }));
       if (page.items.length > 0)
         yield page.items.map((event) => `id: ${event.seq}\ndata: ${JSON.stringify(event)}\n\n`).join("");
-      after += page.items.length;
+      after = page.items.at(-1)?.seq ?? after;
       if (page.next_cursor) continue;
       if (isFinished(status)) return;
       await watch.next(checkedAt + RECHECK_MS - Date.now(), signal);

@@ -1,11 +1,9 @@
 import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { MAX_UPLOAD_BYTES, RemitError, routes } from "@remit/contracts";
-import { artifacts, uploads } from "@remit/db";
-import { eq } from "drizzle-orm";
+import { uploads } from "@remit/db";
 import type { Caller } from "../access/caller.ts";
 import { only } from "../access/scope.ts";
-import { roomLeft } from "../hosting/storage.ts";
+import { discardUnused, roomLeft } from "../hosting/storage.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { takeTurn } from "../operation/locks.ts";
 import type { StoredBlob } from "../platform/blobs.ts";
@@ -15,7 +13,7 @@ export async function recordUpload(context: Context, blob: StoredBlob): Promise<
   const { db, caller, audit, platform } = context;
   await takeTurn(db, "storage");
   if (!existsSync(platform.blobs.path(caller.tenant, blob.sha256))) {
-    throw new RemitError("conflict", "Another upload of the same bytes was refused meanwhile. Send it again.");
+    throw new RemitError("conflict", "Another copy of the same bytes was refused or erased meanwhile. Send it again.");
   }
   const { id } = only(
     await db
@@ -31,14 +29,8 @@ export async function recordUpload(context: Context, blob: StoredBlob): Promise<
 }
 
 /** A file with no row would count against no limit. */
-function discardUnrecorded({ database, blobs }: Platform, { tenant }: Caller, { sha256 }: StoredBlob): Promise<void> {
-  return database.withTenant(tenant, async (db) => {
-    await takeTurn(db, "storage");
-    for (const table of [uploads, artifacts]) {
-      if ((await db.select().from(table).where(eq(table.sha256, sha256)).limit(1)).length > 0) return;
-    }
-    await rm(blobs.path(tenant, sha256), { force: true });
-  });
+function discardUnrecorded(platform: Platform, { tenant }: Caller, { sha256 }: StoredBlob): Promise<void> {
+  return platform.database.withTenant(tenant, (db) => discardUnused(platform, db, [sha256]));
 }
 
 export const createUpload = defineOperation({

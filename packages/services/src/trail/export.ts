@@ -1,18 +1,18 @@
 import { ReadableStream as NodeStream } from "node:stream/web";
-import { type OrgEvent, type Route, routes, type TrailFilter } from "@remit/contracts";
+import { type Route, routes, type TrailFilter } from "@remit/contracts";
 import { events, streams, type TenantDb } from "@remit/db";
 import { asc, between, eq } from "drizzle-orm";
 import { authorise, only } from "../access/scope.ts";
 import { requireOpenTo } from "../hosting/admit.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { CSV_HEAD, csvRows } from "./csv.ts";
-import { describeEvents, findEvents } from "./read.ts";
+import { describeEvents, findEvents, type TrailEvent } from "./read.ts";
 
 interface Format {
   name: string;
   route: Route;
   head: string;
-  write(db: TenantDb, batch: OrgEvent[]): Promise<string> | string;
+  write(db: TenantDb, batch: TrailEvent[]): Promise<string> | string;
 }
 
 const BATCH = 500;

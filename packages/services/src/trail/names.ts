@@ -1,4 +1,4 @@
-import type { Actor, OrgEvent } from "@remit/contracts";
+import type { Actor } from "@remit/contracts";
 import { agents, invitations, members, repositories, teams, type TenantDb, tokens } from "@remit/db";
 import { type AnyColumn, type SQL, sql } from "drizzle-orm";
 
@@ -26,7 +26,7 @@ function personName({ name, email, account }: { name: string; email: string; acc
   return name === email ? email : `${name} (${email})`;
 }
 
-export async function readNames(db: TenantDb, events: OrgEvent[]): Promise<Names> {
+export async function readNames(db: TenantDb, events: { actor: Actor; payload: unknown }[]): Promise<Names> {
   const ids = new Set(JSON.stringify(events.map(({ actor, payload }) => [actor, payload])).match(UUID));
   // One parameter, however many ids there are.
   const mentioned = (id: AnyColumn): SQL => sql`${id} = any(${`{${[...ids].join(",")}}`}::uuid[])`;

@@ -1,11 +1,13 @@
-import type { OrgEvent, TrailEntry, TrailFilter } from "@remit/contracts";
-import { eventPayloads, events, type TenantDb } from "@remit/db";
+import { hasPayload, type OrgEvent, type TrailEntry, type TrailFilter } from "@remit/contracts";
+import { erasedCopies, eventPayloads, events, type TenantDb } from "@remit/db";
 import { and, eq, gte, inArray, lt, or, type SQL, sql } from "drizzle-orm";
 import { PAYLOAD_OF_EVENT, toEvent } from "../ledger/read.ts";
 import { holds } from "./any-case.ts";
 import { CATEGORIES } from "./categories.ts";
 import { readNames } from "./names.ts";
-import { summarise } from "./sentences.ts";
+import { summarise, summariseEmptied } from "./sentences.ts";
+
+export type TrailEvent = TrailEntry["event"];
 
 function matching({ category, type, member_id, from, to, search }: TrailFilter): SQL | undefined {
   const ofCategory = Object.entries(CATEGORIES).flatMap(([name, its]) => (its === category ? name : []));
@@ -27,24 +29,28 @@ export async function findEvents(
   db: TenantDb,
   filter: TrailFilter,
   { after, order, limit }: { after: SQL | undefined; order: SQL[]; limit: number },
-): Promise<OrgEvent[]> {
+): Promise<TrailEvent[]> {
   const rows = await db
     .select({ event: events, salt: eventPayloads.salt, canonical: eventPayloads.canonical })
     .from(events)
-    .innerJoin(eventPayloads, PAYLOAD_OF_EVENT)
+    .leftJoin(eventPayloads, PAYLOAD_OF_EVENT)
     .where(and(eq(events.stream, db.orgId), matching(filter), after))
     .orderBy(...order)
     .limit(limit);
   return rows.map((row) => toEvent<OrgEvent>(row));
 }
 
-export async function describeEvents(db: TenantDb, found: OrgEvent[]): Promise<TrailEntry[]> {
+export async function describeEvents(db: TenantDb, found: TrailEvent[]): Promise<TrailEntry[]> {
   const names = await readNames(db, found);
+  const emptied = found.filter((event) => !hasPayload(event)).map(({ seq }) => seq);
+  const copies =
+    emptied.length > 0 ? await db.select().from(erasedCopies).where(inArray(erasedCopies.seq, emptied)) : [];
+  const erasedBy = new Map(copies.map((copy) => [copy.seq, copy.erasedBy]));
   return found.map((event) => ({
     event,
-    category: CATEGORIES[event.type],
+    category: CATEGORIES[event.type as OrgEvent["type"]],
     actor: names.actor(event.actor),
-    summary: summarise(event, names),
-    reason: event.payload.reason ?? null,
+    summary: hasPayload(event) ? summarise(event, names) : summariseEmptied(event, erasedBy.get(event.seq)),
+    reason: event.payload?.reason ?? null,
   }));
 }

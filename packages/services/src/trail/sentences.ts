@@ -1,4 +1,4 @@
-import { EVERYONE, type Grant, type OrgEvent } from "@remit/contracts";
+import { type ErasedEvent, EVERYONE, type Grant, type OrgEvent } from "@remit/contracts";
 import { formatUsd } from "@remit/core";
 import type { Names } from "./names.ts";
 
@@ -135,4 +135,11 @@ const SENTENCES: Sentences = {
 
 export function summarise({ type, payload }: OrgEvent, { of }: Names): string {
   return `${SENTENCES[type](payload as never, of)}.`;
+}
+
+/** For an event with no payload. `erasedBy` is the `run.erased` event that lists it. */
+export function summariseEmptied({ type }: ErasedEvent, erasedBy: number | undefined): string {
+  if (erasedBy === undefined) return `The content of this ${type} event is missing, and no erasure accounts for it.`;
+  const did = type === "approval.answered" ? "Answered an approval" : "Released a quarantined artifact";
+  return `${did} of a run that was erased in event ${erasedBy}.`;
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import type { Approval } from "@remit/contracts";
+import { type Approval, hasPayload } from "@remit/contracts";
 import Link from "next/link";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
@@ -9,6 +9,7 @@ import { AgentText } from "../../components/agent-text.tsx";
 import { StateBadge } from "../../components/badge.tsx";
 import { ButtonLink } from "../../components/button.tsx";
 import { CallInput } from "../../components/call-input.tsx";
+import { Notice } from "../../components/notice.tsx";
 import { Facts, Page, Section } from "../../components/page.tsx";
 import { FrozenRule } from "../../components/policy-source.tsx";
 import { ProductionBadge } from "../../components/production.tsx";
@@ -31,7 +32,7 @@ function JustBefore({ approval: { run_id, decision_seq } }: { approval: Approval
     <Loaded query={events}>
       {({ items }) => (
         <ol className="space-y-2.5">
-          {foldEvents(items)
+          {foldEvents(items.filter(hasPayload))
             .slice(-ROWS_BEFORE)
             .map((row) => (
               <li key={row.seq}>
@@ -64,9 +65,11 @@ function Context({ approval }: { approval: Approval }): ReactNode {
           }}
         />
       </Section>
-      <Section title="Just before">
-        <JustBefore approval={approval} />
-      </Section>
+      {!approval.erased && (
+        <Section title="Just before">
+          <JustBefore approval={approval} />
+        </Section>
+      )}
     </div>
   );
 }
@@ -82,10 +85,11 @@ function Onward({ from }: { from: string }): ReactNode {
   );
 }
 
-function Request({ approval }: { approval: Approval }): ReactNode {
-  const { id, status, tool, input, actions, reason, rule, run_id } = approval;
+function Asked({ approval }: { approval: Approval }): ReactNode {
+  const { status, tool, input, actions, reason, rule, run_id } = approval;
+  if (approval.erased) return <Notice>The call and any notes were erased with their run. The votes are kept.</Notice>;
   return (
-    <div className="card space-y-5 p-4">
+    <>
       <Section
         title={status === "pending" ? "What will happen" : "What was asked"}
         aside={<AgentText>{`${tool} tool`}</AgentText>}
@@ -97,6 +101,15 @@ function Request({ approval }: { approval: Approval }): ReactNode {
         {actions.length > 1 && <ActionList actions={actions} />}
         {rule && <FrozenRule runId={run_id} rule={rule} />}
       </Section>
+    </>
+  );
+}
+
+function Request({ approval }: { approval: Approval }): ReactNode {
+  const { id, status } = approval;
+  return (
+    <div className="card space-y-5 p-4">
+      <Asked approval={approval} />
       <Decision key={id} approval={approval} />
       {(status !== "pending" || approval.cannot_decide) && <Onward from={id} />}
     </div>

@@ -11,13 +11,14 @@ import { useChange, useClient } from "../../lib/queries.ts";
 import { type Answer, Ballot } from "./ballot.tsx";
 import { Grant, Patterns } from "./grant.tsx";
 
-function outcomeOf({ status, grant, votes, terms }: Approval): string {
+function outcomeOf({ status, grant, votes, terms, erased }: Approval): string {
   if (status === "denied") return "Denied. The call did not run.";
   if (status === "withdrawn") return "The run stopped waiting, so the call did not run.";
   if (status === "expired") {
     const stopped = terms.on_expiry === "stop" ? " The run was stopped, with its work kept." : "";
     return `Expired. It was not decided in time, so the call did not run.${stopped}`;
   }
+  if (erased) return "Approved.";
   if (grant) return "Approved, with a grant for commands like it in this run.";
   const split = votes.some((vote) => vote.grant) ? " The approvers did not all name the same patterns." : "";
   return `Approved, for this one call.${split}`;

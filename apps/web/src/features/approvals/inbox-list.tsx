@@ -33,7 +33,7 @@ function ApprovalRow({
       className="row grid grid-cols-[minmax(0,1fr)_auto] items-baseline gap-x-4 gap-y-1 focus-visible:bg-accent-soft"
     >
       <span className="truncate">
-        <CallSummary call={approval} />
+        {approval.erased ? <span className="text-muted">Erased with its run</span> : <CallSummary call={approval} />}
       </span>
       <span className="flex justify-end gap-1.5">
         <ProductionBadge on={approval.production} />

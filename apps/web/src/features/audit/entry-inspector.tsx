@@ -1,4 +1,4 @@
-import type { OrgEvent, TrailEntry } from "@remit/contracts";
+import { hasPayload, type TrailEntry } from "@remit/contracts";
 import { ArrowLeft } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
@@ -9,9 +9,10 @@ import { Loaded, NothingHere } from "../../components/states.tsx";
 import { useOrg, useRead } from "../../lib/queries.ts";
 import { CategoryBadge } from "./categories.tsx";
 
-function Recorded({ event, entry }: { event: OrgEvent; entry?: TrailEntry }): ReactNode {
+function Recorded({ event, entry }: { event: TrailEntry["event"]; entry?: TrailEntry }): ReactNode {
   const org = useOrg();
   const reason = entry?.reason ?? event.payload?.reason;
+  const runId = event.payload && "run_id" in event.payload && event.payload.run_id;
   const code = (text: string): ReactNode => <code className="text-xs">{text}</code>;
   return (
     <>
@@ -24,9 +25,14 @@ function Recorded({ event, entry }: { event: OrgEvent; entry?: TrailEntry }): Re
           When: new Date(event.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" }),
           Reason: reason && <AgentText>{reason}</AgentText>,
           Event: code(event.type),
-          Approval: event.type === "approval.answered" && (
+          Approval: hasPayload(event) && event.type === "approval.answered" && (
             <Link href={`/${org}/approvals/${event.payload.approval_id}`} prefetch={false} className="link">
               Open it
+            </Link>
+          ),
+          Run: runId && (
+            <Link href={`/${org}/runs/${runId}`} prefetch={false} className="link">
+              Open the run
             </Link>
           ),
         }}

@@ -1,6 +1,6 @@
 "use client";
 
-import type { Run } from "@remit/contracts";
+import { hasPayload, type Run } from "@remit/contracts";
 import { useParams } from "next/navigation";
 import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { type ReactNode, useEffect, useMemo } from "react";
@@ -47,7 +47,8 @@ function Waiting({ row, review }: { row: CallRow; review: () => unknown }): Reac
 }
 
 function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactNode {
-  const { events, liveness } = useRunEvents(run.id);
+  const { events: all, liveness } = useRunEvents(run.id);
+  const events = useMemo(() => all.filter(hasPayload), [all]);
   const rows = useMemo(() => foldEvents(events), [events]);
   const [{ tab, call }, setPlace] = useQueryStates(PLACE);
   const selected = rows.find(

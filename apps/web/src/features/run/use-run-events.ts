@@ -1,4 +1,4 @@
-import type { RunEvent } from "@remit/contracts";
+import type { ErasedEvent, RunEvent } from "@remit/contracts";
 import { useEffect, useState } from "react";
 import { useClient } from "../../lib/queries.ts";
 
@@ -8,13 +8,13 @@ const RETRY_MS = 1000;
 /** A long run's history comes as thousands of messages, which are drawn in batches. */
 const BATCH_MS = 40;
 
-export function useRunEvents(runId: string): { events: RunEvent[]; liveness: Liveness } {
+export function useRunEvents(runId: string): { events: (RunEvent | ErasedEvent)[]; liveness: Liveness } {
   const client = useClient();
-  const [events, setEvents] = useState<RunEvent[]>([]);
+  const [events, setEvents] = useState<(RunEvent | ErasedEvent)[]>([]);
   const [liveness, setLiveness] = useState<Liveness>("connecting");
 
   useEffect(() => {
-    const received: RunEvent[] = [];
+    const received: (RunEvent | ErasedEvent)[] = [];
     let source: EventSource;
     let retry: number | undefined;
     let batch: number | undefined;
@@ -28,7 +28,7 @@ export function useRunEvents(runId: string): { events: RunEvent[]; liveness: Liv
       source = new EventSource(client.href("streamRunEvents", { run_id: runId, after: received.at(-1)?.seq ?? 0 }));
       source.addEventListener("open", () => setLiveness("live"));
       source.addEventListener("message", ({ data }: MessageEvent<string>) => {
-        const event = JSON.parse(data) as RunEvent;
+        const event = JSON.parse(data) as RunEvent | ErasedEvent;
         received.push(event);
         batch ??= window.setTimeout(draw, BATCH_MS);
         if (event.type !== "run.finished") return;
