@@ -64,6 +64,15 @@ export function DownloadLink({ href, children }: { href: string; children: React
   );
 }
 
+/** For a page that the API serves, which the router does not know. */
+export function NewTabLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
+  return (
+    <a href={href} target="_blank" className={`${BASE} ${LOOKS.plain}`}>
+      {children}
+    </a>
+  );
+}
+
 export function ButtonLink({ href, ...props }: LinkProps): ReactNode {
   if (props.refusal) return <Button {...props} />;
   return (

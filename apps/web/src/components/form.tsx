@@ -4,7 +4,7 @@ import { useChange } from "../lib/queries.ts";
 import { Button, type ButtonProps } from "./button.tsx";
 import { ErrorNotice, Notice } from "./notice.tsx";
 
-interface FormProps extends Pick<ButtonProps, "look" | "refusal"> {
+interface FormProps extends Pick<ButtonProps, "look" | "refusal" | "inactive"> {
   /** The words on its button. */
   verb: string;
   submit: (values: FormValues) => Promise<unknown>;
@@ -24,6 +24,7 @@ export function Form({
   stretch,
   look = "primary",
   refusal,
+  inactive,
   children,
 }: FormProps): ReactNode {
   const change = useChange(async (form: HTMLFormElement) => {
@@ -43,7 +44,7 @@ export function Form({
       {done && change.isSuccess && <Notice tone="good">{done}</Notice>}
       <div className={stretch ? "grid gap-2" : "flex justify-end gap-2"}>
         {beside}
-        <Button type="submit" look={look} refusal={refusal} inactive={change.isPending}>
+        <Button type="submit" look={look} refusal={refusal} inactive={inactive || change.isPending}>
           {verb}
         </Button>
       </div>

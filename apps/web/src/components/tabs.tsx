@@ -25,7 +25,7 @@ export function Tabs<Key extends string>({
       className="card flex min-h-0 flex-1 flex-col overflow-hidden"
     >
       <div className="flex items-center justify-between border-b px-1.5 sm:px-2">
-        <Radix.List aria-label={label} className="flex">
+        <Radix.List aria-label={label} className="flex flex-wrap">
           {Object.entries<string>(tabs).map(([key, name]) => (
             <Radix.Trigger
               key={key}

@@ -1,3 +1,5 @@
+import type { Run } from "@remit/contracts";
+
 export function formatCount(value: number): string {
   return value.toLocaleString("en-US");
 }
@@ -42,4 +44,8 @@ export function slugOf(name: string): string {
     .replaceAll(/\p{Mark}/gu, "")
     .toLowerCase();
   return (plain.match(/[a-z0-9]+/g) ?? []).join("-").slice(0, 40).replace(/-$/, "");
+}
+
+export function titleOf({ task, erased }: Pick<Run, "task" | "erased">): string {
+  return erased ? "An erased run" : task;
 }

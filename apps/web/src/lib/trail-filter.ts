@@ -11,7 +11,7 @@ export interface TrailChoices {
 }
 
 /** Midnight where the reader is, since the page shows times there. A date that is half typed filters nothing. */
-function startOf(day: string | null, daysLater = 0): string | undefined {
+export function startOf(day: string | null, daysLater = 0): string | undefined {
   if (!day || !/^[2-8]\d{3}-\d\d-\d\d$/.test(day)) return undefined;
   const start = new Date(`${day}T00:00`);
   start.setDate(start.getDate() + daysLater);

@@ -6,6 +6,7 @@ import { Meter } from "../../components/meter.tsx";
 import { Empty } from "../../components/states.tsx";
 import { VirtualList } from "../../components/virtual-list.tsx";
 import { formatCount, formatDuration } from "../../lib/format.ts";
+import { Erased } from "../forgetting/run-keeping.tsx";
 
 type ModelCall = Extract<RunEvent, { type: "model.replied" | "model.failed" }>;
 
@@ -75,7 +76,9 @@ export function CostTab({ run, events }: { run: Run; events: RunEvent[] }): Reac
   return (
     <>
       <Meters run={run} />
-      {calls.length === 0 ? (
+      {run.erased ? (
+        <Erased erasure={run.erased} />
+      ) : calls.length === 0 ? (
         <Empty icon={Coins} title="No model calls">
           Each call to the model is listed here with its tokens and cost.
         </Empty>

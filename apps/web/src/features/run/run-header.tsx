@@ -10,8 +10,10 @@ import { FormDialog } from "../../components/form-dialog.tsx";
 import { ErrorNotice, Notice } from "../../components/notice.tsx";
 import { SharedBadge, ShareDialog } from "../../components/share-dialog.tsx";
 import { Ago } from "../../components/time.tsx";
+import { titleOf } from "../../lib/format.ts";
 import { useChange, useClient, useCreate, useOrg } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
+import { EvidenceLinks } from "../evidence/mark.tsx";
 import { Continue, Lineage } from "./follow-up.tsx";
 import type { Liveness } from "./use-run-events.ts";
 
@@ -39,9 +41,9 @@ function Cancel({ run }: { run: Run }): ReactNode {
   );
 }
 
-function Ending({ run: { status, outcome } }: { run: Run }): ReactNode {
+function Ending({ run: { status, outcome, erased } }: { run: Run }): ReactNode {
   const expired = outcome?.code === "approval_expired";
-  if (!outcome || !(expired || status === "failed" || status === "budget_exceeded")) return null;
+  if (!outcome || erased || !(expired || status === "failed" || status === "budget_exceeded")) return null;
   const failure = status === "failed" ? "The run failed" : "The run reached its budget";
   return (
     <Notice tone={expired ? "wait" : "bad"}>
@@ -53,7 +55,7 @@ function Ending({ run: { status, outcome } }: { run: Run }): ReactNode {
   );
 }
 
-export function RunHeader({ run, liveness }: { run: Run; liveness: Liveness }): ReactNode {
+export function RunHeader({ run, liveness, mark }: { run: Run; liveness: Liveness; mark: ReactNode }): ReactNode {
   const [org, router, client, create] = [useOrg(), useRouter(), useClient(), useCreate()];
   const again = useChange(async () => router.push(`/${org}/runs/${(await create("rerun", { run_id: run.id })).id}`));
   const refusal = useRefusal("runs:create", run.team_id);
@@ -61,7 +63,7 @@ export function RunHeader({ run, liveness }: { run: Run; liveness: Liveness }): 
     <>
       <div className="flex flex-wrap items-center gap-x-4 gap-y-1">
         <h1 className="flex-1 basis-32 line-clamp-2 text-base font-semibold tracking-tight wrap-anywhere sm:text-lg">
-          <AgentText>{run.task.slice(0, 400)}</AgentText>
+          <AgentText>{titleOf(run).slice(0, 400)}</AgentText>
         </h1>
         <div className="order-last flex w-full flex-wrap items-center gap-x-2 gap-y-1 text-xs text-muted">
           <span role="status" aria-label="Run status" className="flex gap-2">
@@ -73,16 +75,19 @@ export function RunHeader({ run, liveness }: { run: Run; liveness: Liveness }): 
               </Badge>
             )}
           </span>
+          {mark}
           <span className="wrap-anywhere">
             {run.agent.name} on {run.repository.name} · {run.started_by.name} · <Ago at={run.created_at} /> ·{" "}
             {formatUsd(run.usage.cost_nano_usd)}
           </span>
           {run.autonomous && <Badge>Autonomous</Badge>}
           {run.tier === "untrusted" && <Badge>Untrusted</Badge>}
+          {run.legal_hold && <Badge tone="accent">Legal hold</Badge>}
           <SharedBadge of={run} />
           <Lineage run={run} />
         </div>
-        <div className="flex gap-2">
+        <div className="flex flex-wrap gap-2">
+          <EvidenceLinks run_id={run.id} />
           <ShareDialog
             of={run}
             name="this run"
@@ -91,12 +96,14 @@ export function RunHeader({ run, liveness }: { run: Run; liveness: Liveness }): 
             share={(team_ids) => client.call("shareRun", { run_id: run.id, team_ids })}
           />
           {isFinished(run.status) ? (
-            <>
-              <Continue run={run} />
-              <Button refusal={refusal} inactive={again.isPending} onClick={() => again.mutate()}>
-                <RotateCw aria-hidden /> <span className="max-sm:sr-only">Run again</span>
-              </Button>
-            </>
+            !run.erased && (
+              <>
+                <Continue run={run} />
+                <Button refusal={refusal} inactive={again.isPending} onClick={() => again.mutate()}>
+                  <RotateCw aria-hidden /> <span className="max-sm:sr-only">Run again</span>
+                </Button>
+              </>
+            )
           ) : (
             <Cancel run={run} />
           )}

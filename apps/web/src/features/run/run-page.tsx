@@ -11,8 +11,12 @@ import { Page, Title } from "../../components/page.tsx";
 import { Unloaded } from "../../components/states.tsx";
 import { Tabs } from "../../components/tabs.tsx";
 import { summariseCall } from "../../lib/call-input.ts";
+import { titleOf } from "../../lib/format.ts";
 import { REFRESH_MS, useRead } from "../../lib/queries.ts";
 import { type CallRow, foldEvents, isWaiting } from "../../lib/timeline.ts";
+import { EvidenceTab } from "../evidence/evidence-tab.tsx";
+import { Mark, useCheck } from "../evidence/mark.tsx";
+import { Erased } from "../forgetting/run-keeping.tsx";
 import { DiffTab, LogTab } from "./artifact-tabs.tsx";
 import { CostTab } from "./cost-tab.tsx";
 import { RunHeader } from "./run-header.tsx";
@@ -20,12 +24,14 @@ import { SpecTab } from "./spec-tab.tsx";
 import { TimelineTab } from "./timeline-tab.tsx";
 import { useRunEvents } from "./use-run-events.ts";
 
-const TABS = { timeline: "Timeline", diff: "Diff", cost: "Cost", spec: "RunSpec", log: "Log" };
+const TABS = { timeline: "Timeline", diff: "Diff", cost: "Cost", spec: "RunSpec", log: "Log", evidence: "Evidence" };
 const PLACE = {
   tab: parseAsStringLiteral(Object.keys(TABS) as (keyof typeof TABS)[]).withDefault("timeline"),
   /** The `seq` of a call's decision, or the call's id. */
   call: parseAsString,
 };
+/** The tabs that an erased run still has something for. */
+const KEPT = new Set(["cost", "spec", "evidence"]);
 const SIDE_BY_SIDE = "(min-width: 64rem)";
 
 function Waiting({ row, review }: { row: CallRow; review: () => unknown }): ReactNode {
@@ -51,6 +57,7 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
   const events = useMemo(() => all.filter(hasPayload), [all]);
   const rows = useMemo(() => foldEvents(events), [events]);
   const [{ tab, call }, setPlace] = useQueryStates(PLACE);
+  const check = useCheck(run, tab === "evidence");
   const selected = rows.find(
     (row): row is CallRow => row.kind === "call" && (String(row.seq) === call || row.decision.call_id === call),
   );
@@ -72,10 +79,15 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
 
   const lacking = events.find((event) => event.type === "artifact.failed")?.payload.message;
   const inView = tab === "timeline" && selected !== undefined && isWaiting(selected);
+  const shown = run.erased && !KEPT.has(tab) ? null : tab;
   return (
     <div className="mx-auto flex h-full max-w-400 flex-col gap-3 p-3 sm:px-6 sm:py-4">
-      <Title>{run.task.slice(0, 60)}</Title>
-      <RunHeader run={run} liveness={liveness} />
+      <Title>{titleOf(run).slice(0, 60)}</Title>
+      <RunHeader
+        run={run}
+        liveness={liveness}
+        mark={<Mark check={check} open={() => setPlace({ tab: "evidence" })} />}
+      />
       {waiting && !inView && <Waiting row={waiting} review={() => setPlace({ tab: "timeline", call: waitingSeq })} />}
       {tab === "diff" && lacking && (
         <Notice tone="wait">
@@ -84,7 +96,7 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
       )}
       <div className="flex min-h-80 flex-1 flex-col">
         <Tabs label="Run" tabs={TABS} current={tab} onChange={(next) => setPlace({ tab: next })}>
-          {tab === "timeline" && (
+          {shown === "timeline" && (
             <TimelineTab
               run={run}
               rows={rows}
@@ -92,10 +104,12 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
               select={(seq) => setPlace({ call: seq?.toString() ?? null })}
             />
           )}
-          {tab === "diff" && <DiffTab run={run} />}
-          {tab === "cost" && <CostTab run={run} events={events} />}
-          {tab === "spec" && <SpecTab run={run} />}
-          {tab === "log" && <LogTab run={run} />}
+          {shown === "diff" && <DiffTab run={run} />}
+          {shown === "cost" && <CostTab run={run} events={events} />}
+          {shown === "spec" && <SpecTab run={run} />}
+          {shown === "log" && <LogTab run={run} />}
+          {shown === "evidence" && <EvidenceTab run={run} check={check} />}
+          {shown === null && run.erased && <Erased erasure={run.erased} />}
         </Tabs>
       </div>
     </div>
@@ -104,7 +118,8 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
 
 export function RunPage(): ReactNode {
   const run = useRead("getRun", { run_id: useParams<{ id: string }>().id });
-  if (run.data) return <LiveRun key={run.data.id} run={run.data} refresh={run.refetch} />;
+  // An erasure starts the page afresh, which drops the events that it holds.
+  if (run.data) return <LiveRun key={`${run.data.id} ${run.data.erased?.seq}`} run={run.data} refresh={run.refetch} />;
   return (
     <Page title="Run">
       <Unloaded query={run} />

@@ -14,7 +14,7 @@ import { Page } from "../../components/page.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
 import { VirtualList } from "../../components/virtual-list.tsx";
-import { plural } from "../../lib/format.ts";
+import { plural, titleOf } from "../../lib/format.ts";
 import { useAll, useOrg, usePaged } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 
@@ -29,12 +29,13 @@ function RunRow({ run }: { run: Run }): ReactNode {
     >
       <StateBadge state={run.status} />
       <span className="max-md:order-last max-md:col-span-2">
-        <span className="block truncate font-medium">
-          <AgentText>{run.task}</AgentText>
+        <span className={`block truncate ${run.erased ? "text-muted italic" : "font-medium"}`}>
+          <AgentText>{titleOf(run)}</AgentText>
         </span>
         <span className="block truncate text-xs text-muted">
           {run.agent.name} on {run.repository.name} · {run.started_by.name} · <Ago at={run.created_at} />
           {run.continues && " · a follow-up"}
+          {run.legal_hold && " · on legal hold"}
           {run.outcome?.code === "approval_expired" && " · an approval expired"}
         </span>
       </span>

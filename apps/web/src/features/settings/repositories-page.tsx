@@ -2,21 +2,25 @@
 
 import type { Repository } from "@remit/contracts";
 import { FolderGit2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Badge } from "../../components/badge.tsx";
+import { Notice } from "../../components/notice.tsx";
 import { ManagedBadge } from "../../components/origin.tsx";
 import { Page } from "../../components/page.tsx";
 import { Row } from "../../components/panel.tsx";
 import { SharedBadge, ShareDialog } from "../../components/share-dialog.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
+import { plural } from "../../lib/format.ts";
 import { useAll, useClient } from "../../lib/queries.ts";
 import { useTeamName } from "../../lib/teams.ts";
 import { useRefusal } from "../../lib/viewer.ts";
+import { Purge } from "../forgetting/purge.tsx";
 
 function RepositoryRow({ repository }: { repository: Repository }): ReactNode {
   const { name, url, team_id, managed_by } = repository;
   const [client, team] = [useClient(), useTeamName(team_id)];
+  const [purged, setPurged] = useState<number>();
   return (
     <Row
       title={name}
@@ -27,15 +31,20 @@ function RepositoryRow({ repository }: { repository: Repository }): ReactNode {
       }
       detail={<AgentText>{url ?? "Uploaded from people's machines"}</AgentText>}
       actions={
-        <ShareDialog
-          of={repository}
-          name={name}
-          about="These teams' agents can run on the repository. Their runs stay their own."
-          refusal={useRefusal("repositories:write", team_id)}
-          share={(team_ids) => client.call("shareRepository", { name, team_ids })}
-        />
+        <>
+          <ShareDialog
+            of={repository}
+            name={name}
+            about="These teams' agents can run on the repository. Their runs stay their own."
+            refusal={useRefusal("repositories:write", team_id)}
+            share={(team_ids) => client.call("shareRepository", { name, team_ids })}
+          />
+          <Purge name={name} done={setPurged} />
+        </>
       }
-    />
+    >
+      {purged !== undefined && <Notice tone="good">Erased {plural(purged, "run")}.</Notice>}
+    </Row>
   );
 }
 

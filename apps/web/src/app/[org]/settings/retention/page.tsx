@@ -1,0 +1,1 @@
+export { RetentionPage as default } from "../../../../features/forgetting/retention-page.tsx";

@@ -1,0 +1,49 @@
+import type { Run, Verification } from "@remit/contracts";
+import { useQuery, type UseQueryResult } from "@tanstack/react-query";
+import { FileText, PackageCheck, ShieldAlert, ShieldCheck, ShieldQuestion } from "lucide-react";
+import type { ReactNode } from "react";
+import { Badge } from "../../components/badge.tsx";
+import { DownloadLink, NewTabLink } from "../../components/button.tsx";
+import { type Check, markOf } from "../../lib/evidence-mark.ts";
+import { useClient } from "../../lib/queries.ts";
+
+/** A finished run is checked whenever its page is opened, and a live one only if that is `wanted`. */
+export function useCheck({ id, finished_at, erased }: Run, wanted: boolean): UseQueryResult<Verification> {
+  const client = useClient();
+  return useQuery({
+    queryKey: ["verifyRun", id, finished_at, erased?.seq],
+    queryFn: ({ signal }) => client.call("verifyRun", { run_id: id }, { signal }),
+    enabled: wanted || finished_at !== null,
+    staleTime: Infinity,
+    gcTime: 0,
+  });
+}
+
+export function Mark({ check, open }: { check: Check; open: () => unknown }): ReactNode {
+  const { label, tone, caveats } = markOf(check);
+  const Icon = tone === "good" ? ShieldCheck : tone === "bad" ? ShieldAlert : ShieldQuestion;
+  return (
+    <button type="button" onClick={open} className="flex min-h-6 flex-wrap items-center gap-x-1.5 hover:underline">
+      <span className="sr-only">Evidence: </span>
+      <Badge tone={tone}>
+        <Icon aria-hidden className="size-3" strokeWidth={2.5} />
+        {label}
+      </Badge>{" "}
+      {caveats.join(", ")}
+    </button>
+  );
+}
+
+export function EvidenceLinks({ run_id }: { run_id: string }): ReactNode {
+  const client = useClient();
+  return (
+    <>
+      <NewTabLink href={client.href("getRunReport", { run_id })}>
+        <FileText aria-hidden /> <span className="max-sm:sr-only">Report</span>
+      </NewTabLink>
+      <DownloadLink href={client.href("exportRun", { run_id })}>
+        <PackageCheck aria-hidden /> <span className="max-sm:sr-only">Export evidence</span>
+      </DownloadLink>
+    </>
+  );
+}

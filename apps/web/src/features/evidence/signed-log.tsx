@@ -1,0 +1,153 @@
+import type { Log } from "@remit/contracts";
+import { Download } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { AgentText } from "../../components/agent-text.tsx";
+import { Button, DownloadLink } from "../../components/button.tsx";
+import { CopyField } from "../../components/copy.tsx";
+import { Input, More, NameOptions, Select } from "../../components/fields.tsx";
+import { ErrorNotice, Notice } from "../../components/notice.tsx";
+import { Section } from "../../components/page.tsx";
+import { Loaded } from "../../components/states.tsx";
+import { Ago } from "../../components/time.tsx";
+import { plural } from "../../lib/format.ts";
+import { REFRESH_MS, SLOW_REFRESH_MS, useAll, useChange, useClient, useRead } from "../../lib/queries.ts";
+import { startOf } from "../../lib/trail-filter.ts";
+import { useRefusal } from "../../lib/viewer.ts";
+import { Faults } from "./faults.tsx";
+
+function Signing({ log: { key, earlier_keys, checkpoint } }: { log: Log }): ReactNode {
+  return (
+    <Section title="Signing">
+      <p>
+        Keep the key and a checkpoint outside Remit. With them, <code>remit verify</code> shows whether history has been
+        rewritten, even by someone who owns the database. <code>remit audit watch</code> keeps checkpoints for you.
+      </p>
+      <CopyField label="Public key">{key}</CopyField>
+      {earlier_keys.length > 0 && (
+        <More title={plural(earlier_keys.length, "earlier key")}>
+          <pre className="code-block">{earlier_keys.join("\n")}</pre>
+        </More>
+      )}
+      {checkpoint ? (
+        <>
+          <CopyField label="Latest checkpoint">{checkpoint.note}</CopyField>
+          <p className="text-xs text-muted">
+            It covers {plural(checkpoint.size, "event")}, and was signed <Ago at={checkpoint.signed_at} />.
+          </p>
+        </>
+      ) : (
+        <Notice tone="wait">No checkpoint has been signed yet. A worker signs them, so see that one is running.</Notice>
+      )}
+    </Section>
+  );
+}
+
+function LastCheck({ check: { at, events, faults } }: { check: NonNullable<Log["self_check"]> }): ReactNode {
+  return faults.length > 0 ? (
+    <Faults faults={faults}>
+      The self-check of <Ago at={at} /> found {plural(faults.length, "fault")}.
+    </Faults>
+  ) : (
+    <Notice tone="good">
+      No fault in {plural(events, "event")}, <Ago at={at} />.
+    </Notice>
+  );
+}
+
+function SelfCheck({ log: { self_check, self_check_due } }: { log: Log }): ReactNode {
+  const client = useClient();
+  const request = useChange(() => client.call("requestSelfCheck", {}));
+  return (
+    <Section title="Self-check">
+      <p>Remit checks every event, decision and artifact on a schedule. That is its own word, and no witness.</p>
+      {self_check ? <LastCheck check={self_check} /> : <Notice>None has been made yet.</Notice>}
+      <ErrorNotice error={request.error} />
+      <Button
+        refusal={useRefusal("ledger:read")}
+        inactive={self_check_due || request.isPending}
+        onClick={() => request.mutate()}
+      >
+        {self_check_due ? "Checking" : "Check now"}
+      </Button>
+    </Section>
+  );
+}
+
+function ExportPeriod(): ReactNode {
+  const [client, repositories] = [useClient(), useAll("listRepositories", {}).data ?? []];
+  const [[repository, setRepository], [from, setFrom], [to, setTo]] = [useState(""), useState(""), useState("")];
+  const scope = { repository: repository || undefined, since: startOf(from), until: startOf(to, 1) };
+  // A date that filtered nothing would export more than was asked for.
+  const unusable = (from && !scope.since) || (to && !scope.until) || (from && to && from > to);
+  const label = (
+    <>
+      <Download aria-hidden /> Export evidence
+    </>
+  );
+  return (
+    <Section title="Export">
+      <p>
+        One file of every run that was under way in the period, with its approvals. With nothing chosen, it holds the
+        whole organisation.
+      </p>
+      <div className="grid grid-cols-2 gap-3 pb-1 sm:grid-cols-3 max-sm:*:first:col-span-2">
+        <Select label="Repository" value={repository} onChange={({ target }) => setRepository(target.value)}>
+          <option value="">Any</option>
+          <NameOptions of={repositories} />
+        </Select>
+        <Input label="First day" type="date" value={from} onChange={({ target }) => setFrom(target.value)} />
+        <Input label="Last day" type="date" value={to} onChange={({ target }) => setTo(target.value)} />
+      </div>
+      {unusable ? (
+        <Button refusal="Give whole dates, with the first no later than the last.">{label}</Button>
+      ) : (
+        <DownloadLink href={client.href("exportEvidence", scope)}>{label}</DownloadLink>
+      )}
+    </Section>
+  );
+}
+
+function useLog(): ReturnType<typeof useRead<"getLog">> {
+  return useRead(
+    "getLog",
+    {},
+    { refetchInterval: ({ state }) => (state.data?.self_check_due ? REFRESH_MS : SLOW_REFRESH_MS) },
+  );
+}
+
+/** What is wrong with the log, for the top of the page, whichever tab is open. */
+export function LogAlarm({ open }: { open: (() => unknown) | undefined }): ReactNode {
+  const { refusal, self_check } = useLog().data ?? {};
+  if (refusal) {
+    return (
+      <Notice tone="bad">
+        <span className="font-semibold">The log is no longer being signed.</span> <AgentText>{refusal}</AgentText>
+      </Notice>
+    );
+  }
+  if (!open || !self_check?.faults.length) return null;
+  return (
+    <Notice tone="bad">
+      <span className="font-semibold">The last self-check found {plural(self_check.faults.length, "fault")}.</span>{" "}
+      <button type="button" className="underline underline-offset-2" onClick={open}>
+        See what is wrong
+      </button>
+    </Notice>
+  );
+}
+
+export function SignedLog(): ReactNode {
+  return (
+    <Loaded query={useLog()}>
+      {(log) => (
+        <div className="grid grid-cols-1 gap-x-8 gap-y-6 p-4 lg:grid-cols-2">
+          <Signing log={log} />
+          <div className="min-w-0 space-y-6">
+            <SelfCheck log={log} />
+            <ExportPeriod />
+          </div>
+        </div>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,48 @@
+import type { ErasurePreview } from "@remit/contracts";
+import { formatBytes } from "@remit/core/report";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Notice } from "../../components/notice.tsx";
+import { Facts, Section } from "../../components/page.tsx";
+import { plural } from "../../lib/format.ts";
+import { useOrg } from "../../lib/queries.ts";
+
+function Copies({ ids }: { ids: string[] }): ReactNode {
+  const org = useOrg();
+  return (
+    <>
+      These runs repeat its task or carry on its changes, and stay:
+      {ids.map((id) => (
+        <Link key={id} href={`/${org}/runs/${id}`} prefetch={false} className="link ml-1.5 font-mono text-xs">
+          {id.slice(0, 8)}
+        </Link>
+      ))}
+    </>
+  );
+}
+
+export function Preview({ preview }: { preview: ErasurePreview }): ReactNode {
+  const { runs, events, artifacts, uploads, bytes, skipped, copied_to, blocked, not_reached } = preview;
+  if (blocked) return <Notice tone="wait">{blocked}</Notice>;
+  const content = `${plural(events, "event")}, ${plural(artifacts, "artifact")} and ${plural(uploads, "upload")}`;
+  return (
+    <div role="group" aria-label="Preview" className="space-y-3 rounded-md border bg-paper p-3">
+      <Facts
+        facts={{
+          "Erases now":
+            runs > 0 ? `${plural(runs, "run")}: the content of ${content} (${formatBytes(bytes)})` : "No run",
+          "Under way": skipped.live > 0 && `Leaves ${plural(skipped.live, "run")}, live or being continued`,
+          "On hold": skipped.held > 0 && `Leaves ${plural(skipped.held, "run")}`,
+          Copies: copied_to.length > 0 && <Copies ids={copied_to} />,
+        }}
+      />
+      <Section title="It does not reach">
+        <ul className="list-disc pl-5 text-muted">
+          {not_reached.map((line) => (
+            <li key={line}>{line}</li>
+          ))}
+        </ul>
+      </Section>
+    </div>
+  );
+}
