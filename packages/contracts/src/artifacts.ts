@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Id, Sha256 } from "./primitives.ts";
+import { Id, Person, Sha256, Timestamp } from "./primitives.ts";
 
 /** A `file` is one that the agent left in its output folder. */
 export const ArtifactKind = z.enum(["diff", "log", "file"]);
@@ -32,5 +32,22 @@ export const StoredArtifact = z.object({
 });
 export type StoredArtifact = z.infer<typeof StoredArtifact>;
 
-export const Artifact = StoredArtifact.pick({ kind: true, size: true, sha256: true });
+/** An artifact as it stands now. */
+export const Artifact = StoredArtifact.pick({ kind: true, path: true, size: true, sha256: true }).extend({
+  owner: Id,
+  access: ArtifactAccess,
+  /** It has findings, and nobody has released it. */
+  quarantined: z.boolean(),
+});
 export type Artifact = z.infer<typeof Artifact>;
+
+export const ArtifactDetail = Artifact.extend({
+  findings: z.array(Finding),
+  released: z.object({ by: Person, at: Timestamp }).nullable(),
+  /** Why the caller may not read it, even for review. Null if they may. */
+  cannot_read: z.string().nullable(),
+});
+export type ArtifactDetail = z.infer<typeof ArtifactDetail>;
+
+/** Where in a sandbox an agent leaves the files that are to be kept. */
+export const OUTPUT_FOLDER = "/output";

@@ -8,6 +8,8 @@ export * from "./access/grants.ts";
 export * from "./access/approvers.ts";
 export * from "./access/claims.ts";
 export * from "./redaction/redactor.ts";
+export * from "./redaction/payload.ts";
+export * from "./redaction/own-faults.ts";
 export * from "./documents/index.ts";
 export * from "./gate/decide.ts";
 export * from "./policy/index.ts";

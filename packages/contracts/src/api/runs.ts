@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { HttpUrl } from "../documents.ts";
-import { RunEvent } from "../events.ts";
+import { ErasedEvent, RunEvent } from "../events.ts";
 import { TrustTier } from "../gate.ts";
 import { BudgetDocument } from "../policy.ts";
 import { Id, Name, Sha256, text } from "../primitives.ts";
 import { RunSpec } from "../run-spec.ts";
 import { Run, RunStatus } from "../runs.ts";
+import { ForReview } from "./artifacts.ts";
 import { Bytes, EventQuery, page, PageQuery, route } from "./route.ts";
 
 export const MAX_UPLOAD_BYTES = 512 * 1024 * 1024;
@@ -104,7 +105,7 @@ export const runRoutes = {
     summary: "List a run's events in order. The cursor is a seq, to pass as `after`",
     permission: "runs:read",
     input: OneRun.extend(EventQuery),
-    output: page(RunEvent),
+    output: page(z.union([RunEvent, ErasedEvent])),
   }),
   streamRunEvents: route({
     method: "GET",
@@ -120,7 +121,7 @@ export const runRoutes = {
     path: "/runs/{run_id}/diff",
     summary: "Download what a finished run changed, as a patch for git apply",
     permission: "runs:read",
-    input: OneRun,
+    input: OneRun.extend(ForReview),
     output: Bytes,
     gives: "text/plain",
   }),

@@ -1,4 +1,6 @@
+import type { RedactionPattern } from "@remit/contracts";
 import { findExact, spellingsOf } from "./exact.ts";
+import { ownFinder } from "./own.ts";
 import { findPatterns, kindOfMember } from "./patterns.ts";
 import { hideSpans, marker, type SecretSpan } from "./span.ts";
 
@@ -12,13 +14,20 @@ export interface Redactor {
   text(this: void, value: string): Redacted<string>;
   /** The same for every string and key, in a copy that canonical JSON and PostgreSQL both accept. */
   json<T>(this: void, value: T): Redacted<T>;
-  /** As `json`, for a person who is to approve the value: a guess at a secret never hides what a shell could act on. */
+  /**
+   * As `json`, for a person who is to approve the value. A guess at a secret never hides what a shell could act on, and
+   * the organisation's own patterns hide nothing.
+   */
   forReview<T>(this: void, value: T): T;
   /**
    * For text that must stay usable, such as a patch. Hides only the given secrets, and of those only the ones too long
    * to occur by chance: a placeholder key can be an ordinary word.
    */
   exact(this: void, value: string): string;
+  /** Where the secrets are in text that is kept as it is. Of the given ones it finds those that `exact` would hide. */
+  find(this: void, value: string): SecretSpan[];
+  /** The same redactor without the organisation's own patterns. */
+  readonly builtIn: Redactor;
 }
 
 /** Arrays and objects nested deeper than this are replaced by a marker. */
@@ -41,9 +50,15 @@ function copyMembers(value: object, clean: Clean, parents: object[]): object {
   return Object.fromEntries(members);
 }
 
+/** A card number can be a number in JSON. */
+function copyNumber(value: number, clean: Clean): number | string {
+  const cleaned = clean(String(value));
+  return cleaned === String(value) ? value : cleaned;
+}
+
 function copy(value: unknown, clean: Clean, parents: object[]): unknown {
   if (typeof value === "string") return clean(value);
-  if (typeof value === "number") return Number.isFinite(value) ? value : null;
+  if (typeof value === "number") return Number.isFinite(value) ? copyNumber(value, clean) : null;
   if (typeof value === "bigint") return clean(String(value));
   if (typeof value === "boolean" || value === null) return value;
   if (typeof value !== "object") return undefined;
@@ -73,21 +88,29 @@ function lazySpellings(secrets: readonly string[]): () => string[] {
   return () => (spellings ??= spellingsOf(secrets));
 }
 
-export function createRedactor(secrets: readonly string[] = []): Redactor {
+/** Make one for each request or run: the organisation's `own` patterns have a limited time in each. */
+export function createRedactor(secrets: readonly string[] = [], own: readonly RedactionPattern[] = []): Redactor {
   const known = lazySpellings([...secrets]);
   const unmistakable = lazySpellings(secrets.filter(({ length }) => length >= SHORTEST_UNMISTAKABLE));
+  const findOwn = ownFinder(own);
+  const guess = (value: string): SecretSpan[] => [...findPatterns(value), ...findOwn(value)];
   const cleaning =
-    (guess: typeof findPatterns): Clean =>
+    (find: typeof guess): Clean =>
     (value) =>
-      hideSpans(value, [...findExact(value, known()), ...guess(value)])
+      hideSpans(value, [...findExact(value, known()), ...find(value)])
         .replaceAll("\0", "\uFFFD")
         .toWellFormed();
-  const clean = cleaning(findPatterns);
+  const clean = cleaning(guess);
+  const builtIn = own.length > 0 ? createRedactor(secrets) : undefined;
 
   return {
     text: (value) => clean(value) as Redacted<string>,
     json: <T>(value: T) => (copy(value, clean, []) ?? null) as Redacted<T>,
     forReview: <T>(value: T) => (copy(value, cleaning(findInertPatterns), []) ?? null) as T,
     exact: (value) => hideSpans(value, findExact(value, unmistakable())),
+    find: (value) => [...findExact(value, unmistakable()), ...guess(value)],
+    get builtIn() {
+      return builtIn ?? this;
+    },
   };
 }

@@ -5,7 +5,8 @@ import { requireSecondFactor } from "../access/production.ts";
 import { found, only } from "../access/scope.ts";
 import { holdMaker, holdMembership } from "../members/locks.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
-import { lockRun } from "../runs/rows.ts";
+import { redactorOfRun } from "../redaction/of-run.ts";
+import { lockRun, readSpec } from "../runs/rows.ts";
 import { closeApproval } from "./close.ts";
 import { recordEscalations } from "./deadlines.ts";
 import { checkGrant, giveGrant } from "./grants.ts";
@@ -18,7 +19,7 @@ interface Ballot {
 }
 
 async function vote(context: Context, ballot: Ballot, approves: boolean): Promise<Approval> {
-  const { db, caller, record, audit, redactor } = context;
+  const { db, caller, record, audit } = context;
   const theApproval = eq(approvals.id, ballot.approval_id);
   const { runId } = found(await db.select().from(approvals).where(theApproval), "such approval");
   await holdMembership(context);
@@ -36,7 +37,7 @@ async function vote(context: Context, ballot: Ballot, approves: boolean): Promis
 
   const { grant } = ballot;
   const reach = grant && (await checkGrant(context, row, grant));
-  const note = ballot.note ? redactor.text(ballot.note) : null;
+  const note = ballot.note ? (await redactorOfRun(context, (await readSpec(db, run.id)).spec)).text(ballot.note) : null;
   await recordEscalations(context, run, row);
   const cast = { approve: approves, note };
   await db

@@ -1,6 +1,6 @@
 import type { RunSpec } from "@remit/contracts";
 import { createRedactor, isLive, type Redactor } from "@remit/core";
-import { assumeTenant, runs } from "@remit/db";
+import { assumeTenant, organisations, runs } from "@remit/db";
 import { and, eq } from "drizzle-orm";
 import { type Credential, openCredential, secretsOf } from "../connections/credential.ts";
 import { connectionOfRun } from "../connections/read.ts";
@@ -48,11 +48,13 @@ export async function authenticateRun(platform: Platform, token: string): Promis
   const tenant = assumeTenant(orgId);
   return transact(platform, { tenant, actor: systemActor("gateway") }, async (work) => {
     const { db } = work;
-    const [run] = await db
-      .select()
+    const [row] = await db
+      .select({ run: runs, patterns: organisations.redactionPatterns })
       .from(runs)
+      .innerJoin(organisations, eq(organisations.id, runs.orgId))
       .where(and(eq(runs.id, runId), eq(runs.tokenHash, hashToken(token))));
-    if (!run || !mayAct(run)) return null;
+    if (!row || !mayAct(row.run)) return null;
+    const { run, patterns } = row;
     const spec = await specOf(work, runId);
     const connection = await connectionOfRun(db, spec);
     // The secret now belongs to another address or another team than the RunSpec names.
@@ -62,7 +64,7 @@ export async function authenticateRun(platform: Platform, token: string): Promis
       return null;
     }
     const credential = await openCredential(work, connection);
-    const redactor = createRedactor([...secretsOf(credential), token]);
+    const redactor = createRedactor([...secretsOf(credential), token], patterns);
     return {
       platform,
       tenant,

@@ -1,9 +1,8 @@
-import type { Artifact, Outcome } from "@remit/contracts";
-import { createRedactor, type Redactor } from "@remit/core";
+import type { StoredArtifact, Outcome } from "@remit/contracts";
+import type { Redactor } from "@remit/core";
 import { artifacts } from "@remit/db";
 import { eq } from "drizzle-orm";
-import { openCredential, secretsOf } from "../connections/credential.ts";
-import { connectionOfRun } from "../connections/read.ts";
+import { redactorOfRun } from "../redaction/of-run.ts";
 import { finish } from "../runs/end.ts";
 import { type Lease, withLease } from "./lease.ts";
 
@@ -15,12 +14,7 @@ export interface Leavings {
 
 /** A redactor that also knows the run's model key and, if this worker started the run, its token. */
 export function redactorFor(lease: Lease, runToken: string | undefined): Promise<Redactor> {
-  return withLease(lease, async (work) => {
-    const row = await connectionOfRun(work.db, lease.spec);
-    // A credential that does not open was never sent anywhere, and the run must still be able to end.
-    const secrets = await openCredential(work, row).then(secretsOf, () => []);
-    return createRedactor(runToken ? [...secrets, runToken] : secrets);
-  });
+  return withLease(lease, (work) => redactorOfRun(work, lease.spec, runToken));
 }
 
 export async function storeArtifacts(
@@ -29,7 +23,7 @@ export async function storeArtifacts(
   { diff, diffProblem, log }: Leavings,
 ): Promise<void> {
   const { blobs } = lease.platform;
-  const stored: Artifact[] = [];
+  const stored: StoredArtifact[] = [];
   if (diff) {
     // A patch must still apply, so it loses only the run's own secrets. Latin-1 keeps every other byte as it is.
     const patch = Buffer.from(redactor.exact(diff.toString("latin1")), "latin1");

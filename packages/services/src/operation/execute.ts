@@ -1,5 +1,5 @@
 import { ERROR_STATUS, RemitError, type Route, type RouteName } from "@remit/contracts";
-import { teamsWith } from "@remit/core";
+import { createRedactor, teamsWith } from "@remit/core";
 import type { Caller } from "../access/caller.ts";
 import { authorise } from "../access/scope.ts";
 import { admit, requireOpenTo } from "../hosting/admit.ts";
@@ -23,7 +23,7 @@ export interface Invocation {
 /** Faults in the input are not refusals. What another team has reads as missing, so for some callers that is one. */
 function isRefusal({ code }: RemitError, { grants }: Caller, { permission }: Route): boolean {
   if (code === "not_found" || code === "unknown_reference") return teamsWith(grants, permission) !== "all";
-  return code === "conflict" || [402, 403, 429].includes(ERROR_STATUS[code]);
+  return ["conflict", "legal_hold", "quarantined"].includes(code) || [402, 403, 429].includes(ERROR_STATUS[code]);
 }
 
 async function perform(
@@ -42,7 +42,8 @@ async function perform(
     const caller = operation.method === "GET" ? first : await first.refresh();
     requireOpenTo(caller, operation);
     authorise(caller, operation.permission);
-    return await transact(platform, { ...caller, reason }, (work) => {
+    const redactor = createRedactor([], caller.organisation.redactionPatterns);
+    return await transact(platform, { ...caller, reason, redactor }, (work) => {
       const context = { ...work, caller };
       const handle = (): Promise<unknown> => operation.handle(context, input, prepared);
       if (!operation.creates || idempotencyKey === undefined) return handle();

@@ -1,5 +1,12 @@
 import type { Actor, Job, OrgEntry, RunEntry } from "@remit/contracts";
-import { capStrings, createRedactor, type Redactor } from "@remit/core";
+import {
+  capStrings,
+  createRedactor,
+  type Redacted,
+  redactOrgPayload,
+  type Redactor,
+  redactRunPayload,
+} from "@remit/core";
 import { appendEvents, type NewEvent, outbox, type Tenant, type TenantDb } from "@remit/db";
 import type { Platform } from "../platform/platform.ts";
 import { JOBS_TOPIC } from "../platform/signals.ts";
@@ -44,9 +51,9 @@ export async function transact<Result>(
   const topics = new Set<string>();
   const result = await platform.database.withTenant(tenant, async (db) => {
     const unwritten = new Map<string, NewEvent[]>();
-    const add = (stream: string, { type, payload }: { type: string; payload: object }, by: Actor): void => {
+    const add = (stream: string, type: string, payload: Redacted<object>, by: Actor): void => {
       const events = unwritten.get(stream) ?? [];
-      events.push({ type, actor: by, payload: capStrings(redactor.json<object>(payload), MAX_EVENT_TEXT) });
+      events.push({ type, actor: by, payload: capStrings(payload, MAX_EVENT_TEXT) });
       unwritten.set(stream, events);
       topics.add(stream);
     };
@@ -60,9 +67,11 @@ export async function transact<Result>(
       platform,
       db,
       redactor,
-      record: (run, entry, by = actor) => add(run.id, entry, by),
-      audit: ({ type, payload }, by = actor) =>
-        add(tenant.orgId, { type, payload: { ...(reason && { reason }), ...payload } }, by),
+      record: (run, entry, by = actor) => add(run.id, entry.type, redactRunPayload(redactor, entry), by),
+      audit: ({ type, payload }, by = actor) => {
+        const entry = { type, payload: { ...(reason && { reason }), ...payload } } as OrgEntry;
+        add(tenant.orgId, type, redactOrgPayload(redactor, entry), by);
+      },
       flush,
       async enqueue(job) {
         await db.insert(outbox).values({ job });

@@ -1,1 +1,8 @@
-export const redactionOperations = {};
+import { listRedactionPatterns, removeRedactionPattern, saveRedactionPattern, tryRedaction } from "./patterns.ts";
+
+export const redactionOperations = {
+  listRedactionPatterns,
+  saveRedactionPattern,
+  removeRedactionPattern,
+  tryRedaction,
+};

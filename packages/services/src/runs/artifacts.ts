@@ -1,28 +1,34 @@
-import { type ArtifactKind, RemitError, routes } from "@remit/contracts";
-import { isFinished } from "@remit/core";
-import { artifacts } from "@remit/db";
-import { and, eq } from "drizzle-orm";
+import { RemitError, routes } from "@remit/contracts";
+import { whyCannotRead } from "../artifacts/access.ts";
+import { requirePublishable } from "../artifacts/publishable.ts";
+import { type ArtifactName, artifactNamed } from "../artifacts/rows.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { readableRun } from "./rows.ts";
 
-async function download(context: Context, runId: string, kind: ArtifactKind): Promise<ReadableStream<Uint8Array>> {
-  const { db, platform } = context;
-  const run = await readableRun(context, runId);
-  const [artifact] = await db
-    .select()
-    .from(artifacts)
-    .where(and(eq(artifacts.runId, run.id), eq(artifacts.kind, kind)));
-  if (artifact) return platform.blobs.read(db, artifact.sha256);
-  if (!isFinished(run.status))
-    throw new RemitError("conflict", `The ${kind} is collected when the run ends. It is ${run.status}.`);
-  throw new RemitError("not_found", `This run left no ${kind}. Its events say why.`);
+interface Wanted extends ArtifactName {
+  run_id: string;
+  review?: boolean | undefined;
+}
+
+async function download(context: Context, { run_id, review, ...name }: Wanted): Promise<ReadableStream<Uint8Array>> {
+  const { db, caller, platform } = context;
+  const run = await readableRun(context, run_id);
+  const artifact = await artifactNamed(db, run, name);
+  if (!review) requirePublishable(artifact);
+  const refusal = whyCannotRead(caller, run, artifact);
+  if (refusal) throw new RemitError("forbidden", refusal);
+  return platform.blobs.read(db, artifact.sha256);
 }
 
 export const getRunDiff = defineOperation({
   ...routes.getRunDiff,
-  handle: (context, { run_id }) => download(context, run_id, "diff"),
+  handle: (context, input) => download(context, { ...input, kind: "diff" }),
 });
 export const getRunLog = defineOperation({
   ...routes.getRunLog,
-  handle: (context, { run_id }) => download(context, run_id, "log"),
+  handle: (context, input) => download(context, { ...input, kind: "log" }),
+});
+export const getRunFile = defineOperation({
+  ...routes.getRunFile,
+  handle: (context, input) => download(context, { ...input, kind: "file" }),
 });

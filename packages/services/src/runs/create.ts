@@ -6,6 +6,7 @@ import { and, isNull } from "drizzle-orm";
 import { requireSecondFactor } from "../access/production.ts";
 import { authorise, visible } from "../access/scope.ts";
 import { findAgent } from "../agents/read.ts";
+import { requireCleanStart } from "../artifacts/publishable.ts";
 import { openCredential, secretsOf } from "../connections/credential.ts";
 import { connectionOfTeam } from "../connections/read.ts";
 import { refuseIfFull } from "../hosting/storage.ts";
@@ -42,12 +43,16 @@ export async function startRun(context: Context, request: NewRun, { rerunOf, con
   if (production) requireSecondFactor(caller, `Starting the production agent ${agent.name}`);
   await holdMembership(context);
   await refuseIfFull(context);
+  if (continues) await requireCleanStart(db, continues);
   const policies = await freezePolicies(db, agent);
   const budget = tightestBudget([...policies.map((policy) => policy.document.budget), document.budget, request.budget]);
   const caps = await capsOn(db, { teamId, agentId: agent.id });
   refuseIfReached(caps);
   // A key pasted into the task or the instructions would otherwise walk into the sandbox.
-  const redactor = createRedactor(secretsOf(await openCredential(context, connection)));
+  const redactor = createRedactor(
+    secretsOf(await openCredential(context, connection)),
+    caller.organisation.redactionPatterns,
+  );
   const task = { salt: randomBytes(32), canonical: canonicalJson(redactor.text(request.task)) };
   const instructions = document.instructions ? redactor.exact(document.instructions) : null;
 

@@ -1,8 +1,9 @@
 import { type Run, type RunEvent, routes } from "@remit/contracts";
 import { isFinished } from "@remit/core";
-import { agents, artifacts, members, repositories, runs, runTasks } from "@remit/db";
-import { and, eq, inArray, type SQL } from "drizzle-orm";
+import { agents, members, repositories, runs, runTasks } from "@remit/db";
+import { and, eq, type SQL } from "drizzle-orm";
 import { found } from "../access/scope.ts";
+import { artifactsOf, viewArtifact } from "../artifacts/rows.ts";
 import { erasuresOf, taskOf } from "../forgetting/erased.ts";
 import { IS_HELD } from "../forgetting/holds.ts";
 import { readEvents } from "../ledger/read.ts";
@@ -36,7 +37,7 @@ async function findRuns(context: Context, where: SQL | undefined, order: SQL[] =
     .orderBy(...order)
     .limit(limit);
   const ids = rows.map(({ run }) => run.id);
-  const stored = await context.db.select().from(artifacts).where(inArray(artifacts.runId, ids)).orderBy(artifacts.kind);
+  const stored = await artifactsOf(context.db, ids);
   const emptied = rows.flatMap(({ run, task }) => (task === null ? run.id : []));
   const erased = emptied.length > 0 ? await erasuresOf(context.db, emptied) : undefined;
 
@@ -62,7 +63,7 @@ async function findRuns(context: Context, where: SQL | undefined, order: SQL[] =
     outcome: run.outcome,
     usage: usageOf(run),
     budget: run.budget,
-    artifacts: stored.filter(({ runId }) => runId === run.id).map(({ kind, size, sha256 }) => ({ kind, size, sha256 })),
+    artifacts: stored.filter(({ runId }) => runId === run.id).map(viewArtifact),
     erased: erased?.get(run.id) ?? null,
     legal_hold: held,
   }));

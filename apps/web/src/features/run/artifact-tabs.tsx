@@ -1,4 +1,4 @@
-import type { ArtifactKind, Run } from "@remit/contracts";
+import type { Run } from "@remit/contracts";
 import { isFinished } from "@remit/core";
 import { useQuery } from "@tanstack/react-query";
 import { FileDiff, FileDown, ScrollText } from "lucide-react";
@@ -29,7 +29,7 @@ function Artifact({
   view: View,
 }: {
   run: Run;
-  kind: ArtifactKind;
+  kind: keyof typeof KINDS;
   view: (shown: Shown) => ReactNode;
 }): ReactNode {
   const { route, icon, suffix, blank } = KINDS[kind];

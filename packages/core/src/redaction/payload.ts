@@ -1,0 +1,66 @@
+import { Id, ORG_PAYLOADS, type OrgEntry, RUN_PAYLOADS, type RunEntry, Sha256, Timestamp } from "@remit/contracts";
+import { z } from "zod";
+import type { Redacted, Redactor } from "./redactor.ts";
+
+/**
+ * Members that a verifier compares with the RunSpec, the log or another event, and whose type does not show it. Each is
+ * copied from a policy, made by Remit, or, as a grant's patterns are, refused if it holds a secret.
+ */
+const STRUCTURAL = new Set("rule approval terms to facts grant patterns answers commit key last_checkpoint".split(" "));
+
+function isClosed(schema: z.ZodType): boolean {
+  if (schema === Id || schema === Sha256 || schema === Timestamp) return true;
+  return [z.ZodEnum, z.ZodLiteral, z.ZodNumber, z.ZodBoolean].some((kind) => schema instanceof kind);
+}
+
+/** Remit's own names and values stay. Whatever the schema leaves open, or does not know, is redacted. */
+function copy(schema: z.ZodType | undefined, value: unknown, redactor: Redactor): unknown {
+  if (value === null || value === undefined) return value;
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) {
+    return copy(schema.unwrap() as z.ZodType, value, redactor);
+  }
+  if (schema instanceof z.ZodUnion) {
+    const fitting = (schema.options as z.ZodType[]).find((option) => option.safeParse(value).success);
+    return copy(fitting, value, redactor);
+  }
+  if (schema instanceof z.ZodArray && Array.isArray(value)) {
+    return value.map((item) => copy(schema.element as z.ZodType, item, redactor));
+  }
+  if (schema instanceof z.ZodObject && typeof value === "object") {
+    const shape = schema.shape as Record<string, z.ZodType | undefined>;
+    const members = Object.entries(value).filter(([, member]) => member !== undefined);
+    return Object.fromEntries(
+      members.map(([name, member]) => [
+        name,
+        shape[name] && STRUCTURAL.has(name) ? member : copy(shape[name], member, redactor),
+      ]),
+    );
+  }
+  const fixed = schema instanceof z.ZodTuple || (schema && isClosed(schema));
+  return fixed && schema.safeParse(value).success ? value : redactor.json(value);
+}
+
+/** A run's event, as the ledger takes it. */
+export function redactRunPayload(redactor: Redactor, { type, payload }: RunEntry): Redacted<object> {
+  const redact = (part: object): object => copy(RUN_PAYLOADS[type], part, redactor) as object;
+  if (type === "artifact.stored") {
+    // The path was redacted as the file was stored, and is now its name.
+    const { path, ...rest } = payload;
+    return { ...redact(rest), ...(path !== undefined && { path }) } as Redacted<object>;
+  }
+  if (type !== "tool.decision") return redact(payload) as Redacted<object>;
+  const { tool, input, ...rest } = payload;
+  // Past these stages the name is one of the RunSpec's. Before them it is whatever the model said.
+  const known = rest.stage !== "budget" && rest.stage !== "surface";
+  return {
+    ...redact(rest),
+    tool: known ? tool : redactor.builtIn.text(tool),
+    // An exact input is one in which this redactor has found nothing.
+    input: rest.input_exact ? input : redactor.json(input),
+  } as object as Redacted<object>;
+}
+
+/** An organisation's own patterns never reach its trail, so that an admin cannot hide what they did behind one. */
+export function redactOrgPayload({ builtIn }: Redactor, { type, payload }: OrgEntry): Redacted<object> {
+  return copy(ORG_PAYLOADS[type], payload, builtIn) as Redacted<object>;
+}
