@@ -70,3 +70,29 @@ test.each<[string, LedgerEvent[], number, string]>([
 ])("%s is found", (_, events, seq, fault) => {
   expect(verifyChain(events)).toEqual({ seq, fault });
 });
+
+const emptied = (event: LedgerEvent) => ({ ...event, salt: null, payload: null });
+
+function erasure(changes: object = {}, header: Partial<LedgerEvent> = {}) {
+  const payload = { run_id: "run", events: 3, copies: [], ...changes };
+  const payload_hash = saltedHash(Buffer.from(first.salt, "hex"), canonicalJson(payload));
+  return rehash({ ...first, stream: "org", type: "run.erased", payload, payload_hash, ...header });
+}
+
+test.each<[string, LedgerEvent[], number | null]>([
+  ["its run's erasure", [erasure()], null],
+  ["no erasure", [], 2],
+  ["another run's erasure", [erasure({ run_id: "other" })], 2],
+  ["an erasure of fewer events", [erasure({ events: 2 })], 3],
+  ["another organisation's erasure", [erasure({}, { org: "other", stream: "other" })], 2],
+  ["an erasure in a run's stream", [erasure({}, { stream: "run" })], 2],
+  ["an erasure that was edited", [{ ...erasure({ run_id: "other" }), payload: erasure().payload }], 2],
+])("payloads are gone, with %s", (_, trail, seq) => {
+  expect(verifyChain([first, emptied(second), emptied(third)], trail)).toEqual(
+    seq && { seq, fault: "missing_payload" },
+  );
+});
+
+test("no erasure accounts for a run's first payload", () => {
+  expect(verifyChain([emptied(first)], [erasure()])).toEqual({ seq: 1, fault: "missing_payload" });
+});

@@ -31,7 +31,7 @@ function overviewRow(story: RunStory, index: number): Markup {
   );
   const refused = story.calls.filter(wasRefused).length;
   return markup`<tr><th scope="row">${index + 1}</th>
-<td><p>${story.task === null ? markup`<em>Erased</em>` : shortened(story.task, 160)}</p>
+<td><p>${story.task === null ? markup`<em>${story.erasure ? "Erased" : "Missing"}</em>` : shortened(story.task, 160)}</p>
 <p class="small">${story.startedBy}, on ${story.repository}, ${moment(story.startedAt)}</p>
 ${approvers.length > 0 && markup`<p class="small">Approvals by ${inAll([...new Set(approvers)])}</p>`}</td>
 <td class="plain"><p>${ending(story)}</p>${refused > 0 && markup`<p class="small">${refused} refused</p>`}</td>

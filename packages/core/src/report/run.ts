@@ -56,7 +56,10 @@ function inBrief({ calls, callsLeftOut }: RunStory): string {
       [number(({ decision, outcome }) => decision.verdict === "ask" && !outcome), "still waiting"],
     ] as const
   ).flatMap(([total, what]) => (total > 0 ? `${count(total, "was", "were")} ${what}` : []));
-  const among = callsLeftOut > 0 ? `This report covers only the first ${calls.length}. Of those, ` : "Of those, ";
+  const among =
+    callsLeftOut > 0
+      ? `This report covers only ${calls.length.toLocaleString("en-US")} of them. Of those, `
+      : "Of those, ";
   return `The agent asked to take ${count(calls.length + callsLeftOut, "step")}. ${among}${inAll(parts)}.`;
 }
 

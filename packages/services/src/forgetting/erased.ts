@@ -1,4 +1,4 @@
-import { RemitError, type Run } from "@remit/contracts";
+import { type OrgEvent, RemitError, type Run } from "@remit/contracts";
 import { erasures, eventPayloads, type TenantDb } from "@remit/db";
 import { and, type AnyColumn, eq, inArray, type SQL, sql } from "drizzle-orm";
 import { takeTurn } from "../operation/locks.ts";
@@ -12,6 +12,9 @@ export function isErased(runId: AnyColumn | SQL): SQL<boolean> {
   return sql`exists (select from ${erasures} gone where gone.run_id = ${runId})`;
 }
 
+type Erasure = Extract<OrgEvent, { type: "run.erased" }>["payload"];
+
+/** A row counts only if the event that it points to names its run. */
 export async function erasuresOf(db: TenantDb, runIds: string[]): Promise<Map<string, Run["erased"]>> {
   const rows = await db
     .select({ erasure: erasures, canonical: eventPayloads.canonical })
@@ -19,9 +22,9 @@ export async function erasuresOf(db: TenantDb, runIds: string[]): Promise<Map<st
     .innerJoin(eventPayloads, and(eq(eventPayloads.stream, db.orgId), eq(eventPayloads.seq, erasures.seq)))
     .where(inArray(erasures.runId, runIds));
   return new Map(
-    rows.map(({ erasure: { runId, seq, createdAt }, canonical }) => {
-      const { cause } = JSON.parse(canonical) as NonNullable<Run["erased"]>;
-      return [runId, { at: createdAt.toISOString(), cause, seq }];
+    rows.flatMap(({ erasure: { runId, seq, createdAt }, canonical }) => {
+      const { run_id, cause } = JSON.parse(canonical) as Partial<Erasure>;
+      return run_id === runId && cause ? [[runId, { at: createdAt.toISOString(), cause, seq }] as const] : [];
     }),
   );
 }

@@ -1,0 +1,126 @@
+import type { Verification } from "@remit/contracts";
+import { expect, test } from "vitest";
+import type { CallStory, RunStory } from "../src/evidence/index.ts";
+import { judgeCall } from "../src/index.ts";
+import { renderReport } from "../src/report/index.ts";
+import { bash, policyOf } from "./support.ts";
+
+const AT = "2030-01-31T09:30:00.000Z";
+const policy = policyOf({ default: "allow", rules: [{ deny: { shell: ["rm"] } }, { ask: { shell: ["git push"] } }] });
+
+function call(command: string, rest: Partial<CallStory> = {}) {
+  const decision = { ...bash(command), ...judgeCall([policy], bash(command)) };
+  const plain = { seq: 2, at: AT, unreplayable: null, votes: [], outcome: null, grantedBy: [], failed: null };
+  return { ...plain, released: decision.verdict === "allow", decision, ...rest } as CallStory;
+}
+
+const vote = (by: string, approve = true, note: string | null = null) => ({ by, at: AT, approve, note, voided: false });
+
+/** Every text in it is `text`. */
+function story(text: string, rest: Partial<RunStory> = {}) {
+  const named = { name: text, version: 1 };
+  const artifact = { kind: "file", path: text, size: 1, findings: [{ cause: "secret", path: text }] };
+  const odd = { tool: text, verdict: "deny", reason: text, actions: [{ kind: "shell", target: text }] };
+  return {
+    spec: { run_id: text, agent: named, model: named, policies: [named], budget: { cost_nano_usd: 2e9 } },
+    repository: text,
+    task: text,
+    startedBy: text,
+    startedAt: AT,
+    commit: text,
+    finishedAt: AT,
+    finish: { status: "completed", code: "completed", message: text, usage: { cost_nano_usd: 5e8 } },
+    erasure: null,
+    calls: [
+      { ...call("ls"), decision: odd },
+      { ...call("ls"), decision: { ...odd, actions: [] } },
+      call("git push", { outcome: "approved", votes: [vote(text, true, text)] }),
+    ],
+    callsLeftOut: 0,
+    artifacts: [{ artifact, releasedBy: text }],
+    ...rest,
+  } as unknown as RunStory;
+}
+
+const checked = (rest: Partial<Verification> = {}): Verification => ({
+  ok: true,
+  faults: [],
+  organisation: { id: "org", name: "Acme" },
+  scope: { of: "run", run_id: "run" },
+  exported_at: AT,
+  checkpoint: null,
+  witnessed: false,
+  witness: null,
+  restarts: 0,
+  runs: { total: 1, unfinished: 0, erased: 0 },
+  events: 9,
+  calls: { total: 3, checked: 3, not_replayable: 0, approved: 1 },
+  not_replayable: [],
+  artifacts: { checked: 1, withheld: 0, erased: 0 },
+  ...rest,
+});
+
+const wordsOf = (html: string) => html.replace(/<style>.*<\/style>|<[^>]*>/gs, " ").replace(/\s+/g, " ");
+
+test.each([true, false])("no text can add to the markup of a report, when its check passed: %s", (ok) => {
+  function render(text: string) {
+    const erased = story(text, { task: null, erasure: { at: text, by: text, reason: text } });
+    return renderReport(
+      [story(text), erased],
+      checked({
+        ok,
+        faults: ok ? [] : [{ code: "edited_payload", message: text, stream: text, seq: 2, line: 3 }],
+        organisation: { id: "org", name: text },
+        checkpoint: { origin: text, size: 9, root: text, key: text },
+      }),
+    );
+  }
+  const hostile = render(`<b>"'&\u202E</td><script>alert(1)</script>`);
+  const escape = '<span class="escape">\\u{202E}</span>';
+  expect(hostile.replaceAll(escape, "").match(/<[^>]*>/g)).toEqual(render("plain").match(/<[^>]*>/g));
+  expect(hostile).toContain(`&#60;b&#62;&#34;&#39;&#38;${escape}`);
+  expect(hostile).not.toContain("\u202E");
+});
+
+test("an object that poses as markup is shown as text", () => {
+  const html = renderReport([story("plain", { startedBy: { source: "<script>" } as never })], checked());
+  expect(html).not.toContain("<script>");
+  expect(html).toContain("&#60;script&#62;");
+});
+
+test("it tells what was refused, and who approved or refused what", () => {
+  const calls = [
+    call("ls"),
+    call(`${"true; ".repeat(20)}rm -r data`),
+    call("git push origin", { outcome: "approved", released: true, votes: [vote("An approver", true, "Reviewed.")] }),
+    call("git push -f", { outcome: "denied", votes: [vote("An admin", false)] }),
+    call("git push late", { outcome: "expired" }),
+  ];
+  const words = wordsOf(renderReport([story("plain", { calls })], checked()));
+  expect(words).toContain(
+    "5 steps. Of those, 1 was allowed without asking anyone, 1 was approved by a person and 3 were refused.",
+  );
+  const [, refused, approved] = words.split(/What was refused|Who approved what|What it changed/);
+  expect(refused).toMatch(/rm -r data.*by the rules.*git push -f.*An admin refused.*git push late.*nobody answered/);
+  expect(approved).toMatch(/git push origin.*An approver approved it on 31 Jan 2030, 09:30:00 UTC\. Reviewed\./);
+  expect(words).toContain("$0.50 of a budget of $2.00");
+});
+
+test("it claims no more than the check found", () => {
+  const words = (rest: Partial<Verification>) => wordsOf(renderReport([story("plain")], checked(rest)));
+  expect(words({})).toMatch(/passed its check.*But it is not witnessed/);
+  expect(words({ witnessed: true })).not.toMatch(/not witnessed/i);
+  expect(
+    words({
+      calls: { total: 3, checked: 2, not_replayable: 1, approved: 0 },
+      not_replayable: [{ run_id: "run", seq: 2, why: "redacted" }],
+    }),
+  ).toMatch(/1 decision could not be worked out again.*For 2 of 3 steps.*a secret/);
+
+  const failed = words({
+    ok: false,
+    faults: [{ code: "dropped_event", message: "Gone.", stream: "run", seq: 4, line: 7 }],
+  });
+  expect(failed).toMatch(/failed its check.*An event was removed \(event 4, run run, line 7/);
+  expect(failed).not.toMatch(/passed|What the check proves/);
+});
