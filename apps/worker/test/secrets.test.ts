@@ -28,7 +28,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
   const look = `(env; cat /proc/*/environ /proc/*/cmdline; find /tmp /run -type f -exec cat {} +; ls ${dataDir}) 2>&1 | base64 > seen.txt`;
   const script = steps([
     bash(look),
-    bash("mkdir asked"),
+    bash("env > /output/env.txt; mkdir asked"),
     { error: { status: 400, type: "invalid_request_error", message: `Bad request for ${key} and ${header}` } },
   ]);
   const { org, id, model, workspace } = await startRun(stack, script, {
@@ -47,13 +47,20 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
 
   const replies = [];
   for (const route of Object.values<Route>(routes).filter(({ method }) => method === "GET")) {
-    const name = route.path.startsWith("/agents") ? "fixer" : "test";
+    const name = { agents: "fixer", repositories: "shop" }[route.path.split("/")[1]!] ?? "test";
+    const query = {
+      "/runs/{run_id}/diff": "?review=true",
+      "/runs/{run_id}/file": "?path=env.txt&review=true",
+      "/retention/preview": "?days=30",
+      "/log/inclusion": `?stream=${id}&seq=1`,
+      "/log/consistency": "?from=1",
+    }[route.path];
     const path = route.path
       .replace("{run_id}", id)
       .replace("{approval_id}", approval!.id)
       .replace("{member_id}", approval!.run.started_by.id)
       .replace("{name}", name);
-    const reply = await stack.request(`/api/v1/orgs/${org.slug}${path}`, { headers: org.headers });
+    const reply = await stack.request(`/api/v1/orgs/${org.slug}${path}${query ?? ""}`, { headers: org.headers });
     expect(reply.status, path).toBe(200);
     replies.push(await reply.text());
   }
@@ -120,9 +127,10 @@ test("a run token works while its run lives, is refused once it ends, and is nev
   expect(model.requests).toHaveLength(asked);
   const kept = [
     JSON.stringify(await org.events(id)),
-    await org.text("getRunDiff", id),
+    await new Response(await org.call("getRunDiff", { run_id: id, review: true })).text(),
     await org.text("getRunLog", id),
   ];
+  expect((await org.run(id)).artifacts).toMatchObject([{ kind: "diff", quarantined: true }, { quarantined: false }]);
   for (const text of kept) expect(text).toContain("token.txt");
   expect(kept.filter((text) => text.includes(token))).toEqual([]);
 });

@@ -25,3 +25,17 @@ export interface HarnessOutcome {
   /** The agent's closing message, or the cause of the failure. */
   message: string;
 }
+
+/** How much of the output folder is kept. `entries` counts folders and what is left out too. */
+export interface OutputLimits {
+  files: number;
+  bytes: number;
+  entries: number;
+  path_bytes: number;
+}
+
+/** What the output folder held, by paths within it. */
+export interface OutputReport {
+  files: { path: string; base64: string }[];
+  left_out: { path: string; why: string }[];
+}

@@ -18,3 +18,4 @@ export { offerPatterns, type Reach, reachOf } from "./gate/grants.ts";
 export * from "./budget/csv.ts";
 export { PATCH_HEADER } from "./actions/files.ts";
 export type { Call } from "./actions/tools.ts";
+export { inspectDiff, inspectFile, MAX_FINDINGS } from "./artifacts/inspect.ts";

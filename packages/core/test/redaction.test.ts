@@ -9,10 +9,24 @@ const { text, json, exact } = createRedactor([SECRET]);
 
 test.each([
   ["remit_token", "rmt_", filler(43)],
+  ["remit_token", "rms_", filler(64)],
+  ["remit_token", "rmi_", filler(64)],
   ["anthropic_key", "sk-" + "ant-api03-", filler(40)],
   ["openai_key", "sk-" + "proj-", filler(40)],
   ["aws_key", "AK" + "IA", filler(16).toUpperCase()],
   ["aws_key", "aws_secret_" + "access_key = ", filler(40)],
+  ["aws_key", "aws configure set aws_secret_" + "access_key ", filler(40)],
+  ["aws_key", "?X-Amz-" + "Security-Token=", `${filler(60)}%2B${filler(20)}`],
+  ["openai_key", "sk" + "-", filler(48)],
+  ["stripe_key", "rk_" + "test_", filler(24)],
+  ["slack_token", "xo" + "xp-", filler(40)],
+  ["github_token", "github_" + "pat_", `${filler(22)}_${filler(59)}`],
+  ["oauth_token", "ya" + "29.", filler(40)],
+  ["bearer_token", "curl -H 'X-Auth: bearer ", filler(24)],
+  ["url_password", "redis:" + "//:", `${filler(8)}#a?b@`],
+  ["card", "", ["3782", "822463", "10005"].join("")],
+  ["cpf", "", ["111", "444", "77735"].join("")],
+  ["cnpj", "", ["12", "ABC", "345/01DE-35"].join(".")],
   ["stripe_key", "sk_" + "live_", filler(24)],
   ["webhook_secret", "wh" + "sec_", filler(32)],
   ["slack_token", "xo" + "xb-1-", filler(24)],
@@ -40,8 +54,88 @@ test.each([
   "access_token = response.access_token",
   "https://example.com:8080/a@b",
   "4111 1111 1111 1112",
+  "111.444.777-36 and 11.222.333/0001-82",
+  "risk-adjusted",
+  "risk-adjusted-return-on-capital-employed",
+  "task-queue",
+  "MAX_TOKENS=100",
+  "let token = nextToken",
+  "const accessToken = getAccessToken2();",
+  "id_token = nextTokenFromTheQueueOfPendingRequests",
+  "${{ secrets.DEPLOY_TOKEN }}",
+  "Authorization: Bearer ${{ secrets.DEPLOY_TOKEN }}",
+  ...["${{secrets.DEPLOY_TOKEN}}", "${process.env.PASS}", "$DB_PASS2", "{password}"].map(
+    (name) => `https://ci:${name}@example.com`,
+  ),
+  "https://example.com:8080?to=a@example.com",
 ])("ordinary text is left alone: %s", (value) => {
   expect(text(value)).toBe(value);
+});
+
+const SEEDED = { seed: 5, numRuns: 500 };
+const drawn = (alphabet: string, length: number) =>
+  fc.string({ unit: fc.constantFrom(...alphabet.split("")), minLength: length, maxLength: length });
+const DIGITS = "0123456789";
+
+test("no commit hash, UUID or millisecond timestamp is taken for a secret", async () => {
+  const ordinary = fc.oneof(
+    drawn(`${DIGITS}abcdef`, 40),
+    drawn(`${DIGITS}${DIGITS}${DIGITS}a`, 64),
+    fc.uuid(),
+    drawn(DIGITS, 32).map((digits) => digits.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-")),
+    fc.integer({ min: 1e12, max: 3e12 }).map(String),
+  );
+  await fc.assert(
+    fc.property(fc.array(ordinary, { size: "small" }), fc.constantFrom(" ", ",", "/", "\n"), (values, gap) => {
+      expect(text(values.join(gap))).toBe(values.join(gap));
+    }),
+    SEEDED,
+  );
+});
+
+test.each([
+  ["card", "4", 14, 1],
+  ["cpf", "", 9, 2],
+  ["cnpj", "7", 11, 2],
+])("of all the check digits that a %s could end in, exactly one is hidden", async (kind, lead, length, checks) => {
+  const endings = Array.from({ length: 10 ** checks }, (_item, value) => String(value).padStart(checks, "0"));
+  const bodies = drawn(DIGITS, length).filter((body) => new Set(body).size > 1);
+  await fc.assert(
+    fc.property(bodies, (body) => {
+      expect(endings.filter((ending) => text(lead + body + ending) === `[REDACTED:${kind}]`)).toHaveLength(1);
+    }),
+    { ...SEEDED, numRuns: 50 },
+  );
+});
+
+test("any credential is hidden among any text, plain, in base64 or URL-encoded", async () => {
+  const forms = [
+    (secret: string) => secret,
+    encodeURIComponent,
+    (secret: string) => new URLSearchParams({ key: secret }).toString(),
+    (secret: string, lead: string) => Buffer.from(`${lead}${secret}:x`).toString("base64"),
+    (secret: string, lead: string) => Buffer.from(lead + secret).toString("base64url"),
+  ];
+  await fc.assert(
+    fc.property(fc.string({ unit: "grapheme", minLength: 16 }), fc.string(), fc.string(), (secret, lead, tail) => {
+      for (const form of forms) {
+        const written = form(secret, lead);
+        const result = createRedactor([secret]).text(lead + written + tail);
+        expect(result).toContain("[REDACTED:");
+        expect(result).not.toContain(written);
+      }
+    }),
+    { ...SEEDED, numRuns: 200 },
+  );
+});
+
+test("a card number is hidden where JSON has it as a number, and other numbers stay numbers", () => {
+  const card = Number("4111".padEnd(16, "1"));
+  expect(json({ card, at: 1_700_000_000_000, price: 0.5 })).toEqual({
+    card: "[REDACTED:card]",
+    at: 1_700_000_000_000,
+    price: 0.5,
+  });
 });
 
 test("a known secret is hidden as it is, in a URL and in JSON", () => {
@@ -52,6 +146,19 @@ test("a known secret is hidden as it is, in a URL and in JSON", () => {
 test.each(["", "a", "ab"])("a known secret is hidden in base64 after the prefix %j", (prefix) => {
   for (const encoding of ["base64", "base64url"] as const) {
     expect(text(Buffer.from(`${prefix}${SECRET}\n`).toString(encoding))).toMatch(/^.{0,3}\[REDACTED:secret\].{0,5}$/);
+  }
+});
+
+test("a known secret is hidden in base64 that is broken into lines, wherever the breaks fall, and the lines stay", () => {
+  const secret = `model${filler(95)}`;
+  for (let lead = 0; lead < 60; lead++) {
+    for (const gap of ["\n", "\r\n", "\\n", "\n+"]) {
+      const lines = btoa(`${"\0".repeat(lead)}${secret}\0\0\0${secret}`).match(/.{1,76}/g)!;
+      const result = createRedactor([secret]).exact(lines.join(gap));
+      expect(result.split(gap)).toHaveLength(lines.length);
+      // NULs encode as A, and up to four characters mix a secret's bits with its neighbours'.
+      expect(result.replaceAll("[REDACTED:secret]", "").replace(/[A=\s+]|\\n/g, "").length).toBeLessThanOrEqual(4);
+    }
   }
 });
 
@@ -95,10 +202,12 @@ test("any value comes out as JSON that PostgreSQL and the hash both accept", asy
   );
 });
 
-test.each(["a", "1", "sk-", "eyJ", "bearer ", "://a:", "access_token="])(
+test.each(["a", "1", "sk-", "eyJ", "bearer ", "://a:", "access_token=", "_"])(
   "a secret is still found after a megabyte of %j",
   (unit) => {
-    expect(text(`${unit.repeat(1024 ** 2 / unit.length)}\n<${SECRET}>`).slice(-19)).toBe("<[REDACTED:secret]>");
+    expect(text(`id_token=${unit.repeat(1024 ** 2 / unit.length)}-\n<${SECRET}>`).slice(-19)).toBe(
+      "<[REDACTED:secret]>",
+    );
   },
 );
 

@@ -1,8 +1,10 @@
+import { OUTPUT_FOLDER } from "@remit/contracts";
 import { SOCKET_NAME } from "./socket.ts";
 
 /** Where things are inside a sandbox, under every provider. */
 export const INSIDE = {
   workspace: "/workspace",
+  output: OUTPUT_FOLDER,
   home: "/tmp/home",
   node: "/opt/node",
   runner: "/opt/remit/runner",
@@ -24,9 +26,10 @@ export const ENVIRONMENT = {
   TMPDIR: "/tmp",
 };
 
+export const NODE_COMMAND = [`${INSIDE.node}/bin/node`, "--disable-warning=ExperimentalWarning"];
+
 export const RUNNER_COMMAND = [
-  `${INSIDE.node}/bin/node`,
-  "--disable-warning=ExperimentalWarning",
+  ...NODE_COMMAND,
   `${INSIDE.runner}/src/main.ts`,
   `${INSIDE.socketDir}/${SOCKET_NAME}`,
   INSIDE.harnesses,

@@ -32,6 +32,13 @@ export interface RunningSandbox {
 
 export type SandboxCheck = { ok: true; warnings: string[] } | { ok: false; cause: string; fix: string };
 
+/** The regular files of the output folder, by their paths within it. */
+export interface SandboxOutput {
+  files: { path: string; content: Buffer }[];
+  /** What was left out, and why. */
+  problem: string | null;
+}
+
 /** What a sandbox leaves. None of it is redacted. */
 export interface SandboxArtifacts {
   /** Against the starting commit, and empty when nothing changed. */
@@ -39,6 +46,8 @@ export interface SandboxArtifacts {
   /** Why there is no diff, or what it leaves out. */
   diffProblem: string | null;
   log: string;
+  /** Left out if the folder is empty. */
+  output?: SandboxOutput;
 }
 
 export interface SandboxProvider {

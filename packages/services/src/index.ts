@@ -12,11 +12,13 @@ export { failExchange, type ModelFailure, refuseRequest } from "./exchanges/fail
 export { abandonExchange, callsBehindStubs, type Release, releaseExchange, type Stubs } from "./exchanges/release.ts";
 export { authenticateRun, RunEnded, type RunSession } from "./exchanges/session.ts";
 export { type ModelReply, settleExchange } from "./exchanges/settle.ts";
-export { finishRun, redactorFor, storeArtifacts } from "./execution/conclude.ts";
+export { storeArtifacts } from "./artifacts/store.ts";
+export { finishRun, redactorFor } from "./execution/conclude.ts";
 export { authoriseLaunch } from "./execution/launch.ts";
 export { claimRun, type Lease, LeaseLost, renewLease, runIsOver, takeOverRun } from "./execution/lease.ts";
 export { execute } from "./operation/execute.ts";
 export { bootstrapOrganisation, createSignInLink } from "./organisations/bootstrap.ts";
+export { logKnowing } from "./platform/log.ts";
 export { openPlatform, type PeoplePlatform, type Platform } from "./platform/platform.ts";
 export { serve } from "./platform/serve.ts";
 export { egressOptions, readSettings, sandboxOptions, type Settings, trustedOrigins } from "./platform/settings.ts";

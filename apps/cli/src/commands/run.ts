@@ -63,8 +63,11 @@ async function report(session: Session, started: Run, { wait }: StartOptions, co
     if (run.status !== "completed") process.exitCode = 1;
   }
   printResult(command, run, () => describeRun(run, session.link(`runs/${run.id}`)));
-  if (!wait) note(`Follow it with: remit runs events ${run.id} --follow`);
-  else if (run.artifacts.some(({ kind, size }) => kind === "diff" && size > 0)) {
+  if (!wait) return note(`Follow it with: remit runs events ${run.id} --follow`);
+  if (run.artifacts.some(({ kind, quarantined }) => kind === "file" || quarantined)) {
+    note(`See what it left with: remit artifacts list ${run.id}`);
+  }
+  if (run.artifacts.some(({ kind, size, quarantined }) => kind === "diff" && size > 0 && !quarantined)) {
     note(
       `Take its changes${run.continues ? ", the earlier runs' included," : ""} with: remit runs diff ${run.id} | git apply`,
     );

@@ -58,10 +58,13 @@ async function events(id: string, { follow }: { follow?: true }, command: Comman
   }
 }
 
-async function diff(id: string, _options: object, command: Command): Promise<void> {
+async function diff(id: string, { review }: { review?: true }, command: Command): Promise<void> {
   const { client } = await connect();
-  const patch = await buffer(await client.call("getRunDiff", { run_id: id }));
-  const lacking = (await eventsOf(client, id)).filter(hasPayload).find((event) => event.type === "artifact.failed");
+  const patch = await buffer(await client.call("getRunDiff", { run_id: id, review }));
+  const lacking = (await eventsOf(client, id))
+    .filter(hasPayload)
+    .filter((event) => event.type === "artifact.failed")
+    .find(({ payload }) => payload.kind === "diff");
   if (lacking) note(`Warning: ${escapeLine(lacking.payload.message)}`);
   // `git apply` needs the exact bytes, so only a terminal gets escapes.
   if (!wantsJson(command) && !process.stdout.isTTY) process.stdout.write(patch);
@@ -89,7 +92,9 @@ export function addRuns(program: Command): void {
   onRun("events", "show a run's timeline; with --json, every event of its ledger")
     .option("--follow", "go on until the run finishes")
     .action(events);
-  onRun("diff", "print what a finished run changed, as a patch for git apply").action(diff);
+  onRun("diff", "print what a finished run changed, as a patch for git apply")
+    .option("--review", "look at it although it is quarantined")
+    .action(diff);
   onRun("logs", "print a finished run's redacted harness log").action(logs);
   onRun("cancel", "cancel a run, keeping its work").action(showing("cancelRun"));
   addContinue(runs);

@@ -1,5 +1,5 @@
 import { ApiError, type DocumentIssue, RemitError } from "@remit/contracts";
-import { formatIssue } from "@remit/core";
+import { createRedactor, formatIssue } from "@remit/core";
 import { messageOf } from "../../bootstrap/progress.js";
 import { escapeText } from "./terminal.ts";
 
@@ -21,5 +21,5 @@ function linesOf(error: unknown): string[] {
 
 export function describeFailure(error: unknown): string {
   const stack = process.env.REMIT_DEBUG && error instanceof Error ? [String(error.stack)] : [];
-  return escapeText([...linesOf(error), ...stack].join("\n"));
+  return escapeText(createRedactor().text([...linesOf(error), ...stack].join("\n")));
 }

@@ -22,8 +22,12 @@ export function runTable(runs: Run[]): string {
   );
 }
 
+const ERASED_BY = { request: "on request", purge: "with its repository", retention: "by the retention period" };
+
 export function describeRun(run: Run, page: string | null): string {
-  const { usage, budget, outcome } = run;
+  const { usage, budget, outcome, artifacts, erased } = run;
+  const files = artifacts.flatMap(({ path }) => path ?? []);
+  const held = artifacts.filter(({ quarantined }) => quarantined).map(({ kind, path }) => path ?? `the ${kind}`);
   const ceiling = budget.cost_nano_usd === null ? "" : ` of ${formatUsd(budget.cost_nano_usd)}`;
   const summary = fields({
     Run: run.id,
@@ -37,6 +41,10 @@ export function describeRun(run: Run, page: string | null): string {
     Commit: run.commit,
     Started: `${shortTime(run.created_at)} by ${run.started_by.name}`,
     Cost: `${formatUsd(usage.cost_nano_usd)}${ceiling} (tokens: ${usage.tokens}, tool calls: ${usage.tool_calls})`,
+    Files: files.length > 0 ? escapeLine(files.join(", "), 200) : null,
+    Quarantined: held.length > 0 ? escapeLine(held.join(", "), 200) : null,
+    Erased: erased && `${shortTime(erased.at)}, ${ERASED_BY[erased.cause]}`,
+    "Legal hold": run.legal_hold ? "yes, so it cannot be erased" : null,
     Page: page,
   });
   return outcome?.message ? `${summary}\n\n${escapeText(outcome.message).replace(/^/gm, "  ")}` : summary;

@@ -55,6 +55,8 @@ function lineOf({ type, payload }: RunEvent): Line | null {
       return [payload.outcome, payload.outcome === "approved" ? "green" : "red", `approval ${payload.approval_id}`];
     case "run.stop_requested":
       return ["stopping", "yellow", payload.message];
+    case "artifact.stored":
+      return payload.findings?.length ? ["held", "yellow", `${payload.path ?? "the diff"} is quarantined`] : null;
     case "artifact.failed":
       return [payload.kind, "red", payload.message];
     case "run.finished":

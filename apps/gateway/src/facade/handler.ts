@@ -7,6 +7,7 @@ import type { Egress } from "@remit/egress";
 import {
   abandonExchange,
   authenticateRun,
+  logKnowing,
   type Platform,
   refuseRequest,
   RunEnded,
@@ -79,14 +80,16 @@ export function createHandler(
   return async (request, response) => {
     const { id, delivered } = relayHeaders(request);
     const channel = createChannel(response, spokenBy(request), delivered);
+    let session: RunSession | null = null;
     try {
-      const session = await authenticateRun(platform, tokenOf(request));
+      session = await authenticateRun(platform, tokenOf(request));
       if (session) await serve(session, request, id, channel);
       else channel.fail("unauthenticated", NOT_LIVE);
     } catch (error) {
       if (error instanceof RunEnded) return channel.fail("unauthenticated", NOT_LIVE);
       if (channel.signal.aborted && !(error instanceof DatabaseError)) return;
-      platform.log.error({ err: error, request_id: id }, "a model request failed");
+      const log = session ? logKnowing(platform.log, session.redactor) : platform.log;
+      log.error({ err: error, request_id: id }, "a model request failed");
       if (error instanceof DatabaseError) channel.outcome("retry");
       else
         channel.fail("internal", error instanceof RemitError ? error.message : `The gateway failed on request ${id}.`);

@@ -1,7 +1,12 @@
 import { ERROR_STATUS, type Problem, RateLimited, type RemitError } from "@remit/contracts";
+import { createRedactor } from "@remit/core";
+
+/** An error can quote what was sent, and often ends up in a CI job's log. */
+export const ERROR_REDACTOR = createRedactor();
 
 export function problemResponse(error: RemitError, requestId: string): Response {
-  const { code, message, issues } = error;
+  const { code } = error;
+  const { message, issues } = ERROR_REDACTOR.json({ message: error.message, issues: error.issues });
   const status = ERROR_STATUS[code];
   const problem: Problem = {
     type: `urn:remit:problem:${code}`,

@@ -56,9 +56,17 @@ export function Button({
 type LinkProps = Pick<ButtonProps, "look" | "refusal" | "children"> & { href: string };
 
 /** A plain link, since the router would fetch the file ahead of any click. */
-export function DownloadLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
+export function DownloadLink({
+  href,
+  name = "",
+  children,
+}: {
+  href: string;
+  name?: string;
+  children: ReactNode;
+}): ReactNode {
   return (
-    <a href={href} download className={`${BASE} ${LOOKS.plain}`}>
+    <a href={href} download={name} className={`${BASE} ${LOOKS.plain}`}>
       {children}
     </a>
   );

@@ -77,6 +77,10 @@ function rowOf(event: RunEvent): Row | null {
       return failure(`A model call failed. ${event.payload.message}`, event.payload.sub_agent);
     case "model.refused":
       return failure(`Remit refused a model request. ${event.payload.message}`);
+    case "artifact.stored": {
+      const { path, findings } = event.payload;
+      return findings?.length ? failure(`${path ? `The file ${path}` : "The diff"} was quarantined.`) : null;
+    }
     case "artifact.failed":
       return failure(event.payload.message);
     case "tool.decision":

@@ -26,7 +26,6 @@ export const artifactRoutes = {
     input: OfRun.extend({ path: FilePath, ...ForReview }),
     output: Bytes,
     gives: "application/octet-stream",
-    savedAs: "run-{run_id}.output",
   }),
   releaseArtifact: route({
     method: "POST",

@@ -78,7 +78,7 @@ budget: { cost_usd: 5, tool_calls: 500, wall_clock: 1h }
 approvals: { expires_in: 1h }
 autonomous_fallback: deny # what ask becomes when nobody is watching
 rules:
-  - allow: { read: ["/workspace/**", "/tmp/**"], write: ["/workspace/**", "/tmp/**"] }
+  - allow: { read: ["/workspace/**", "/output/**", "/tmp/**"], write: ["/workspace/**", "/output/**", "/tmp/**"] }
 ${SECRETS}
 ${PLANNING}
   # Looking around, and ordinary file work.
@@ -142,8 +142,8 @@ budget: { cost_usd: 2, tool_calls: 100, wall_clock: 30m }
 approvals: { expires_in: 1h }
 autonomous_fallback: deny
 rules:
-  - allow: { read: ["/workspace/**"] }
-  - ask: { write: ["/workspace/**"] }
+  - allow: { read: ["/workspace/**", "/output/**"] }
+  - ask: { write: ["/workspace/**", "/output/**"] }
     reason: every edit is reviewed
 ${SECRETS}
 ${PLANNING}

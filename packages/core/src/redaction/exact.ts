@@ -1,16 +1,23 @@
 import type { SecretSpan } from "./span.ts";
+import { findWrapped } from "./wrapped.ts";
 
 export const MIN_SECRET_LENGTH = 6;
 
+function bytesOf(secret: string): string {
+  return Array.from(new TextEncoder().encode(secret), (byte) => String.fromCharCode(byte)).join("");
+}
+
 /** The characters that depend on the secret alone, at each of the three places it can take in a longer value. */
-function base64Forms(secret: string): string[] {
-  const bytes = Array.from(new TextEncoder().encode(secret), (byte) => String.fromCharCode(byte)).join("");
-  const whole = btoa(bytes);
-  const cores = [0, 1, 2].map((shift) =>
+function base64Cores(secret: string): string[] {
+  const bytes = bytesOf(secret);
+  return [0, 1, 2].map((shift) =>
     btoa("\0".repeat(shift) + bytes).slice(Math.ceil((shift * 4) / 3), Math.floor(((shift + bytes.length) * 4) / 3)),
   );
-  const wrapped = [/.{64}(?=.)/g, /.{76}(?=.)/g].map((line) => (cores[0] ?? "").replace(line, "$&\n"));
-  return [whole, whole.replace(/=+$/, ""), ...cores, ...wrapped].flatMap((form) => [
+}
+
+function base64Forms(secret: string): string[] {
+  const whole = btoa(bytesOf(secret));
+  return [whole, whole.replace(/=+$/, ""), ...base64Cores(secret)].flatMap((form) => [
     form,
     form.replaceAll("+", "-").replaceAll("/", "_"),
     encodeURIComponent(form),
@@ -39,20 +46,25 @@ function jsonForms(secret: string): string[] {
   ];
 }
 
-/** Every spelling in which the secrets are looked for. */
-export function spellingsOf(secrets: readonly string[]): string[] {
-  const spellings = secrets
-    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
-    .flatMap((secret) => {
-      const encodable = secret.toWellFormed();
-      return [secret, ...base64Forms(encodable), ...urlForms(encodable), ...jsonForms(secret)];
-    });
-  return [...new Set(spellings)];
+export interface Spellings {
+  whole: string[];
+  /** Those that may be broken into lines. */
+  wrappable: string[];
 }
 
-export function findExact(text: string, spellings: readonly string[]): SecretSpan[] {
-  const spans: SecretSpan[] = [];
-  for (const spelling of spellings) {
+/** Every spelling in which the secrets are looked for. */
+export function spellingsOf(given: readonly string[]): Spellings {
+  const secrets = given.filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+  const whole = secrets.flatMap((secret) => {
+    const encodable = secret.toWellFormed();
+    return [secret, ...base64Forms(encodable), ...urlForms(encodable), ...jsonForms(secret)];
+  });
+  return { whole: [...new Set(whole)], wrappable: secrets.flatMap(base64Cores) };
+}
+
+export function findExact(text: string, { whole, wrappable }: Spellings): SecretSpan[] {
+  const spans = findWrapped(text, wrappable);
+  for (const spelling of whole) {
     for (let at = text.indexOf(spelling); at !== -1; at = text.indexOf(spelling, at + spelling.length)) {
       spans.push({ start: at, end: at + spelling.length, kind: "secret" });
     }

@@ -15,35 +15,42 @@ const START = `(?:(?<![A-Za-z0-9])|${AFTER_ESCAPE})`;
 // A number inside a UUID, a digest or a decimal fraction is not a number of its own.
 const NUMBER_START = String.raw`(?:(?<!\w|[0-9A-Fa-f]{4}-|\d\.)|(?<=\\[nrt]))`;
 const NUMBER_END = String.raw`(?!\w|-[0-9A-Fa-f]{4}|\.\d)`;
-const ASSIGNED = String.raw`\\?["']?[ \t]{0,8}[:=][ \t]{0,8}\\?["']?`;
+const ASSIGNED = String.raw`\\?["']?\]?[ \t]{0,8}[:=][ \t]{0,8}\\?["']?`;
 const OAUTH_NAME = "(?:(?:access|refresh|id|oauth)[_-]?token|client[_-]?secret)";
-const AWS_NAME = "(?:secret_?access_?key|aws_?secret_?key|session_?token)";
+const AWS_NAME = "(?:secret[_-]?access[_-]?key|aws_?secret_?key|session_?token|amz-security-token)";
 
 function pattern(kind: string, source: string, accept?: Pattern["accept"], flags = "g"): Pattern {
   // The engine keeps a stack entry per character of {n,}, and none for *, so only the latter survives megabytes.
   return { kind, regex: new RegExp(source.replace(/(\[[^[\]]+\]|\\w)\{(\d+),\}/g, "$1{$2}$1*"), flags), accept };
 }
 
-/** Tells a token from a word or an identifier. */
+const LONGEST_IDENTIFIER = 100;
+/** A word, or several in camel case. */
+const WORDS = /^(?:[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{1,15})*|[A-Z]{1,15})\d?$/;
+
+/** Tells a token from a word, and from a name in code such as `nextToken2` or `reply.access_token`. */
 function looksRandom(value: string): boolean {
-  if (/^[A-Za-z_]+[._][A-Za-z_.]+\d?$/.test(value)) return false;
-  return /\d/.test(value) || value.length >= 32;
+  if (value.length > LONGEST_IDENTIFIER) return true;
+  const parts = value.split(/[._]/).filter(Boolean);
+  const isName = (parts.length > 1 || /[a-z]{3}[A-Z][a-z]{2}/.test(value)) && parts.every((part) => WORDS.test(part));
+  return !isName && (/\d/.test(value) || value.length >= 32);
 }
 
+/** False for a variable, a template's placeholder or a mask. */
 function isLiteral(value: string): boolean {
-  return !/^(?:\$\{?[A-Za-z_]+\}?|\{\{.*\}\}|\*+|%s)$/.test(value);
+  return !/^(?:\$[A-Za-z_]+|\$[A-Z_][A-Z0-9_]*|\$?\{[\w.[\]']+\}|\$?\{\{.*\}\}|\*+|%s)$/.test(value);
 }
 
 // Each one either fails within a bounded distance or can start only once in a run of its own characters.
 const PATTERNS: readonly Pattern[] = [
-  pattern("remit_token", String.raw`rm[tr]_[\w-]{40,}`),
+  pattern("remit_token", String.raw`rm[irst]_[\w-]{40,}`),
   pattern("anthropic_key", String.raw`${START}sk-ant-[\w-]{16,}`),
   pattern("openai_key", String.raw`${START}sk-(?:(?:proj|svcacct|admin|None)-[\w-]{20,}|[A-Za-z0-9]{20,})`),
   pattern("aws_key", `${START}(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])`),
-  pattern("aws_key", `${AWS_NAME}${ASSIGNED}(?<secret>[A-Za-z0-9/+=]{40,})`, undefined, "gi"),
+  pattern("aws_key", `${AWS_NAME}(?:${ASSIGNED}|>| ["']?)(?<secret>[A-Za-z0-9/+=%]{40,})`, undefined, "gi"),
   pattern("stripe_key", `${START}[sr]k_(?:live|test|prod)_[A-Za-z0-9]{10,}`),
   pattern("webhook_secret", "whsec_[A-Za-z0-9+/=]{20,}"),
-  pattern("slack_token", `${START}(?:xox[a-z]|xapp)-[0-9][A-Za-z0-9-]{9,}`),
+  pattern("slack_token", `${START}(?:xox[a-z]|xapp)-[A-Za-z0-9-]{10,}`, (value) => /\d/.test(value)),
   pattern("slack_token", String.raw`hooks\.slack\.com/(?:services|workflows|triggers)/(?<secret>[A-Za-z0-9/]{20,})`),
   pattern("github_token", String.raw`gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}`),
   pattern("jwt", String.raw`(?:(?<![\w-])|${AFTER_ESCAPE})eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*`),
@@ -56,7 +63,11 @@ const PATTERNS: readonly Pattern[] = [
     "gi",
   ),
   pattern("bearer_token", String.raw`bearer {1,8}(?<secret>[\w.~+/-]{12,}=*)`, looksRandom, "gi"),
-  pattern("url_password", String.raw`://[^\s:/?#"<>[]{0,256}:(?<secret>[^\s/?#"<>]{1,4096})(?=@)`, isLiteral),
+  pattern(
+    "url_password",
+    String.raw`://[^\s:/?#"<>[]{0,256}:(?!\d{1,5}[?#])(?<secret>[^\s/"<>]{1,4096})(?=@)`,
+    isLiteral,
+  ),
   pattern(
     "card",
     String.raw`${NUMBER_START}(?:\d{13,19}|\d{4}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))${NUMBER_END}`,

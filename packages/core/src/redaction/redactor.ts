@@ -1,5 +1,5 @@
 import type { RedactionPattern } from "@remit/contracts";
-import { findExact, spellingsOf } from "./exact.ts";
+import { findExact, type Spellings, spellingsOf } from "./exact.ts";
 import { ownFinder } from "./own.ts";
 import { findPatterns, kindOfMember } from "./patterns.ts";
 import { hideSpans, marker, type SecretSpan } from "./span.ts";
@@ -83,8 +83,8 @@ function findInertPatterns(text: string): SecretSpan[] {
   );
 }
 
-function lazySpellings(secrets: readonly string[]): () => string[] {
-  let spellings: string[] | undefined;
+function lazySpellings(secrets: readonly string[]): () => Spellings {
+  let spellings: Spellings | undefined;
   return () => (spellings ??= spellingsOf(secrets));
 }
 

@@ -34,6 +34,7 @@ export function startAgent(host: Host, folder: string, socket: Mount, spec: Sand
       ...harnessMounts(spec.launch, host.harnessDir),
       socket,
       { kind: spec.readOnlyWorkspace ? "read" : "write", source: workspace, target: INSIDE.workspace },
+      { kind: "write", source: realpathSync(join(folder, "output")), target: INSIDE.output },
     ],
     limits: spec.limits,
     workingDirectory: INSIDE.workspace,

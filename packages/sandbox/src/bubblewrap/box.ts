@@ -16,7 +16,7 @@ const STDERR_TAIL_BYTES = 2000;
 export interface BoxOptions extends BoxPlan {
   /** The sandbox's folder, where the box is recorded under its role. */
   folder: string;
-  role: "agent" | "git" | "probe";
+  role: "agent" | "git" | "output" | "probe";
   maxOutputBytes: number;
   timeoutMs?: number;
   onStderr?: (chunk: Buffer) => void;

@@ -42,7 +42,7 @@ async function runGit(host: Host, folder: string, step: "checkout" | "diff", com
   }).ended;
 }
 
-function whyGitFailed(end: BoxEnd): string {
+export function whyBoxFailed(end: BoxEnd): string {
   if (end.killed === "output") return `it is larger than ${MAX_DIFF_BYTES / 1024 ** 2} MiB`;
   if (end.killed === "time") return "it took too long";
   if (end.killed === "memory") return "it needed too much memory";
@@ -67,7 +67,7 @@ export async function checkOut(
     throw (
       diagnose(end.stderrTail, host.bwrap) ??
       new SandboxError(
-        `The checkout of ${source.commit}${patch ? " with the earlier run's diff" : ""} failed: ${whyGitFailed(end)}.`,
+        `The checkout of ${source.commit}${patch ? " with the earlier run's diff" : ""} failed: ${whyBoxFailed(end)}.`,
         "Check that git can check this commit out, and that the disk has room.",
       )
     );
@@ -81,7 +81,7 @@ export async function makeDiff(findHost: () => Host, folder: string): Promise<Om
   try {
     const end = await runGit(findHost(), folder, "diff", await readFile(join(folder, "commit"), "utf8"));
     if (end.code === 0 && !end.killed) return { diff: end.stdout, diffProblem: leftOutOfDiff(end.stderrTail) };
-    reason = whyGitFailed(end);
+    reason = whyBoxFailed(end);
   } catch (error) {
     reason = error instanceof Error ? error.message : String(error);
   }

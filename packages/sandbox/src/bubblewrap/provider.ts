@@ -7,7 +7,8 @@ import { startAgent } from "./agent.ts";
 import { asSandboxError, checkBubblewrap } from "./check.ts";
 import { createFolder, destroyFolder } from "./folder.ts";
 import { checkOut, makeDiff } from "./git.ts";
-import { type BubblewrapOptions, inspectHost, socketMount } from "./host.ts";
+import { type BubblewrapOptions, type Host, inspectHost, socketMount } from "./host.ts";
+import { collectOutput, createOutput } from "./output.ts";
 import { releaseRecorded } from "./record.ts";
 
 export type { BubblewrapOptions };
@@ -37,6 +38,7 @@ export function createBubblewrapProvider(options: BubblewrapOptions): SandboxPro
     });
     try {
       await checkOut(host, folder, spec);
+      await createOutput(folder);
       const sandbox = startAgent(host, folder, socket, spec);
       running.set(spec.id, sandbox);
       void sandbox.exited.then(() => running.delete(spec.id));
@@ -56,7 +58,9 @@ export function createBubblewrapProvider(options: BubblewrapOptions): SandboxPro
       // Nothing may change the workspace while it is read.
       await running.get(id)?.stop();
       await releaseRecorded(folder, "agent");
-      return { ...(await makeDiff(() => inspectHost(options), folder)), log: await readLog(folder) };
+      const findHost = (): Host => inspectHost(options);
+      const output = await collectOutput(findHost, folder);
+      return { ...(await makeDiff(findHost, folder)), log: await readLog(folder), ...(output && { output }) };
     },
     async destroy(id) {
       await running.get(id)?.stop();

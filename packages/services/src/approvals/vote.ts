@@ -36,8 +36,9 @@ async function vote(context: Context, ballot: Ballot, approves: boolean): Promis
   if (approves && production) requireSecondFactor(caller, "Approving for production");
 
   const { grant } = ballot;
-  const reach = grant && (await checkGrant(context, row, grant));
-  const note = ballot.note ? (await redactorOfRun(context, (await readSpec(db, run.id)).spec)).text(ballot.note) : null;
+  const redactor = await redactorOfRun(context, (await readSpec(db, run.id)).spec);
+  const reach = grant && (await checkGrant({ ...context, redactor }, row, grant));
+  const note = ballot.note ? redactor.text(ballot.note) : null;
   await recordEscalations(context, run, row);
   const cast = { approve: approves, note };
   await db

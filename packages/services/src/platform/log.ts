@@ -1,6 +1,6 @@
-import { createRedactor } from "@remit/core";
+import { createRedactor, type Redactor } from "@remit/core";
 import { withoutValues } from "@remit/db";
-import { type Logger, pino } from "pino";
+import { type DestinationStream, type Logger, pino } from "pino";
 
 export type { Logger };
 
@@ -11,14 +11,24 @@ function describeError(thrown: unknown): object {
   return { type: error.name, message: error.message, code: (error as { code?: unknown }).code, stack: error.stack };
 }
 
-export function createLog(name: string, level: string): Logger {
+export function createLog(name: string, level: string, destination?: DestinationStream): Logger {
   const redactor = createRedactor();
-  return pino({
-    name,
-    level,
-    base: { pid: process.pid },
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (label) => ({ level: label }) },
-    serializers: { err: (error: unknown) => redactor.json(describeError(error)) },
-  });
+  return pino(
+    {
+      name,
+      level,
+      base: { pid: process.pid },
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      serializers: { err: describeError },
+      // The finished line, so that no message, member or child's binding can go round it.
+      hooks: { streamWrite: (line) => `${JSON.stringify(redactor.json(JSON.parse(line)))}\n` },
+    },
+    destination,
+  );
+}
+
+/** For code that has held a run's credential, which an error can quote and no pattern need know. */
+export function logKnowing(log: Logger, { builtIn }: Redactor): Logger {
+  return log.child({}, { serializers: { err: (error: unknown) => builtIn.json(describeError(error)) } });
 }

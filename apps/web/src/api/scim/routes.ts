@@ -9,6 +9,7 @@ import {
 } from "@remit/services";
 import type { Api } from "../app.ts";
 import { readBody } from "../input.ts";
+import { ERROR_REDACTOR } from "../problem.ts";
 import { publicError } from "../public-error.ts";
 
 const BASE = "/api/scim/v2/:org";
@@ -29,7 +30,7 @@ function errorResponse(error: RemitError): Response {
     schemas: ["urn:ietf:params:scim:api:messages:2.0:Error"],
     status: String(status),
     scimType: error instanceof ScimError ? error.scimType : undefined,
-    detail: error.message,
+    detail: ERROR_REDACTOR.text(error.message),
   };
   return scimResponse(body, status, {
     ...(status === 401 && { "www-authenticate": "Bearer" }),

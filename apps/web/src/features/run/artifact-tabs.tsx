@@ -10,6 +10,7 @@ import { VirtualList } from "../../components/virtual-list.tsx";
 import { type DiffLine, parsePatch } from "../../lib/diff.ts";
 import { plural } from "../../lib/format.ts";
 import { useClient } from "../../lib/queries.ts";
+import { HeldDiff } from "../artifacts/held-diff.tsx";
 
 const KINDS = {
   diff: { route: "getRunDiff", icon: FileDiff, suffix: "patch", blank: "The agent changed no files." },
@@ -34,15 +35,16 @@ function Artifact({
 }): ReactNode {
   const { route, icon, suffix, blank } = KINDS[kind];
   const client = useClient();
-  const size = run.artifacts.find((artifact) => artifact.kind === kind)?.size;
+  const { size, quarantined } = run.artifacts.find((artifact) => artifact.kind === kind) ?? {};
+  const input = { run_id: run.id, ...(quarantined && { review: true }) };
   const content = useQuery({
     queryKey: [route, run.id],
-    queryFn: async () => new Response(await client.call(route, { run_id: run.id })).text(),
+    queryFn: async () => new Response(await client.call(route, input)).text(),
     enabled: size !== undefined && size > 0 && size <= MAX_SHOWN_BYTES,
     staleTime: "static",
   });
   const download = (
-    <a href={client.href(route, { run_id: run.id })} download={`${run.id}.${suffix}`} className="link">
+    <a href={client.href(route, input)} download={`${run.id}.${suffix}`} className="link">
       Download
     </a>
   );
@@ -118,7 +120,9 @@ function Log({ text, download }: Shown): ReactNode {
 }
 
 export function DiffTab({ run }: { run: Run }): ReactNode {
-  return <Artifact run={run} kind="diff" view={Patch} />;
+  const diff = <Artifact run={run} kind="diff" view={Patch} />;
+  const held = run.artifacts.some(({ kind, quarantined }) => kind === "diff" && quarantined);
+  return held ? <HeldDiff run={run}>{diff}</HeldDiff> : diff;
 }
 
 export function LogTab({ run }: { run: Run }): ReactNode {

@@ -16,6 +16,9 @@ const MOST_LINKED = 5;
 
 export function Continue({ run }: { run: Run }): ReactNode {
   const [org, router, create] = [useOrg(), useRouter(), useCreate()];
+  const held = run.artifacts.some(({ kind, quarantined }) => kind === "diff" && quarantined);
+  const refusal =
+    useRefusal("runs:create", run.team_id) ?? (held ? "Its diff is quarantined. Release that first." : null);
   async function start(values: FormValues): Promise<void> {
     const { id } = await create("continueRun", {
       run_id: run.id,
@@ -28,7 +31,7 @@ export function Continue({ run }: { run: Run }): ReactNode {
   return (
     <FormDialog
       opener={
-        <Button refusal={useRefusal("runs:create", run.team_id)}>
+        <Button refusal={refusal}>
           <MessageSquarePlus aria-hidden /> Continue
         </Button>
       }

@@ -14,6 +14,8 @@ import { summariseCall } from "../../lib/call-input.ts";
 import { titleOf } from "../../lib/format.ts";
 import { REFRESH_MS, useRead } from "../../lib/queries.ts";
 import { type CallRow, foldEvents, isWaiting } from "../../lib/timeline.ts";
+import { FilesTab } from "../artifacts/files-tab.tsx";
+import { QuarantineNotice } from "../artifacts/quarantine.tsx";
 import { EvidenceTab } from "../evidence/evidence-tab.tsx";
 import { Mark, useCheck } from "../evidence/mark.tsx";
 import { Erased } from "../forgetting/run-keeping.tsx";
@@ -24,7 +26,15 @@ import { SpecTab } from "./spec-tab.tsx";
 import { TimelineTab } from "./timeline-tab.tsx";
 import { useRunEvents } from "./use-run-events.ts";
 
-const TABS = { timeline: "Timeline", diff: "Diff", cost: "Cost", spec: "RunSpec", log: "Log", evidence: "Evidence" };
+const TABS = {
+  timeline: "Timeline",
+  diff: "Diff",
+  files: "Files",
+  cost: "Cost",
+  spec: "RunSpec",
+  log: "Log",
+  evidence: "Evidence",
+};
 const PLACE = {
   tab: parseAsStringLiteral(Object.keys(TABS) as (keyof typeof TABS)[]).withDefault("timeline"),
   /** The `seq` of a call's decision, or the call's id. */
@@ -77,7 +87,9 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
     if (call === null && waitingSeq && matchMedia(SIDE_BY_SIDE).matches) void setPlace({ call: waitingSeq });
   }, [call, waitingSeq, setPlace]);
 
-  const lacking = events.find((event) => event.type === "artifact.failed")?.payload.message;
+  const lacking = events
+    .filter((event) => event.type === "artifact.failed")
+    .find(({ payload }) => tab === (payload.kind === "file" ? "files" : payload.kind))?.payload.message;
   const inView = tab === "timeline" && selected !== undefined && isWaiting(selected);
   const shown = run.erased && !KEPT.has(tab) ? null : tab;
   return (
@@ -89,7 +101,8 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
         mark={<Mark check={check} open={() => setPlace({ tab: "evidence" })} />}
       />
       {waiting && !inView && <Waiting row={waiting} review={() => setPlace({ tab: "timeline", call: waitingSeq })} />}
-      {tab === "diff" && lacking && (
+      <QuarantineNotice run={run} tab={tab} open={(next) => setPlace({ tab: next })} />
+      {lacking && (
         <Notice tone="wait">
           <AgentText>{lacking}</AgentText>
         </Notice>
@@ -105,6 +118,7 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
             />
           )}
           {shown === "diff" && <DiffTab run={run} />}
+          {shown === "files" && <FilesTab run={run} />}
           {shown === "cost" && <CostTab run={run} events={events} />}
           {shown === "spec" && <SpecTab run={run} />}
           {shown === "log" && <LogTab run={run} />}

@@ -15,6 +15,7 @@ const SECTIONS: [to: string, name: string, needs: Permission][] = [
   ["teams", "Teams", "org:read"],
   ["roles", "Roles", "org:read"],
   ["repositories", "Repositories", "repositories:read"],
+  ["redaction", "Redaction", "org:read"],
   ["retention", "Retention", "org:read"],
   ["tokens", "Service tokens", "tokens:manage"],
   ["sso", "Single sign-on", "sso:manage"],
