@@ -7,7 +7,9 @@ import type { Grant } from "@remit/contracts";
 import { assumeTenant, openAuthStore } from "@remit/db";
 import { bootstrapOrganisation, openPlatform, readSettings, verifyDomainAsOperator } from "@remit/services";
 import { addSignedInMember } from "@remit/testkit/stack";
+import postgres from "postgres";
 import { publishedEnvironment } from "../../apps/cli/src/local/data-folder.ts";
+import { serverPassword } from "../../apps/cli/src/local/password.ts";
 import { freePort } from "../../apps/cli/src/local/ports.ts";
 import { startMailbox } from "./mailbox.ts";
 
@@ -53,6 +55,12 @@ export async function startInstall() {
       const then = new Date(Date.now() - 3_600_000);
       await store.db.update(store.schema.session).set({ createdAt: then, factorAt: then });
       await store.close();
+    },
+    /** Changes the organisation's tree, as whoever owns this install's database could. */
+    async rewriteLog(orgId: string) {
+      const login = { username: "postgres", password: serverPassword(join(place.REMIT_DATA_DIR, "postgres")) };
+      const sql = postgres(Object.assign(new URL(platform.settings.appDatabaseUrl), login).href);
+      await sql`update log_leaves set hashes = sha256(hashes) where org_id = ${orgId}`.finally(() => sql.end());
     },
     linkMailedTo: mailbox.linkMailedTo,
     async stop() {

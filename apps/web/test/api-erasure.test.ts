@@ -58,6 +58,8 @@ test("content that is gone with no erasure on record is a fault, and is never ca
   expect(await faultsOf(org, lost)).toEqual([{ seq: 2, fault: "missing_payload" }, null]);
   expect(await org.run(lost)).toMatchObject({ erased: null, task: expect.stringContaining("missing") });
 
+  expect((await org.call("verifyRun", { run_id: lost })).faults).toMatchObject([{ stream: lost }]);
+
   await stack.admin`delete from event_payloads where stream = ${org.tenant.orgId} and seq = 1`;
   expect(await faultsOf(org, erased)).toEqual([null, { seq: 1, fault: "missing_payload" }]);
   expect((await org.call("searchTrail", { type: "org.created" })).items[0]!.summary).toContain("no erasure accounts");

@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { hasPayload } from "@remit/contracts";
+import { linesOf, verifyEvidence } from "@remit/core/evidence";
 import { type Script, steps } from "@remit/testkit";
 import { Redis } from "ioredis";
 import { expect, test } from "vitest";
@@ -129,6 +130,17 @@ test("no word of an erased run is left in any store, and every reader still answ
   expect(emptied.map(({ summary }) => summary)).toEqual(Array(3).fill(expect.stringContaining("was erased in event")));
   expect(await textOf(org.call("exportTrailCsv", {}))).toContain(emptied[0]!.summary);
   expect(await textOf(org.call("exportTrailLines", {}))).toContain('"payload":null');
+
+  expect(await org.call("verifyRun", { run_id: id })).toMatchObject({
+    ok: true,
+    runs: { erased: 1 },
+    calls: { total: 5, checked: 0, not_replayable: 5 },
+  });
+  const { key } = await org.call("getLog", {});
+  for (const file of [await org.call("exportRun", { run_id: id }), await org.call("exportEvidence", {})])
+    expect(await verifyEvidence(linesOf(file), { keys: [key] })).toMatchObject({ faults: [], runs: { erased: 1 } });
+  expect(await textOf(org.call("getRunReport", { run_id: id }))).toContain("Its content was erased");
+  expect((await org.call("listEvents", {})).items.filter(({ stream }) => stream === id)).toMatchObject(after);
 });
 
 test("a worker expires a run, and a later follow-up is told nothing of it", async () => {

@@ -108,7 +108,7 @@ test("it tells what was refused, and who approved or refused what", () => {
 
 test("it claims no more than the check found", () => {
   const words = (rest: Partial<Verification>) => wordsOf(renderReport([story("plain")], checked(rest)));
-  expect(words({})).toMatch(/passed its check.*But it is not witnessed/);
+  expect(words({})).toMatch(/passed its check.*But .*it is not witnessed/);
   expect(words({ witnessed: true })).not.toMatch(/not witnessed/i);
   expect(
     words({

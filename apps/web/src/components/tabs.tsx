@@ -25,12 +25,12 @@ export function Tabs<Key extends string>({
       className="card flex min-h-0 flex-1 flex-col overflow-hidden"
     >
       <div className="flex items-center justify-between border-b px-1.5 sm:px-2">
-        <Radix.List aria-label={label} className="flex flex-wrap">
+        <Radix.List aria-label={label} className="flex flex-wrap max-sm:flex-1">
           {Object.entries<string>(tabs).map(([key, name]) => (
             <Radix.Trigger
               key={key}
               value={key}
-              className="-mb-px h-10 border-b-2 border-transparent px-2.5 font-medium text-muted -outline-offset-2 hover:text-ink aria-selected:border-accent aria-selected:text-ink"
+              className="-mb-px h-10 border-b-2 border-transparent px-0.5 font-medium text-muted -outline-offset-2 hover:text-ink aria-selected:border-accent aria-selected:text-ink max-sm:grow sm:px-2.5"
             >
               {name}
             </Radix.Trigger>

@@ -1,4 +1,4 @@
-import type { Verification } from "@remit/contracts";
+import { ApiError, type Verification } from "@remit/contracts";
 import type { Tone } from "../components/badge.tsx";
 import { plural } from "./format.ts";
 
@@ -17,7 +17,11 @@ export function resultOf({ data, error, isFetching }: Check): Verification | und
 export function markOf(check: Check): { label: string; tone: Tone; caveats: string[] } {
   const result = resultOf(check);
   if (check.isFetching) return { label: "Checking", tone: "plain", caveats: [] };
-  if (check.error) return { label: "Could not be checked", tone: "wait", caveats: [] };
+  if (check.error) {
+    // The signer stops when it finds that history was rewritten or cut.
+    const stopped = check.error instanceof ApiError && check.error.problem.code === "log_stopped";
+    return { label: "Could not be checked", tone: stopped ? "bad" : "wait", caveats: [] };
+  }
   if (!result) return { label: "Not checked", tone: "plain", caveats: [] };
   if (!result.ok) return { label: "Failed its check", tone: "bad", caveats: [] };
   const { runs, calls, witnessed } = result;

@@ -21,7 +21,7 @@ export function verdict(verification: Verification): Markup {
 ${list(faults.map((one) => fault(one, verification)))}</section>`;
   }
   const cautions = [
-    !witnessed && "it is not witnessed",
+    !witnessed && "nothing kept outside Remit has vouched for it (it is not witnessed)",
     calls.not_replayable > 0 && `${count(calls.not_replayable, "decision")} could not be worked out again`,
     runs.erased > 0 && `the content of ${count(runs.erased, "run")} was erased`,
     runs.unfinished > 0 && `${count(runs.unfinished, "run")} had not ended`,

@@ -57,6 +57,13 @@ function remarks(call: CallStory): Content[] {
   ].map((remark) => remark && markup`<p class="small">${remark}</p>`);
 }
 
+/** The gate quotes its subject in backticks. If the subject has backticks of its own, all of them stay in view. */
+function reason({ decision }: CallStory): Content {
+  const text = shortened(decision.reason, LONGEST_TARGET);
+  const [, before, subject, after] = /^([^`]*)`([^`]+)`([^`]*)$/.exec(text) ?? [];
+  return subject ? [before, code(subject), after] : text;
+}
+
 function votes({ votes: all }: CallStory): Markup[] {
   return all.map(
     ({ by, at, approve, note, voided }) =>
@@ -70,7 +77,7 @@ function votes({ votes: all }: CallStory): Markup[] {
 export function stepInFull(call: CallStory, number: number): Markup {
   const tone = wasRefused(call) ? "bad" : call.outcome ? "good" : "wait";
   return markup`<div class="step ${tone}"><p class="small">Step ${number}, ${moment(call.at)}</p>${asked(call)}
-<p><strong>${answer(call)}.</strong> ${call.decision.verdict === "ask" && "Why a person was asked: "}${shortened(call.decision.reason, LONGEST_TARGET)}</p>${votes(call)}</div>`;
+<p><strong>${answer(call)}.</strong> ${call.decision.verdict === "ask" && "Why a person was asked: "}${reason(call)}</p>${votes(call)}</div>`;
 }
 
 export function stepTable(calls: readonly CallStory[]): Markup {

@@ -44,7 +44,7 @@ export const eraseRun = defineOperation({
     const obstacle = await obstacleTo(db, run_id);
     if (obstacle) throw obstacle;
     if (confirm !== shortId(run_id) && confirm !== run_id) {
-      throw new RemitError("invalid_input", "confirm: must be the first 8 characters of the run's id.");
+      throw new RemitError("invalid_input", "To erase the run, confirm with the first 8 characters of its id.");
     }
     const erased = await eraseBatch(context, eq(runs.id, run_id), "request");
     return { erased, remaining: 0, skipped: { live: 0, held: 0 } };
@@ -66,7 +66,7 @@ export const purgeRepository = defineOperation({
   async handle(context, { name, confirm }) {
     const { db, platform, audit } = context;
     const id = await repositoryNamed(db, name);
-    if (confirm !== name) throw new RemitError("invalid_input", "confirm: must be the repository's name.");
+    if (confirm !== name) throw new RemitError("invalid_input", "To purge the repository, confirm with its name.");
     await lockForgetting(db);
     const hold = await holdOver(db, id);
     if (hold) throw hold;

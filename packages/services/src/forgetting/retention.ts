@@ -38,7 +38,7 @@ export const setRetention = defineOperation({
     await lockForgetting(db);
     const { slug, retentionDays } = await organisationRow(db);
     if (shortens(retentionDays, days) && confirm !== slug) {
-      throw new RemitError("invalid_input", "confirm: must be the organisation's slug, since this erases older runs.");
+      throw new RemitError("invalid_input", "This erases older runs, so confirm with the organisation's slug.");
     }
     if (days === retentionDays) return { days };
     await db.update(organisations).set({ retentionDays: days });

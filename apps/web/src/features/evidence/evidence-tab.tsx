@@ -9,7 +9,7 @@ import { Notice } from "../../components/notice.tsx";
 import { Facts, Section } from "../../components/page.tsx";
 import { Loading } from "../../components/states.tsx";
 import { messageOf } from "../../lib/api.ts";
-import { resultOf } from "../../lib/evidence-mark.ts";
+import { markOf, resultOf } from "../../lib/evidence-mark.ts";
 import { formatCount, formatDate, plural } from "../../lib/format.ts";
 import { useOrg, useRead } from "../../lib/queries.ts";
 import { Keeping } from "../forgetting/run-keeping.tsx";
@@ -82,7 +82,7 @@ function Result({ check }: { check: UseQueryResult<Verification> }): ReactNode {
   if (result?.ok) return <Passed result={result} />;
   if (result) return <Faults faults={result.faults}>The record failed its check. Do not rely on this page.</Faults>;
   if (check.isFetching || !check.error) return <Loading />;
-  return <Notice tone="wait">The record could not be checked. {messageOf(check.error)}</Notice>;
+  return <Notice tone={markOf(check).tone}>The record could not be checked. {messageOf(check.error)}</Notice>;
 }
 
 function Offline({ run_id }: { run_id: string }): ReactNode {

@@ -23,13 +23,17 @@ export function Mark({ check, open }: { check: Check; open: () => unknown }): Re
   const { label, tone, caveats } = markOf(check);
   const Icon = tone === "good" ? ShieldCheck : tone === "bad" ? ShieldAlert : ShieldQuestion;
   return (
-    <button type="button" onClick={open} className="flex min-h-6 flex-wrap items-center gap-x-1.5 hover:underline">
+    <button
+      type="button"
+      onClick={open}
+      className="flex min-h-6 flex-wrap items-center gap-x-0.5 gap-y-1 hover:underline"
+    >
       <span className="sr-only">Evidence: </span>
       <Badge tone={tone}>
         <Icon aria-hidden className="size-3" strokeWidth={2.5} />
         {label}
       </Badge>{" "}
-      {caveats.join(", ")}
+      {caveats.length > 0 && <Badge>{caveats.join(", ")}</Badge>}
     </button>
   );
 }

@@ -62,13 +62,12 @@ function SelfCheck({ log: { self_check, self_check_due } }: { log: Log }): React
       <p>Remit checks every event, decision and artifact on a schedule. That is its own word, and no witness.</p>
       {self_check ? <LastCheck check={self_check} /> : <Notice>None has been made yet.</Notice>}
       <ErrorNotice error={request.error} />
-      <Button
-        refusal={useRefusal("ledger:read")}
-        inactive={self_check_due || request.isPending}
-        onClick={() => request.mutate()}
-      >
-        {self_check_due ? "Checking" : "Check now"}
+      <Button refusal={useRefusal("ledger:read")} inactive={request.isPending} onClick={() => request.mutate()}>
+        Check now
       </Button>
+      <span role="status" className="ml-3 text-muted">
+        {self_check_due && "A check is waiting for a worker, or under way."}
+      </span>
     </Section>
   );
 }
