@@ -4,7 +4,11 @@ import { expect, shell, test } from "./support/fixtures.ts";
 import { alert, button, confirm, dialog, field, fill, link, panel, row, runStatus, tab } from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
-test("an admin adds a pattern, and reviews and releases what a run made with a match of it", async ({ page, org, startRun }) => {
+test("an admin adds a pattern, and reviews and releases what a run made with a match of it", async ({
+  page,
+  org,
+  startRun,
+}) => {
   await page.goto(`${org.url}/settings/redaction`);
   await button(page, "Add a pattern").click();
   await fill(page, { Name: "acme", Pattern: ".+" });

@@ -131,8 +131,9 @@ test("a run's diff is kept though it fills the storage, and then no run starts",
   const org = await orgWithAgent();
   await setLimits(platform, { slug: org.slug, storage_mb: 1 });
   const run = await launch(stack, org);
-  await finish(run, "+ line\n".repeat(200_000));
-  expect(await org.text("getRunDiff", run.id)).toHaveLength(1_400_000);
+  const head = "diff --git a/a b/a\nnew file mode 100644\n--- /dev/null\n+++ b/a\n@@ -0,0 +1,200000 @@\n";
+  await finish(run, head + "+ line\n".repeat(200_000));
+  expect(await org.text("getRunDiff", run.id)).toHaveLength(head.length + 1_400_000);
   expect(await codeOf(org.queue())).toBe("quota_exceeded");
   await setLimits(platform, { slug: org.slug, storage_mb: 2 });
   expect((await org.queue()).status).toBe("queued");
@@ -184,6 +185,7 @@ async function usedOrg() {
   await org.call("createInvitation", { email: "invited@example.com", grants: [{ role: "reader" }] });
   const run = await launch(stack, org);
   await finish(run);
+  await org.call("verifyRun", { run_id: run.id });
   await org.call("rerun", { run_id: run.id });
   const id = `made-for-${org.slug}`;
   await stack.admin`insert into auth.user (id, name, email, managed_by) values (${id}, 'Member', ${`${id}@example.com`}, ${org.tenant.orgId})`;
@@ -213,6 +215,8 @@ test("deleting leaves no row, key or file of the organisation, even after a cras
   expect(await rowsOf(kept)).toEqual(before);
   for (const name of ["blobs", "sources"])
     expect([gone, kept].map((org) => existsSync(folder(name, org)))).toEqual([false, true]);
+  const paths = readdirSync(platform.settings.dataDir, { recursive: true, encoding: "utf8" });
+  expect(paths.filter((path) => path.includes(gone.tenant.orgId))).toEqual([]);
   expect(await codeOf(gone.call("getViewer", {}))).toBe("unauthenticated");
   await expect(deleteOrganisation(platform, gone.slug)).rejects.toThrow("There is no organisation");
 });

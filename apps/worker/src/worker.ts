@@ -2,7 +2,17 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { createEgress } from "@remit/egress";
 import { createBubblewrapProvider, SandboxError, type SandboxProvider } from "@remit/sandbox";
-import { claimRun, egressOptions, expireRuns, JOBS_TOPIC, type Platform, sandboxOptions } from "@remit/services";
+import {
+  checkLogs,
+  claimRun,
+  egressOptions,
+  expireRuns,
+  JOBS_TOPIC,
+  type Platform,
+  sandboxOptions,
+  SELF_CHECK_TOPIC,
+  signLogs,
+} from "@remit/services";
 import type { WorkerContext } from "./context.ts";
 import { openJobs } from "./jobs.ts";
 import { holdRun } from "./run.ts";
@@ -10,6 +20,10 @@ import { sweepLeases, sweepSandboxes } from "./sweep.ts";
 
 const DISPATCH_MS = 1000;
 const EXPIRY_MS = 10 * 60_000;
+/** A checkpoint must follow an event within two seconds. */
+const SIGN_MS = 500;
+/** For self-checks, and for a log that the signer refused, which may have been put right. */
+const REVISIT_MS = 60_000;
 
 /** A failed check is made again for each run, so a fix needs no restart. */
 function sandboxCheck(provider: SandboxProvider): () => Promise<void> {
@@ -66,6 +80,13 @@ export async function startWorker(platform: Platform): Promise<{ stop(): Promise
     repeat(context, "leases", sweepMs, () => sweepLeases(context)),
     repeat(context, "sandboxes", sweepMs, () => sweepSandboxes(context)),
     repeat(context, "retention", EXPIRY_MS, () => expireRuns(platform, closing.signal)),
+    repeat(context, "signing", SIGN_MS, async () => {
+      while ((await signLogs(platform, { stoppedToo: false })) && !closing.signal.aborted);
+    }),
+    repeat(context, "refused-logs", REVISIT_MS, async () => {
+      await signLogs(platform, { stoppedToo: true });
+    }),
+    repeat(context, SELF_CHECK_TOPIC, REVISIT_MS, () => checkLogs(platform, closing.signal)),
   ];
 
   return {

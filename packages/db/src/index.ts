@@ -5,3 +5,4 @@ export { DatabaseError, withoutValues } from "./errors.ts";
 export { provisionDatabase, type ProvisionOptions } from "./provision.ts";
 export * from "./schema/index.ts";
 export { assumeTenant, type Tenant, type TenantDb } from "./tenant.ts";
+export { takingTurns } from "./turns.ts";

@@ -31,3 +31,7 @@ export { verifyDomainAsOperator } from "./sso/domains.ts";
 export { operatorOf } from "./organisations/operator.ts";
 export { recordForgery } from "./access/forgery.ts";
 export { expireRuns } from "./forgetting/retention.ts";
+export { checkLogs, SELF_CHECK_TOPIC } from "./evidence/self-check.ts";
+export { type RestartedLog, restartLog } from "./log/restart.ts";
+export { type RotatedKey, rotateSigningKey } from "./log/rotate.ts";
+export { signLogs } from "./log/sweep.ts";

@@ -12,7 +12,7 @@ const WHY: Partial<Record<string, string>> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text. Save it as UTF-8",
 };
 
-function cannotRead(path: string, error: unknown): Error {
+export function cannotRead(path: string, error: unknown): Error {
   const { code = "", message } = error as NodeJS.ErrnoException;
   return new Error(`Cannot read ${path}: ${WHY[code] ?? message}.`);
 }

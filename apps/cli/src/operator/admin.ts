@@ -1,4 +1,4 @@
-import type { HostedOrganisation, LimitChanges } from "@remit/services";
+import type { HostedOrganisation, LimitChanges, RestartedLog, RotatedKey } from "@remit/services";
 import { onHost } from "./on-host.ts";
 
 interface OnOrganisation {
@@ -45,4 +45,16 @@ export async function recover({
 
 export async function verifyDomain({ org: slug, ...request }: OnOrganisation & { domain: string }): Promise<void> {
   await onHost((services, platform) => services.verifyDomainAsOperator(platform, { slug, ...request }));
+}
+
+export function rotateKey(request: { reason?: string }): Promise<RotatedKey[]> {
+  return onHost((services, platform) => services.rotateSigningKey(platform, request));
+}
+
+export function restartLog(request: {
+  slug: string;
+  reason: string;
+  lastCheckpoint: string | undefined;
+}): Promise<RestartedLog> {
+  return onHost((services, platform) => services.restartLog(platform, request));
 }

@@ -117,6 +117,18 @@ export async function scene(stack: Stack) {
     exportTrailLines: {},
     getLimits: {},
     closeOrganisation: { confirm: org.slug },
+    getLog: {},
+    getCheckpoint: {},
+    listCheckpoints: {},
+    proveInclusion: { stream: run_id, seq: 1 },
+    proveConsistency: { from: 1 },
+    listLeaves: {},
+    requestSelfCheck: {},
+    listEvents: {},
+    exportRun: { run_id },
+    exportEvidence: { repository: "shop" },
+    verifyRun: { run_id },
+    getRunReport: { run_id },
     ...more,
   });
   const attempt = (client: Pick<typeof org, "call">, name: RouteName) =>

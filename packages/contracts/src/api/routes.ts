@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { approvalRoutes } from "./approvals.ts";
 import { artifactRoutes } from "./artifacts.ts";
+import { evidenceRoutes } from "./evidence.ts";
 import { forgettingRoutes } from "./forgetting.ts";
 import { redactionRoutes } from "./redaction.ts";
 import { hostingRoutes } from "./hosting.ts";
@@ -35,6 +36,7 @@ export const routes = {
   ...artifactRoutes,
   ...redactionRoutes,
   ...forgettingRoutes,
+  ...evidenceRoutes,
 };
 
 export type RouteName = keyof typeof routes;

@@ -46,7 +46,10 @@ export class Teller {
     const { story } = this;
     if (decision.verdict === "ask") this.#heldRequests.add(decision.request_id);
     const plain = decision.verdict === "allow" && !decision.grants_used;
-    if (story.calls.length >= (plain ? MOST_CALLS : 2 * MOST_CALLS)) return void story.callsLeftOut++;
+    if (story.calls.length >= (plain ? MOST_CALLS : 2 * MOST_CALLS)) {
+      story.callsLeftOut++;
+      return;
+    }
     const grantedBy = (decision.grants_used ?? []).flatMap(({ approval_id }) => this.#approvers.get(approval_id) ?? []);
     const call = { seq: event.seq, at: event.at, decision, unreplayable, grantedBy: [...new Set(grantedBy)] };
     const told = { ...call, votes: [], voters: [], outcome: null, released: false, failed: null };

@@ -6,7 +6,10 @@ import { matchRules, matchToolName } from "./match.ts";
 import { type Ruling, rulingsOf, strictest } from "./ruling.ts";
 import { strictestTerms } from "./terms.ts";
 
-/** Recorded with every decision. Raise it whenever the same policy and call could get another verdict. */
+/**
+ * Recorded with every decision. Raise it whenever the same RunSpec, call and facts could get another verdict, deciding
+ * stage or rule, terms of approval or use of grants. If not, the verifier takes older evidence for a forgery.
+ */
 export const ENGINE_VERSION = 2;
 
 export type { Judgement };

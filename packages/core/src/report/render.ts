@@ -49,6 +49,7 @@ function overview(stories: RunStory[]): Markup {
 
 function coverage(stories: RunStory[], { ok, runs }: Verification): Markup | false {
   if (ok && runs.total === 0) return markup`<p>The evidence holds no run.</p>`;
+  if (stories.length === 0) return markup`<p>No run's record can be trusted, so this report tells of none.</p>`;
   return (
     stories.length < runs.total &&
     markup`<p><strong>This report tells of ${stories.length} of the ${count(runs.total, "run")} in the evidence.</strong></p>`

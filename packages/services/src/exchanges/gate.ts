@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import type { GateFacts, RunSpec, Verdict } from "@remit/contracts";
 import { canonicalJson, capStrings, decideCall, ENGINE_VERSION } from "@remit/core";
 import { approvals, toolCalls } from "@remit/db";
@@ -40,6 +41,7 @@ export async function gateCall(
     tier: spec.tier,
     tainted: false,
     autonomous: spec.autonomous,
+    ...(call.truncated && { truncated: true }),
     counters: {
       tool_calls: run.toolCalls + position,
       tokens: run.tokens,
@@ -60,7 +62,8 @@ export async function gateCall(
 
   const id = randomUUID();
   const recorded = capStrings(redactor.json(input), MAX_INPUT_TEXT);
-  const exact = JSON.stringify(recorded) === JSON.stringify(input);
+  // A verifier will replay what it reads back, and JSON has no way to write a number such as 1e999.
+  const exact = isDeepStrictEqual(JSON.parse(JSON.stringify(recorded ?? null)), input);
   const inputDigest = await platform.vault.digest(db, wholeInput(input));
   const denial = verdict === "deny" ? `Remit denied this call, so it did not run. ${decision.reason}` : null;
   const sealed =

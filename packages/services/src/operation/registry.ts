@@ -5,6 +5,7 @@ import { countApprovals, listApprovals } from "../approvals/inbox.ts";
 import { getApproval } from "../approvals/read.ts";
 import { approve, deny } from "../approvals/vote.ts";
 import { artifactOperations } from "../artifacts/operations.ts";
+import { evidenceOperations } from "../evidence/operations.ts";
 import { forgettingOperations } from "../forgetting/operations.ts";
 import { redactionOperations } from "../redaction/operations.ts";
 import { listConnections } from "../connections/read.ts";
@@ -147,4 +148,5 @@ export const operations: Registry = {
   ...artifactOperations,
   ...redactionOperations,
   ...forgettingOperations,
+  ...evidenceOperations,
 };

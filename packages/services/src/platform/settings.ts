@@ -40,6 +40,7 @@ const Environment = z.object({
   REMIT_ORG_REQUESTS_PER_MINUTE: limit(30_000),
   REMIT_ORG_STORAGE_MB: limit(null),
   REMIT_LEASE_SECONDS: whole(2, 600).default(15),
+  REMIT_SELF_CHECK_HOURS: whole(1, 8760).default(24),
   REMIT_SANDBOX_MEMORY_MB: whole(256, 1_048_576).default(4096),
   REMIT_SANDBOX_PROCESSES: whole(64, 65_536).default(1024),
   REMIT_BWRAP: z.string().optional(),
@@ -82,6 +83,8 @@ export interface Settings {
   /** For an organisation that the operator has given none of its own. */
   orgLimits: OrgLimits;
   leaseSeconds: number;
+  /** From the end of an organisation's self-check to its next. */
+  selfCheckHours: number;
   sandboxLimits: { memoryBytes: number; processes: number; tempBytes: number };
   bwrap: string | undefined;
   /** Holds the folders that custom harnesses may name. */
@@ -124,6 +127,7 @@ export function readSettings(environment: Record<string, string | undefined>): S
       storage_mb: env.REMIT_ORG_STORAGE_MB,
     },
     leaseSeconds: env.REMIT_LEASE_SECONDS,
+    selfCheckHours: env.REMIT_SELF_CHECK_HOURS,
     sandboxLimits: { memoryBytes, processes: env.REMIT_SANDBOX_PROCESSES, tempBytes: memoryBytes / 4 },
     bwrap: env.REMIT_BWRAP,
     harnessDir: env.REMIT_HARNESS_DIR && resolve(env.REMIT_HARNESS_DIR),

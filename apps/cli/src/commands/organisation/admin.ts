@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { printResult } from "../../output/result.ts";
 import { fields, table } from "../../output/table.ts";
+import { readCheckpoint } from "../../witness/files.ts";
 import { changing, type Outcome, said } from "./action.ts";
 
 const loadHost = () => import("../../operator/admin.ts");
@@ -37,8 +38,54 @@ function hostedTable(organisations: Hosted[]): string {
 const one = (organisation: Hosted): Outcome => [organisation, hostedTable([organisation])];
 const all = (organisations: Hosted[]): Outcome => [organisations, hostedTable(organisations)];
 
+const org = ["--org <slug>", "the organisation's short name"] as const;
+
+async function rotateKey(host: Host, options: { reason?: string }): Promise<Outcome> {
+  const rotated = await host.rotateKey(options);
+  const rows = rotated.map(({ slug, key }) => [
+    slug,
+    key ?? "unchanged: its secret is lost. See `remit admin restart-log`.",
+  ]);
+  return [
+    rotated,
+    `${table(["ORG", "KEY"], rows)}\nOld keys still verify all evidence. Back up the data folder's keys again.`,
+  ];
+}
+
+async function restartLog(
+  host: Host,
+  options: { org: string; reason: string; lastCheckpoint?: string; yes?: true },
+): Promise<Outcome> {
+  const { org: slug, reason, lastCheckpoint: file, yes } = options;
+  if (!yes)
+    throw new Error(
+      `This starts a new log for ${slug}, which stops every watcher until its auditor accepts it. Add --yes to go on.`,
+    );
+  const log = await host.restartLog({
+    slug,
+    reason,
+    lastCheckpoint: file === undefined ? undefined : (await readCheckpoint(file)).text,
+  });
+  const old =
+    log.last_size === null
+      ? "no checkpoint"
+      : `${log.last_size} events signed, of which the first ${Math.min(log.kept, log.last_size)} are still there`;
+  const auditors = log.handed_over
+    ? "run `remit audit watch --accept-restart`"
+    : "need the new key from you, since the old one could not hand over";
+  return [log, fields({ "Old log": old, "New log": `${log.size} events`, Key: log.key, Auditors: auditors })];
+}
+
 export function addAdmin(admin: Command): void {
-  const org = ["--org <slug>", "the organisation's short name"] as const;
+  changing(admin, "rotate-key", "replace the key that signs every organisation's log").action(onHost(rotateKey));
+  admin
+    .command("restart-log")
+    .description("after a deliberate restore, start a new log that names the old one's last checkpoint")
+    .requiredOption(...org)
+    .requiredOption("--reason <text>", "why, for the audit trail")
+    .option("--last-checkpoint <file>", "the newest that anyone kept, if the data folder was restored too")
+    .option("--yes", "confirm it")
+    .action(onHost(restartLog));
   admin
     .command("orgs")
     .description("list the organisations, with their limits and use")

@@ -1,19 +1,22 @@
-import { randomUUID } from "node:crypto";
-import { lstat, open, rename, rm, writeFile } from "node:fs/promises";
-import { pipeline } from "node:stream/promises";
 import { type Client, TrailCategory, type TrailFilter } from "@remit/contracts";
 import { type Command, Option } from "commander";
+import { save, toStdout } from "../../client/download.ts";
 import { memberAt } from "../../client/lookup.ts";
 import { collect, PAGE_SIZE } from "../../client/pages.ts";
 import { connect } from "../../client/session.ts";
 import { printResult } from "../../output/result.ts";
 import { shortTime } from "../../output/runs.ts";
-import { escapeLine, printExact } from "../../output/terminal.ts";
+import { escapeLine } from "../../output/terminal.ts";
 import { parseCount } from "../arguments.ts";
+import { addAuditLog } from "../evidence/audit-log.ts";
+import { exportEvidence, type PeriodOptions } from "../evidence/export.ts";
 import { action, changing, listed, type Outcome } from "./action.ts";
 
 type Filters = Omit<TrailFilter, "member_id"> & { member?: string };
-type ExportOptions = Filters & { format?: "csv" | "jsonl"; output: string; reason?: string };
+type ExportOptions = Filters & PeriodOptions & { format?: "csv" | "jsonl" | "evidence" };
+
+const OF_TRAIL = ["category", "type", "member", "from", "to", "search"] as const;
+const OF_EVIDENCE = ["repo", "since", "until", "checkpoint"] as const;
 
 async function filterOf(client: Client, { category, type, from, to, search, member }: Filters): Promise<TrailFilter> {
   return {
@@ -37,38 +40,21 @@ async function list(client: Client, { limit, ...filters }: Filters & { limit: nu
   ]);
 }
 
-function cutShort(): never {
-  throw new Error(
-    "The export was cut short: the connection broke, the disk is full, or you lost access. Run it again.",
-  );
-}
-
-/** The file appears only when it is whole. A link, a pipe or a device is written through, and never replaced. */
-async function save(body: ReadableStream<Uint8Array>, file: string): Promise<void> {
-  const inPlace = (await lstat(file).catch(() => null))?.isFile() === false;
-  const draft = inPlace ? file : `${file}.${randomUUID()}.part`;
-  const handle = await open(draft, "w", 0o600).catch(async ({ code }: NodeJS.ErrnoException) => {
-    await body.cancel();
-    throw new Error(`Cannot write ${file} (${code}). Give another with -o.`);
-  });
-  try {
-    await writeFile(handle, body).catch(cutShort);
-    if (!inPlace) await rename(draft, file);
-  } finally {
-    await handle.close();
-    if (!inPlace) await rm(draft, { force: true });
-  }
-}
-
-async function toStdout(body: ReadableStream<Uint8Array>): Promise<void> {
-  if (process.stdout.isTTY) return printExact(await new Response(body).text().catch(cutShort));
-  await pipeline(body, process.stdout, { end: false }).catch(
-    ({ code }: NodeJS.ErrnoException) => code === "EPIPE" || cutShort(),
-  );
-}
-
 async function exportTrail(options: ExportOptions, command: Command): Promise<void> {
-  const { output: file, reason, format = /\.csv$/i.test(file) ? "csv" : "jsonl" } = options;
+  const [ofTrail, ofEvidence] = [OF_TRAIL, OF_EVIDENCE].map((names) =>
+    names.find((name) => options[name] !== undefined),
+  );
+  if (ofEvidence || options.format === "evidence") {
+    const clash = ofTrail
+      ? `--${ofTrail}`
+      : options.format && options.format !== "evidence" && `--format ${options.format}`;
+    if (!clash) return exportEvidence(options, command);
+    throw new Error(
+      `${clash} is for the trail alone. Evidence holds whole runs, chosen by --repo, --since and --until.`,
+    );
+  }
+  const { output: file, reason, format = /\.csv$/i.test(file ?? "") ? "csv" : "jsonl" } = options;
+  if (file === undefined) throw new Error("Name the file to write with -o, or - for stdout.");
   const { client } = await connect();
   const route = format === "csv" ? "exportTrailCsv" : "exportTrailLines";
   const body = await client.call(route, await filterOf(client, options), { reason });
@@ -88,16 +74,22 @@ function withFilters(command: Command): Command {
 }
 
 export function addAudit(program: Command): void {
-  const audit = program
-    .command("audit")
-    .description("read and export the trail of sign-ins, changes, approvals and refusals");
+  const audit = program.command("audit").description("read and export the trail, and check the signed log");
   withFilters(audit.command("list").description("list the newest events"))
     .option("--limit <count>", "how many", parseCount, 50)
     .action(action(list));
-  withFilters(changing(audit, "export", "download the trail, oldest first"))
+  withFilters(changing(audit, "export", "download the trail or, with --repo, --since or --until, those runs' evidence"))
+    .option("--repo <name>", "evidence of one repository's runs")
+    .option("--since <date>", "evidence of the runs under way from this day or time on")
+    .option("--until <date>", "evidence of the runs under way before this day or time")
+    .option("--checkpoint <file>", "a kept checkpoint that the evidence should link to")
     .addOption(
-      new Option("--format <format>", "by default csv for a .csv file, and else jsonl").choices(["csv", "jsonl"]),
+      new Option(
+        "--format <format>",
+        "by default csv for a .csv file, and else jsonl; evidence alone is everything",
+      ).choices(["csv", "jsonl", "evidence"]),
     )
-    .requiredOption("-o, --output <file>", "the file to write, or - for stdout")
+    .option("-o, --output <file>", "the file to write, or - for stdout")
     .action(exportTrail);
+  addAuditLog(audit);
 }

@@ -1,4 +1,6 @@
 import type { Command } from "commander";
+import { addExport } from "../evidence/export.ts";
+import { addVerify } from "../evidence/verify.ts";
 import { addAdmin } from "./admin.ts";
 import { addArtifacts } from "./artifacts.ts";
 import { addAudit } from "./audit.ts";
@@ -16,7 +18,7 @@ import { addTokens } from "./tokens.ts";
 export function addOrganisationCommands(program: Command): void {
   for (const add of [addLogin, addMembers, addInvitations, addTeams, addRoles, addTokens, addShare, addSso, addAudit])
     add(program);
-  for (const add of [addArtifacts, addRedaction, addForgetting]) add(program);
+  for (const add of [addExport, addVerify, addArtifacts, addRedaction, addForgetting]) add(program);
   const admin = program.commands.find((command) => command.name() === "admin");
   if (admin) addAdmin(admin);
 }

@@ -1,0 +1,67 @@
+import {
+  type Checkpoint,
+  consistencyPath,
+  type GrowingTree,
+  isConsistent,
+  parseCheckpoint,
+  signerOf,
+} from "@remit/core/log";
+import { checkpoints, type TenantDb } from "@remit/db";
+import { desc } from "drizzle-orm";
+import { takeTurn } from "../operation/locks.ts";
+import type { Work } from "../operation/transact.ts";
+import { type Keyring, readKeyring } from "./keys.ts";
+import { type Memory, recall } from "./memory.ts";
+import { readHashes, readTree } from "./tree.ts";
+
+export type CheckpointRow = typeof checkpoints.$inferSelect;
+
+/** An organisation's log as the signer finds it. */
+export interface LogState {
+  memory: Memory;
+  keyring: Keyring;
+  tree: GrowingTree;
+  /** The database's newest checkpoint, which proves nothing by being there. */
+  row: CheckpointRow | undefined;
+  /** The checkpoints of this log that the signer is known to have made: the one it remembers, and the database's. */
+  signed: (Checkpoint & { text: string })[];
+}
+
+export async function latestCheckpoint(db: TenantDb): Promise<CheckpointRow | undefined> {
+  return (await db.select().from(checkpoints).orderBy(desc(checkpoints.number)).limit(1))[0];
+}
+
+/** Null unless one of these keys signed it, for the log that is in use. */
+export async function ownCheckpoint(
+  text: string | null | undefined,
+  { keys, origin }: Keyring,
+): Promise<LogState["signed"][number] | null> {
+  const checkpoint = parseCheckpoint(text ?? "");
+  if (!text || checkpoint?.origin !== origin) return null;
+  const newestFirst = keys.map(({ key }) => key).reverse();
+  return (await signerOf(checkpoint, newestFirst)) ? { ...checkpoint, text } : null;
+}
+
+/** Holds the log until the transaction ends. Writers of events never wait for it. */
+export async function lockLog({ platform, db }: Work): Promise<LogState> {
+  await takeTurn(db, "log");
+  const memory = await recall(platform, db);
+  const keyring = await readKeyring(platform, db, memory.keys);
+  const [tree, row] = [await readTree(db), await latestCheckpoint(db)];
+  const notes = [...new Set([memory.checkpoint, row?.note])];
+  const signed = await Promise.all(notes.map((note) => ownCheckpoint(note, keyring)));
+  return { memory, keyring, tree, row, signed: signed.filter((checkpoint) => checkpoint !== null) };
+}
+
+/** Why the stored tree must not be signed, if it must not. */
+export async function objectionTo(db: TenantDb, { tree, signed }: LogState): Promise<string | null> {
+  for (const last of signed) {
+    if (tree.size < last.size) {
+      return `The database has ${tree.size} of the ${last.size} events that were signed. It was restored from a backup, or cut.`;
+    }
+    if (!isConsistent(last, tree, await readHashes(db, consistencyPath(last.size, tree.size)))) {
+      return `The tree in the database does not extend the ${last.size} events that were signed. History was rewritten.`;
+    }
+  }
+  return null;
+}

@@ -1,0 +1,43 @@
+import { GrowingTree, HASH_BYTES, joinSubtrees, type Range, subtreesOf } from "@remit/core/log";
+import { logLeaves, type TenantDb } from "@remit/db";
+import { max, sql } from "drizzle-orm";
+
+/** Stands in for a hash that is gone from the database. No proof with it holds. */
+const MISSING = new Uint8Array(HASH_BYTES);
+
+/** Reads what is needed to give the hash of each of these nodes, in one query by primary key. */
+export async function readNodes(db: TenantDb, nodes: Range[]): Promise<(node: Range) => Uint8Array> {
+  const positions = new Set(nodes.flatMap((node) => subtreesOf(node).map(({ end }) => end)));
+  const rows = await db
+    .select({ position: logLeaves.position, hashes: logLeaves.hashes })
+    .from(logLeaves)
+    .where(sql`${logLeaves.position} = any(${`{${[...positions].join(",")}}`}::bigint[])`);
+  const stored = new Map(rows.map(({ position, hashes }) => [position, hashes]));
+  const subtree = ({ start, end }: Range): Uint8Array => {
+    const offset = Math.round(Math.log2(end - start)) * HASH_BYTES;
+    const hash = stored.get(end)?.subarray(offset, offset + HASH_BYTES);
+    return hash?.length === HASH_BYTES ? hash : MISSING;
+  };
+  const joined = new Map<string, Uint8Array>();
+  return (node) => {
+    const name = `${node.start}-${node.end}`;
+    const hash = joined.get(name) ?? joinSubtrees(subtreesOf(node).map(subtree));
+    joined.set(name, hash);
+    return hash;
+  };
+}
+
+export async function readHashes(db: TenantDb, nodes: Range[]): Promise<Uint8Array[]> {
+  return nodes.map(await readNodes(db, nodes));
+}
+
+export function readEdge(db: TenantDb, size: number): Promise<Uint8Array[]> {
+  return readHashes(db, subtreesOf({ start: 0, end: size }));
+}
+
+/** The stored tree, ready to take more leaves. */
+export async function readTree(db: TenantDb): Promise<GrowingTree> {
+  const [last] = await db.select({ position: max(logLeaves.position) }).from(logLeaves);
+  const size = last?.position ?? 0;
+  return new GrowingTree(size, await readEdge(db, size));
+}
