@@ -9,7 +9,7 @@ const AT = "2030-01-31T09:30:00.000Z";
 const policy = policyOf({ default: "allow", rules: [{ deny: { shell: ["rm"] } }, { ask: { shell: ["git push"] } }] });
 
 function call(command: string, rest: Partial<CallStory> = {}) {
-  const decision = { ...bash(command), ...judgeCall([policy], bash(command)) };
+  const decision = { stage: "policy", ...bash(command), ...judgeCall([policy], bash(command)) };
   const plain = { seq: 2, at: AT, unreplayable: null, votes: [], outcome: null, grantedBy: [], failed: null };
   return { ...plain, released: decision.verdict === "allow", decision, ...rest } as CallStory;
 }
@@ -20,7 +20,13 @@ const vote = (by: string, approve = true, note: string | null = null) => ({ by, 
 function story(text: string, rest: Partial<RunStory> = {}) {
   const named = { name: text, version: 1 };
   const artifact = { kind: "file", path: text, size: 1, findings: [{ cause: "secret", path: text }] };
-  const odd = { tool: text, verdict: "deny", reason: text, actions: [{ kind: "shell", target: text }] };
+  const odd = {
+    tool: text,
+    stage: "policy",
+    verdict: "deny",
+    reason: text,
+    actions: [{ kind: "shell", target: text }],
+  };
   return {
     spec: { run_id: text, agent: named, model: named, policies: [named], budget: { cost_nano_usd: 2e9 } },
     repository: text,
@@ -106,10 +112,33 @@ test("it tells what was refused, and who approved or refused what", () => {
   expect(words).toContain("$0.50 of a budget of $2.00");
 });
 
+test.each([
+  [{ stage: "budget" }, null, "over the run&#39;s budget"],
+  [{ stage: "approval" }, null, "nobody there to ask"],
+  [{ stage: "policy" }, "gate_failed", "could not judge it"],
+] as const)("a refusal that no rule made is not put down to the rules: %j %s", (stage, unreplayable, words) => {
+  const refused = call("rm -r data", { unreplayable });
+  const calls = [{ ...refused, decision: { ...refused.decision, ...stage } }];
+  const html = renderReport([story("plain", { calls })], checked());
+  expect([html.includes(words), html.includes("Refused by the rules")]).toEqual([true, false]);
+});
+
+test("every printed page of a failed report says so", () => {
+  const heads = [true, false].map((ok) => /@top-center[^}]*failed its check/.test(renderReport([], checked({ ok }))));
+  expect(heads).toEqual([false, true]);
+});
+
 test("it claims no more than the check found", () => {
   const words = (rest: Partial<Verification>) => wordsOf(renderReport([story("plain")], checked(rest)));
-  expect(words({})).toMatch(/passed its check.*But .*it is not witnessed/);
-  expect(words({ witnessed: true })).not.toMatch(/not witnessed/i);
+  expect(words({})).toMatch(/passed its check.*Bear in mind: It is not witnessed/);
+  expect(words({ witnessed: true })).not.toMatch(/not witnessed|Bear in mind/i);
+  const [first] = words({
+    witnessed: true,
+    restarts: 1,
+    runs: { total: 1, unfinished: 1, erased: 1 },
+    artifacts: { checked: 0, withheld: 1, erased: 0 },
+  }).split("The run ");
+  expect(first).toMatch(/Apart from what was erased.*1 run was erased.*held back.*had not ended.*may have been lost/);
   expect(
     words({
       calls: { total: 3, checked: 2, not_replayable: 1, approved: 0 },

@@ -1,7 +1,7 @@
 import type { Fault, Verification } from "@remit/contracts";
 import { code, type Content, markup, list, type Markup } from "./markup.ts";
 import { FAULT_MEANING, UNREPLAYABLE_MEANING } from "./meanings.ts";
-import { count, inAll } from "./words.ts";
+import { count } from "./words.ts";
 
 function fault({ code: kind, message, stream, seq, line }: Fault, { organisation }: Verification): Markup {
   const where = [
@@ -14,26 +14,29 @@ function fault({ code: kind, message, stream, seq, line }: Fault, { organisation
 
 /** The first thing on the page. */
 export function verdict(verification: Verification): Markup {
-  const { ok, faults, witnessed, calls, runs } = verification;
+  const { ok, faults, witnessed, calls, runs, artifacts, restarts } = verification;
   if (!ok) {
     return markup`<section class="verdict bad"><h2>✗ This record failed its check</h2>
 <p>Do not rely on anything in this report. Keep the evidence file, and tell whoever answers for security.</p>
 ${list(faults.map((one) => fault(one, verification)))}</section>`;
   }
   const cautions = [
-    !witnessed && "nothing kept outside Remit has vouched for it (it is not witnessed)",
-    calls.not_replayable > 0 && `${count(calls.not_replayable, "decision")} could not be worked out again`,
-    runs.erased > 0 && `the content of ${count(runs.erased, "run")} was erased`,
-    runs.unfinished > 0 && `${count(runs.unfinished, "run")} had not ended`,
-  ].filter((caution) => caution !== false);
+    !witnessed && "It is not witnessed: nothing that was kept outside Remit vouches for all of it.",
+    runs.erased > 0 && `The content of ${count(runs.erased, "run")} was erased.`,
+    calls.not_replayable > 0 && `${count(calls.not_replayable, "decision")} could not be worked out again.`,
+    artifacts.withheld > 0 && `${count(artifacts.withheld, "file was", "files were")} held back, and not checked.`,
+    runs.unfinished > 0 && `${count(runs.unfinished, "run")} had not ended.`,
+    restarts > 0 && "Remit's record-keeping was restarted, and events may have been lost then.",
+  ];
   return markup`<section class="verdict good"><h2>✓ This record passed its check</h2>
-<p>Nothing in it has been altered, removed or reordered since it was signed.
-${cautions.length > 0 && markup`<strong>But ${inAll(cautions)}.</strong>`} The last section says what the check does not prove.</p></section>`;
+<p>${runs.erased > 0 ? "Apart from what was erased, nothing" : "Nothing"} in it has been altered, removed or reordered since it was signed.
+The last section says what that does and does not prove.</p>
+${cautions.some(Boolean) && markup`<p><strong>Bear in mind:</strong></p>${list(cautions)}`}</section>`;
 }
 
 function proved({ events, calls, artifacts, witnessed }: Verification): Content[] {
   return [
-    `The record has ${count(events, "event")}, complete, in order and signed with the organisation's key.`,
+    `The record has ${count(events, "event")}, one for each thing that happened. They are complete, in order and signed with the organisation's key.`,
     calls.checked > 0 &&
       `For ${calls.checked} of ${count(calls.total, "step")}, the decision was worked out again from the rules that were fixed when the run began, and came out the same.`,
     calls.approved > 0 && `${count(calls.approved, "step")} had the approvals that the rules ask for.`,
@@ -47,7 +50,8 @@ function unwitnessed({ witness }: Verification): Markup {
     ? `${count(witness.later_events, "event")} came after the checkpoint that was kept outside Remit.`
     : "The record was not compared with a checkpoint kept outside Remit.";
   return markup`<strong>Not witnessed.</strong> ${lead} Someone who holds both Remit's database and its signing key could have
-rewritten ${witness ? "those" : "it"}. To rule that out, keep checkpoints with ${code("remit audit watch")}, and give one to ${code("remit verify")}.`;
+rewritten ${witness ? "those" : "it"}. A checkpoint is a signed fingerprint of the whole history. To rule that out, an auditor
+keeps them with ${code("remit audit watch")}, and gives one to ${code("remit verify")}.`;
 }
 
 function notProved(verification: Verification): Content[] {
@@ -64,7 +68,7 @@ function notProved(verification: Verification): Content[] {
     runs.erased > 0 &&
       point(
         "Erased",
-        `The content of ${count(runs.erased, "run")} was erased. That is on record, but what it said is not.`,
+        `The content of ${count(runs.erased, "run")} was erased. The erasure is on record, and what was erased is not.`,
       ),
     artifacts.withheld > 0 &&
       point(
@@ -78,8 +82,8 @@ function notProved(verification: Verification): Content[] {
         `The operator has started a new log ${count(restarts, "time")}, as after restoring a backup. Events may have been lost then.`,
       ),
     point(
-      "Results are the sandbox's own word",
-      "The record shows what the agent asked to do, and what was allowed. What an allowed command then did is reported by the closed environment that it ran in.",
+      "Results are not checked",
+      "The record proves what the agent asked to do, and what was allowed. What an allowed step then did is only reported, by the closed environment that the agent worked in.",
     ),
     point("Names are today's", "The record holds ids. The names beside them were looked up when it was exported."),
     point(

@@ -5,7 +5,7 @@ import { checkSection, verdict } from "./check.ts";
 import { markup, type Markup } from "./markup.ts";
 import { ending, runSection } from "./run.ts";
 import { wasRefused } from "./steps.ts";
-import { STYLE } from "./style.ts";
+import { FAILED_ON_EVERY_PAGE, STYLE } from "./style.ts";
 import { count, inAll, moment, shortened } from "./words.ts";
 
 /** For a copy that is opened from a disk, with no header to say so. */
@@ -62,11 +62,13 @@ export function renderReport(stories: RunStory[], verification: Verification): s
   const title = `Report on ${verification.scope?.of === "run" || !verification.scope ? "an AI agent's work" : "the work of AI agents"}`;
   const sections = stories.map((story, index) => runSection(story, many ? `Run ${index + 1}` : "The run"));
   const body = markup`<main class="${many ? "many" : "one"}"><header><h1>${title}</h1><p>${subject(stories, verification)}</p></header>
+<p class="lead">A run is one task given to an AI agent, which works on it in steps. Before each step, Remit applies the organisation's
+rules: it allows the step, refuses it, or asks a person. This report is made from Remit's signed record of that.</p>
 ${verdict(verification)}${coverage(stories, verification)}${many && overview(stories)}${sections}${checkSection(verification)}</main>`;
   return `<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="content-security-policy" content="${POLICY}">
-<title>${verification.ok ? "" : "Failed its check: "}${title}</title><style>${STYLE}</style></head>
+<title>${verification.ok ? "" : "Failed its check: "}${title}</title><style>${STYLE}${verification.ok ? "" : FAILED_ON_EVERY_PAGE}</style></head>
 <body>${body.source}</body></html>
 `;
 }

@@ -1,4 +1,4 @@
-import type { JudgedAction } from "@remit/contracts";
+import type { GateStage, JudgedAction } from "@remit/contracts";
 import type { CallStory } from "../evidence/story.ts";
 import { code, type Content, markup, type Markup, quote } from "./markup.ts";
 import { UNREPLAYABLE_MEANING } from "./meanings.ts";
@@ -40,9 +40,19 @@ const ANSWERS = {
   withdrawn: "Dropped before anyone decided",
 } as const;
 
-function answer({ decision, outcome, grantedBy }: CallStory): string {
+const REFUSALS: Record<GateStage, string> = {
+  budget: "Refused: over the run's budget",
+  surface: "Refused: not a tool that it was given",
+  schema: "Refused: not a valid request",
+  trust: "Refused: the run is not trusted with this",
+  policy: "Refused by the rules",
+  approval: "Refused, with nobody there to ask",
+};
+
+function answer({ decision, outcome, grantedBy, unreplayable }: CallStory): string {
   if (decision.verdict === "ask") return outcome ? ANSWERS[outcome] : "Waiting for a person";
-  if (decision.verdict === "deny") return "Refused by the rules";
+  if (unreplayable === "gate_failed") return "Refused: Remit could not judge it";
+  if (decision.verdict === "deny") return REFUSALS[decision.stage];
   if (decision.grants_used?.length)
     return `Allowed by an earlier approval${grantedBy.length > 0 ? ` from ${inAll(grantedBy)}` : ""}`;
   return decision.policy_verdict === "ask" ? "Allowed, with nobody there to ask" : "Allowed by the rules";
