@@ -2,7 +2,7 @@ import { deleteOrganisation, expireRuns, reopenOrganisation } from "@remit/servi
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { endedRun, erase, faultsOf, orgWithAgent, trailOf } from "./support/forgetting.ts";
-import { type Org, problemOf, startStack } from "./support/stack.ts";
+import { eventually, type Org, problemOf, startStack } from "./support/stack.ts";
 
 const stack = await startStack();
 const { platform } = stack;
@@ -86,18 +86,57 @@ test.each(["run", "repository", "organisation"] as const)(
   },
 );
 
-test("when a hold and an erasure race, exactly one of them succeeds", async () => {
-  const org = await orgWithAgent(stack);
-  for (let round = 0; round < 6; round++) {
-    const run_id = await endedRun(org);
-    const [erasure, hold] = await Promise.allSettled([
-      erase(org, run_id),
-      org.call("placeHold", { run_id, reason: "An inquiry" }),
+/** Starts each call once the one before it is stuck, just short of its commit, and then lets them all go. */
+async function overlapping(org: Org, ...calls: (() => Promise<unknown>)[]) {
+  const started: Promise<unknown>[] = [];
+  await stack.admin.begin(async (blocker) => {
+    await blocker`select from streams where id = ${org.tenant.orgId} for update`;
+    for (const call of calls) {
+      started.push(
+        call().then(
+          () => "done",
+          (error) => error.problem.code,
+        ),
+      );
+      await eventually(async () =>
+        expect(
+          await stack.admin`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`,
+        ).toHaveLength(started.length),
+      );
+    }
+  });
+  return Promise.all(started);
+}
+
+test.each(["request", "purge", "retention"] as const)(
+  "when a hold races an erasure by %s, the first of them wins and the other changes nothing",
+  async (cause) => {
+    const org = await orgWithAgent(stack);
+    await keepFor(org, 1);
+    const holding = (run_id: string) => () => org.call("placeHold", { run_id, reason: "An inquiry" });
+    const erasing = (run_id: string) =>
+      ({
+        request: () => erase(org, run_id),
+        purge: () => org.call("purgeRepository", { name: "shop", confirm: "shop" }),
+        retention: expire,
+      })[cause];
+
+    const late = await endedAgo(org, 9);
+    expect(await overlapping(org, erasing(late), holding(late))).toEqual(["done", "erased"]);
+    const early = await endedAgo(org, 9);
+    expect(await overlapping(org, holding(early), erasing(early))).toEqual([
+      "done",
+      cause === "request" ? "legal_hold" : "done",
     ]);
-    const { erased, legal_hold } = await org.run(run_id);
-    expect([erasure.status === "fulfilled", hold.status === "fulfilled"]).toEqual([!legal_hold, !erased]);
-    expect(legal_hold).toBe(!erased);
-  }
+    expect(await causesOf(org, late, early)).toEqual([cause, "kept"]);
+  },
+);
+
+test("a follow-up that races an erasure is refused", async () => {
+  const org = await orgWithAgent(stack);
+  const run_id = await endedRun(org);
+  const follow = () => org.call("continueRun", { run_id, message: "Go on." });
+  expect(await overlapping(org, () => erase(org, run_id), follow)).toEqual(["done", "erased"]);
 });
 
 test("a hold keeps a closed organisation from being deleted, also by the database function alone", async () => {
