@@ -12,6 +12,9 @@ import { lockForgetting } from "./erased.ts";
 // A file cannot be deleted in a transaction. So an erasure first leaves an empty note, named for a blob's digest or a
 // repository's id, and the file goes after the commit. A note outlasts a crash, and does no harm after a rollback.
 
+/** A query takes only so many parameters. */
+const MOST_AT_ONCE = 1000;
+
 function notesOf({ settings }: Platform, orgId = ""): string {
   return join(settings.dataDir, "erasing", orgId);
 }
@@ -22,10 +25,10 @@ function namesIn(folder: string): Promise<string[]> {
   );
 }
 
-/** Call it under `lockForgetting`, which keeps a sweep from acting on a note before its erasure has committed. */
-export async function noteFiles(platform: Platform, db: TenantDb, names: string[]): Promise<void> {
+/** An erasure calls it under `lockForgetting`, which keeps a sweep from acting on a note before the commit. */
+export async function noteFiles(platform: Platform, { orgId }: Tenant, names: string[]): Promise<void> {
   if (names.length === 0) return;
-  const folder = notesOf(platform, db.orgId);
+  const folder = notesOf(platform, orgId);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   for (const name of new Set(names)) await writeFile(join(folder, name), "", { mode: 0o600 });
   const handle = await open(folder);
@@ -51,7 +54,10 @@ async function sweep(platform: Platform, tenant: Tenant): Promise<void> {
     });
 
   const digests = names.filter((name) => Sha256.safeParse(name).success);
-  if (digests.length > 0) await settle((db) => discardUnused(platform, db, digests).then(() => digests));
+  while (digests.length > 0) {
+    const some = digests.splice(0, MOST_AT_ONCE);
+    await settle((db) => discardUnused(platform, db, some).then(() => some));
+  }
   for (const id of names.filter((name) => Id.safeParse(name).success)) {
     await settle(async (db) => ((await dropCache(platform, db, id)) ? [id] : []));
   }
