@@ -45,10 +45,8 @@ test("a run's mark, file and report, and the signed log, come from real checks t
   const [report] = await Promise.all([page.context().waitForEvent("page"), link(page, "Report").click()]);
   await expect(report.getByRole("main")).toContainText(/passed its check.*rm -r src.*<img src=x>.*Only a note\./s);
   await expect(report.locator("img")).toHaveCount(0);
-  if (process.env.REMIT_PICTURES) {
-    await report.screenshot({ path: test.info().outputPath("report.png"), fullPage: true });
-    await report.pdf({ path: test.info().outputPath("report.pdf"), format: "A4" });
-  }
+  await review(report, "report");
+  if (process.env.REMIT_PICTURES) await report.pdf({ path: test.info().outputPath("report.pdf"), format: "A4" });
   await report.close();
 
   await page.goto(`${org.url}/audit`);
@@ -84,7 +82,9 @@ test("a run's mark, file and report, and the signed log, come from real checks t
   await button(page, "Check again").click();
   await expect(mark(page)).toHaveText("Evidence: Could not be checked");
   await expect(alert(page)).toContainText("History was rewritten.");
+  await expect(button(page, "Report")).toBeDisabled();
   await page.goto(`${org.url}/audit?tab=log`);
   await expect(alert(page).first()).toContainText("The log is no longer being signed.");
+  await expect(button(page, "Export evidence")).toHaveAccessibleDescription(/not being signed/);
   if (process.env.REMIT_PICTURES) await review(page, "log-stopped");
 });

@@ -59,7 +59,12 @@ test("an owner holds a run, lifts the hold and erases it, and then purges and se
   await expect(page.getByRole("main")).toContainText("erased with their run");
 
   await expect.poll(async () => (await org.api.call("getRun", { run_id: other.id })).status).toBe("cancelled");
+  const origin = { source: "example.com/config", path: "old.yaml", commit: null };
+  const content = "kind: Repository\nname: retired\nurl: https://git.example.com/retired.git\n";
+  await org.api.call("apply", { files: [{ name: origin.path, content, origin }] });
+  await org.api.call("apply", { files: [], prune: [{ source: origin.source, path: "" }] });
   await page.goto(`${org.url}/settings/repositories`);
+  await expect(panel(page, "Archived").getByRole("button", { name: "Purge retired" })).toBeEnabled();
   await button(page, "Purge shop").click();
   await field(page, "Type shop to confirm").fill("shop");
   await confirm(page, "Purge for good");

@@ -59,12 +59,10 @@ type LinkProps = Pick<ButtonProps, "look" | "refusal" | "children"> & { href: st
 export function DownloadLink({
   href,
   name = "",
+  refusal,
   children,
-}: {
-  href: string;
-  name?: string;
-  children: ReactNode;
-}): ReactNode {
+}: Omit<LinkProps, "look"> & { name?: string }): ReactNode {
+  if (refusal) return <Button refusal={refusal}>{children}</Button>;
   return (
     <a href={href} download={name} className={`${BASE} ${LOOKS.plain}`}>
       {children}
@@ -73,7 +71,8 @@ export function DownloadLink({
 }
 
 /** For a page that the API serves, which the router does not know. */
-export function NewTabLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
+export function NewTabLink({ href, refusal, children }: Omit<LinkProps, "look">): ReactNode {
+  if (refusal) return <Button refusal={refusal}>{children}</Button>;
   return (
     <a href={href} target="_blank" className={`${BASE} ${LOOKS.plain}`}>
       {children}

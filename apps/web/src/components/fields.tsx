@@ -84,16 +84,8 @@ export function ExpirySelect({ days, usual }: { days: number[]; usual: number })
   );
 }
 
-export function ReasonInput(): ReactNode {
-  return (
-    <Input
-      label="Reason"
-      name="reason"
-      maxLength={300}
-      autoCapitalize="sentences"
-      hint="Optional. It is kept in the audit trail."
-    />
-  );
+export function ReasonInput({ hint = "Optional. It is kept in the audit trail." }: { hint?: string }): ReactNode {
+  return <Input label="Reason" name="reason" maxLength={300} autoCapitalize="sentences" hint={hint} />;
 }
 
 export function NewPasswordInput({ label }: { label: string }): ReactNode {

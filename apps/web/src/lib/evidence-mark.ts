@@ -14,14 +14,17 @@ export function resultOf({ data, error, isFetching }: Check): Verification | und
   return isFetching || error ? undefined : data;
 }
 
+export const UNSIGNED = "The log is not being signed, so no evidence can be made.";
+
+/** The signer stops when it finds that history was rewritten or cut. */
+export function isStopped({ error }: Check): boolean {
+  return error instanceof ApiError && error.problem.code === "log_stopped";
+}
+
 export function markOf(check: Check): { label: string; tone: Tone; caveats: string[] } {
   const result = resultOf(check);
   if (check.isFetching) return { label: "Checking", tone: "plain", caveats: [] };
-  if (check.error) {
-    // The signer stops when it finds that history was rewritten or cut.
-    const stopped = check.error instanceof ApiError && check.error.problem.code === "log_stopped";
-    return { label: "Could not be checked", tone: stopped ? "bad" : "wait", caveats: [] };
-  }
+  if (check.error) return { label: "Could not be checked", tone: isStopped(check) ? "bad" : "wait", caveats: [] };
   if (!result) return { label: "Not checked", tone: "plain", caveats: [] };
   if (!result.ok) return { label: "Failed its check", tone: "bad", caveats: [] };
   const { runs, calls, witnessed } = result;

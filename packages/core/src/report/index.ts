@@ -1,3 +1,4 @@
+export { describeErased, describeSkipped } from "./erasure.ts";
 export { HIDDEN, type Piece, reveal, revealText } from "./escapes.ts";
 export { FAULT_MEANING, UNREPLAYABLE_MEANING } from "./meanings.ts";
 export { renderReport } from "./render.ts";

@@ -1,8 +1,7 @@
 import { type Client, MAX_RETENTION_DAYS, type Retention } from "@remit/contracts";
-import { count } from "@remit/core/report";
+import { count, describeSkipped } from "@remit/core/report";
 import { type Command, InvalidArgumentError } from "commander";
 import { note } from "../../../bootstrap/progress.js";
-import { describeSkipped } from "../../output/erasure.ts";
 import { afterPreview, type Consent, destroying } from "../erase.ts";
 import { action, changing, type Outcome, said } from "./action.ts";
 import { addHolds } from "./holds.ts";

@@ -4,7 +4,7 @@ import { FileText, PackageCheck, ShieldAlert, ShieldCheck, ShieldQuestion } from
 import type { ReactNode } from "react";
 import { Badge } from "../../components/badge.tsx";
 import { DownloadLink, NewTabLink } from "../../components/button.tsx";
-import { type Check, markOf } from "../../lib/evidence-mark.ts";
+import { type Check, isStopped, markOf, UNSIGNED } from "../../lib/evidence-mark.ts";
 import { useClient } from "../../lib/queries.ts";
 
 /** A finished run is checked whenever its page is opened, and a live one only if that is `wanted`. */
@@ -38,14 +38,15 @@ export function Mark({ check, open }: { check: Check; open: () => unknown }): Re
   );
 }
 
-export function EvidenceLinks({ run_id }: { run_id: string }): ReactNode {
+export function EvidenceLinks({ run_id, check }: { run_id: string; check: Check }): ReactNode {
   const client = useClient();
+  const refusal = isStopped(check) ? UNSIGNED : null;
   return (
     <>
-      <NewTabLink href={client.href("getRunReport", { run_id })}>
+      <NewTabLink href={client.href("getRunReport", { run_id })} refusal={refusal}>
         <FileText aria-hidden /> <span className="max-sm:sr-only">Report</span>
       </NewTabLink>
-      <DownloadLink href={client.href("exportRun", { run_id })}>
+      <DownloadLink href={client.href("exportRun", { run_id })} refusal={refusal}>
         <PackageCheck aria-hidden /> <span className="max-sm:sr-only">Export evidence</span>
       </DownloadLink>
     </>

@@ -1,4 +1,5 @@
 import type { Log } from "@remit/contracts";
+import { teamsWith } from "@remit/core";
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
@@ -9,10 +10,12 @@ import { ErrorNotice, Notice } from "../../components/notice.tsx";
 import { Section } from "../../components/page.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
+import { UNSIGNED } from "../../lib/evidence-mark.ts";
 import { plural } from "../../lib/format.ts";
-import { REFRESH_MS, SLOW_REFRESH_MS, useAll, useChange, useClient, useRead } from "../../lib/queries.ts";
+import { REFRESH_MS, SLOW_REFRESH_MS, useChange, useClient, useRead } from "../../lib/queries.ts";
+import { useRecordedRepositories } from "../../lib/repositories.ts";
 import { startOf } from "../../lib/trail-filter.ts";
-import { useRefusal } from "../../lib/viewer.ts";
+import { useRefusal, useViewer } from "../../lib/viewer.ts";
 import { Faults } from "./faults.tsx";
 
 function Signing({ log: { key, earlier_keys, checkpoint } }: { log: Log }): ReactNode {
@@ -45,7 +48,7 @@ function Signing({ log: { key, earlier_keys, checkpoint } }: { log: Log }): Reac
 function LastCheck({ check: { at, events, faults } }: { check: NonNullable<Log["self_check"]> }): ReactNode {
   return faults.length > 0 ? (
     <Faults faults={faults}>
-      The self-check of <Ago at={at} /> found {plural(faults.length, "fault")}.
+      {plural(faults.length, "fault")} found, <Ago at={at} />.
     </Faults>
   ) : (
     <Notice tone="good">
@@ -72,17 +75,17 @@ function SelfCheck({ log: { self_check, self_check_due } }: { log: Log }): React
   );
 }
 
-function ExportPeriod(): ReactNode {
-  const [client, repositories] = [useClient(), useAll("listRepositories", {}).data ?? []];
+function ExportPeriod({ log }: { log: Log }): ReactNode {
+  const [client, repositories] = [useClient(), useRecordedRepositories()];
   const [[repository, setRepository], [from, setFrom], [to, setTo]] = [useState(""), useState(""), useState("")];
   const scope = { repository: repository || undefined, since: startOf(from), until: startOf(to, 1) };
   // A date that filtered nothing would export more than was asked for.
   const unusable = (from && !scope.since) || (to && !scope.until) || (from && to && from > to);
-  const label = (
-    <>
-      <Download aria-hidden /> Export evidence
-    </>
-  );
+  const refusal = [
+    teamsWith(useViewer().member.grants, "runs:read") !== "all" && "You need to be able to read every team's runs.",
+    log.refusal && UNSIGNED,
+    unusable && "Give whole dates, with the first no later than the last.",
+  ].find(Boolean);
   return (
     <Section title="Export">
       <p>
@@ -97,11 +100,9 @@ function ExportPeriod(): ReactNode {
         <Input label="First day" type="date" value={from} onChange={({ target }) => setFrom(target.value)} />
         <Input label="Last day" type="date" value={to} onChange={({ target }) => setTo(target.value)} />
       </div>
-      {unusable ? (
-        <Button refusal="Give whole dates, with the first no later than the last.">{label}</Button>
-      ) : (
-        <DownloadLink href={client.href("exportEvidence", scope)}>{label}</DownloadLink>
-      )}
+      <DownloadLink href={client.href("exportEvidence", scope)} refusal={refusal || null}>
+        <Download aria-hidden /> Export evidence
+      </DownloadLink>
     </Section>
   );
 }
@@ -120,7 +121,9 @@ export function LogAlarm({ open }: { open: (() => unknown) | undefined }): React
   if (refusal) {
     return (
       <Notice tone="bad">
-        <span className="font-semibold">The log is no longer being signed.</span> <AgentText>{refusal}</AgentText>
+        <span className="font-semibold">The log is no longer being signed.</span> <AgentText>{refusal}</AgentText> Keep
+        your checkpoints, and tell whoever runs Remit. They must put the history back or, after a deliberate restore,
+        run <code>remit admin restart-log</code>.
       </Notice>
     );
   }
@@ -143,7 +146,7 @@ export function SignedLog(): ReactNode {
           <Signing log={log} />
           <div className="min-w-0 space-y-6">
             <SelfCheck log={log} />
-            <ExportPeriod />
+            <ExportPeriod log={log} />
           </div>
         </div>
       )}

@@ -8,6 +8,8 @@ import { ErrorNotice } from "../../components/notice.tsx";
 import { Loading } from "../../components/states.tsx";
 import { Preview } from "./preview.tsx";
 
+const REASON_HINT = "Optional. It stays in the audit trail for good, so leave out what is being erased.";
+
 interface ErasureFormProps {
   preview: { data: ErasurePreview | undefined; error: Error | null };
   verb: string;
@@ -30,7 +32,7 @@ export function ErasureForm({ preview: { data, error }, verb, erase, close, chil
       {children}
       {error ? <ErrorNotice error={error} /> : data ? <Preview preview={data} /> : <Loading />}
       {ready && data.confirm && <Input label={`Type ${data.confirm} to confirm`} name="confirm" required />}
-      {ready && <ReasonInput />}
+      {ready && <ReasonInput hint={REASON_HINT} />}
     </Form>
   );
 }

@@ -10,13 +10,14 @@ import { Panel, Row, Rows } from "../../components/panel.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { formatDay } from "../../lib/format.ts";
 import { useAll, useClient, useCreate, useOrg } from "../../lib/queries.ts";
+import { useRecordedRepositories } from "../../lib/repositories.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 
 function SubjectSelect(): ReactNode {
   return (
     <Select label="On" name="repository" hint="Later runs are held too. To hold one run, open its Evidence tab.">
       <option value="">The whole organisation</option>
-      {useAll("listRepositories", {}).data?.map(({ name }) => (
+      {useRecordedRepositories().map(({ name }) => (
         <option key={name} value={name}>
           The repository {name}
         </option>

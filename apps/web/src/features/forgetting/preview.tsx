@@ -1,10 +1,9 @@
 import type { ErasurePreview } from "@remit/contracts";
-import { formatBytes } from "@remit/core/report";
+import { describeErased, describeSkipped } from "@remit/core/report";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { Notice } from "../../components/notice.tsx";
 import { Facts, Section } from "../../components/page.tsx";
-import { plural } from "../../lib/format.ts";
 import { useOrg } from "../../lib/queries.ts";
 
 function Copies({ ids }: { ids: string[] }): ReactNode {
@@ -22,17 +21,14 @@ function Copies({ ids }: { ids: string[] }): ReactNode {
 }
 
 export function Preview({ preview }: { preview: ErasurePreview }): ReactNode {
-  const { runs, events, artifacts, uploads, bytes, skipped, copied_to, blocked, not_reached } = preview;
+  const { skipped, copied_to, blocked, not_reached } = preview;
   if (blocked) return <Notice tone="wait">{blocked}</Notice>;
-  const content = `${plural(events, "event")}, ${plural(artifacts, "artifact")} and ${plural(uploads, "upload")}`;
   return (
     <div role="group" aria-label="Preview" className="space-y-3 rounded-md border bg-paper p-3">
       <Facts
         facts={{
-          "Erases now":
-            runs > 0 ? `${plural(runs, "run")}: the content of ${content} (${formatBytes(bytes)})` : "No run",
-          "Under way": skipped.live > 0 && `Leaves ${plural(skipped.live, "run")}, live or being continued`,
-          "On hold": skipped.held > 0 && `Leaves ${plural(skipped.held, "run")}`,
+          "Erases now": describeErased(preview),
+          Leaves: describeSkipped(skipped),
           Copies: copied_to.length > 0 && <Copies ids={copied_to} />,
         }}
       />

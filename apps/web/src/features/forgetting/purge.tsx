@@ -1,3 +1,5 @@
+import type { ErasureResult } from "@remit/contracts";
+import { describeSkipped } from "@remit/core/report";
 import { type ReactNode, useState } from "react";
 import { Button } from "../../components/button.tsx";
 import { Notice } from "../../components/notice.tsx";
@@ -8,8 +10,7 @@ import { AFRESH, ErasureDialog, ErasureForm } from "./erasure-form.tsx";
 
 interface PurgeProps {
   name: string;
-  /** Told how many runs were erased. */
-  done: (erased: number) => void;
+  done: (result: ErasureResult) => void;
 }
 
 function PurgeForm({ name, done, close }: PurgeProps & { close: () => void }): ReactNode {
@@ -17,9 +18,9 @@ function PurgeForm({ name, done, close }: PurgeProps & { close: () => void }): R
   const [left, setLeft] = useState(0);
   async function purge(confirm: string, options: { reason: string | undefined }): Promise<void> {
     for (let erased = 0; ;) {
-      const batch = await client.call("purgeRepository", { name, confirm }, options);
+      const batch = await client.call("purgeRepository", { name, confirm }, options).finally(() => setLeft(0));
       erased += batch.erased;
-      if (batch.remaining === 0) return done(erased);
+      if (batch.remaining === 0) return done({ ...batch, erased });
       setLeft(batch.remaining);
     }
   }
@@ -30,7 +31,7 @@ function PurgeForm({ name, done, close }: PurgeProps & { close: () => void }): R
   );
 }
 
-export function Purge(props: PurgeProps): ReactNode {
+function Purge(props: PurgeProps): ReactNode {
   return (
     <ErasureDialog
       opener={
@@ -39,9 +40,23 @@ export function Purge(props: PurgeProps): ReactNode {
         </Button>
       }
       title={`Purge ${props.name}?`}
-      about="The content of its finished runs is erased, and cannot be brought back. The repository stays registered."
+      about="The content of its finished runs is erased, and cannot be brought back. The repository itself is not changed."
     >
       {(close) => <PurgeForm {...props} close={close} />}
     </ErasureDialog>
   );
+}
+
+/** For a repository's row: the button, and what its last purge did. */
+export function usePurge(name: string): { button: ReactNode; outcome: ReactNode } {
+  const [result, setResult] = useState<ErasureResult>();
+  const left = result && describeSkipped(result.skipped);
+  return {
+    button: <Purge name={name} done={setResult} />,
+    outcome: result && (
+      <Notice tone={left ? "wait" : "good"}>
+        Erased {plural(result.erased, "run")}.{left && ` Left ${left}.`}
+      </Notice>
+    ),
+  };
 }

@@ -10,10 +10,11 @@ import { FormDialog } from "../../components/form-dialog.tsx";
 import { ErrorNotice, Notice } from "../../components/notice.tsx";
 import { SharedBadge, ShareDialog } from "../../components/share-dialog.tsx";
 import { Ago } from "../../components/time.tsx";
+import type { Check } from "../../lib/evidence-mark.ts";
 import { titleOf } from "../../lib/format.ts";
 import { useChange, useClient, useCreate, useOrg } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
-import { EvidenceLinks } from "../evidence/mark.tsx";
+import { EvidenceLinks, Mark } from "../evidence/mark.tsx";
 import { Continue, Lineage } from "./follow-up.tsx";
 import type { Liveness } from "./use-run-events.ts";
 
@@ -55,13 +56,20 @@ function Ending({ run: { status, outcome, erased } }: { run: Run }): ReactNode {
   );
 }
 
-export function RunHeader({ run, liveness, mark }: { run: Run; liveness: Liveness; mark: ReactNode }): ReactNode {
+interface RunHeaderProps {
+  run: Run;
+  liveness: Liveness;
+  check: Check;
+  openEvidence: () => unknown;
+}
+
+export function RunHeader({ run, liveness, check, openEvidence }: RunHeaderProps): ReactNode {
   const [org, router, client, create] = [useOrg(), useRouter(), useClient(), useCreate()];
   const again = useChange(async () => router.push(`/${org}/runs/${(await create("rerun", { run_id: run.id })).id}`));
   const refusal = useRefusal("runs:create", run.team_id);
   return (
     <>
-      <div className="flex flex-wrap items-center gap-x-4 gap-y-1">
+      <div className="flex flex-wrap items-center gap-x-4 gap-y-2 sm:gap-y-1">
         <h1 className="flex-1 basis-32 line-clamp-2 text-base font-semibold tracking-tight wrap-anywhere sm:text-lg">
           <AgentText>{titleOf(run).slice(0, 400)}</AgentText>
         </h1>
@@ -75,7 +83,7 @@ export function RunHeader({ run, liveness, mark }: { run: Run; liveness: Livenes
               </Badge>
             )}
           </span>
-          {mark}
+          <Mark check={check} open={openEvidence} />
           <span className="wrap-anywhere">
             {run.agent.name} on {run.repository.name} · {run.started_by.name} · <Ago at={run.created_at} /> ·{" "}
             {formatUsd(run.usage.cost_nano_usd)}
@@ -87,7 +95,7 @@ export function RunHeader({ run, liveness, mark }: { run: Run; liveness: Livenes
           <Lineage run={run} />
         </div>
         <div className="flex flex-wrap gap-2">
-          <EvidenceLinks run_id={run.id} />
+          <EvidenceLinks run_id={run.id} check={check} />
           <ShareDialog
             of={run}
             name="this run"

@@ -17,7 +17,7 @@ import { type CallRow, foldEvents, isWaiting } from "../../lib/timeline.ts";
 import { FilesTab } from "../artifacts/files-tab.tsx";
 import { QuarantineNotice } from "../artifacts/quarantine.tsx";
 import { EvidenceTab } from "../evidence/evidence-tab.tsx";
-import { Mark, useCheck } from "../evidence/mark.tsx";
+import { useCheck } from "../evidence/mark.tsx";
 import { Erased } from "../forgetting/run-keeping.tsx";
 import { DiffTab, LogTab } from "./artifact-tabs.tsx";
 import { CostTab } from "./cost-tab.tsx";
@@ -95,11 +95,7 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
   return (
     <div className="mx-auto flex h-full max-w-400 flex-col gap-3 p-3 sm:px-6 sm:py-4">
       <Title>{titleOf(run).slice(0, 60)}</Title>
-      <RunHeader
-        run={run}
-        liveness={liveness}
-        mark={<Mark check={check} open={() => setPlace({ tab: "evidence" })} />}
-      />
+      <RunHeader run={run} liveness={liveness} check={check} openEvidence={() => setPlace({ tab: "evidence" })} />
       {waiting && !inView && <Waiting row={waiting} review={() => setPlace({ tab: "timeline", call: waitingSeq })} />}
       <QuarantineNotice run={run} tab={tab} open={(next) => setPlace({ tab: next })} />
       {lacking && (

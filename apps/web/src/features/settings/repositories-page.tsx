@@ -2,25 +2,24 @@
 
 import type { Repository } from "@remit/contracts";
 import { FolderGit2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Badge } from "../../components/badge.tsx";
-import { Notice } from "../../components/notice.tsx";
 import { ManagedBadge } from "../../components/origin.tsx";
 import { Page } from "../../components/page.tsx";
 import { Row } from "../../components/panel.tsx";
 import { SharedBadge, ShareDialog } from "../../components/share-dialog.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
-import { plural } from "../../lib/format.ts";
 import { useAll, useClient } from "../../lib/queries.ts";
 import { useTeamName } from "../../lib/teams.ts";
 import { useRefusal } from "../../lib/viewer.ts";
-import { Purge } from "../forgetting/purge.tsx";
+import { ArchivedRepositories } from "../forgetting/archived.tsx";
+import { usePurge } from "../forgetting/purge.tsx";
 
 function RepositoryRow({ repository }: { repository: Repository }): ReactNode {
   const { name, url, team_id, managed_by } = repository;
   const [client, team] = [useClient(), useTeamName(team_id)];
-  const [purged, setPurged] = useState<number>();
+  const purge = usePurge(name);
   return (
     <Row
       title={name}
@@ -39,11 +38,11 @@ function RepositoryRow({ repository }: { repository: Repository }): ReactNode {
             refusal={useRefusal("repositories:write", team_id)}
             share={(team_ids) => client.call("shareRepository", { name, team_ids })}
           />
-          <Purge name={name} done={setPurged} />
+          {purge.button}
         </>
       }
     >
-      {purged !== undefined && <Notice tone="good">Erased {plural(purged, "run")}.</Notice>}
+      {purge.outcome}
     </Row>
   );
 }
@@ -68,6 +67,7 @@ export function RepositoriesPage(): ReactNode {
           }
         </Loaded>
       </div>
+      <ArchivedRepositories />
     </Page>
   );
 }
