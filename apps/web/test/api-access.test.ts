@@ -59,6 +59,7 @@ describe("the routes that this file tries", () => {
     expect(failures).toEqual({
       continueRun: 409,
       deny: 409,
+      eraseRun: 409,
       leaveOrganisation: 409,
       activateSso: 409,
       verifyDomain: 409,

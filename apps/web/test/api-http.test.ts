@@ -49,12 +49,21 @@ test("a write with a cookie must come from Remit's own pages", async () => {
 
 test("the OpenAPI document lists every route, and real requests and replies meet it", async () => {
   const document = await (await stack.request("/api/v1/openapi.json")).json();
-  const ajv = new Ajv2020({ strict: false, validateFormats: false });
-  const faults = (schema: object, value: unknown) =>
-    ajv.validate({ ...schema, components: document.components }, value) ? null : ajv.errorsText();
+  const ajv = new Ajv2020({ strict: false, validateFormats: false, inlineRefs: false, code: { optimize: false } });
+  // Apart from the rest, so that they are compiled once.
+  ajv.addSchema({ components: document.components }, "shared");
+  const faults = (schema: object, value: unknown) => {
+    const linked = JSON.parse(JSON.stringify(schema).replaceAll('"#/components/', '"shared#/components/'));
+    return ajv.validate(linked, value) ? null : ajv.errorsText();
+  };
   await org.apply(...resources());
   const { id, started_by } = await org.queue();
   await org.call("cancelRun", { run_id: id });
+  const queries: Record<string, string> = {
+    proveInclusion: `?stream=${id}&seq=1`,
+    proveConsistency: "?from=1",
+    previewRetention: "?days=30",
+  };
 
   for (const [name, route] of Object.entries<Route>(routes)) {
     const operation = document.paths[`/orgs/{org}${route.path}`][route.method.toLowerCase()];
@@ -64,7 +73,8 @@ test("the OpenAPI document lists every route, and real requests and replies meet
       route.path
         .replace("{run_id}", id)
         .replace("{member_id}", started_by.id)
-        .replace("{name}", name.includes("Agent") ? "fixer" : "test"),
+        .replace("{name}", name.includes("Agent") ? "fixer" : name === "previewPurge" ? "shop" : "test") +
+        (queries[name] ?? ""),
     );
     const { schema } = operation.responses[200].content["application/json"];
     expect([name, faults(schema, await reply.json()), faults(schema, {})]).toEqual([name, null, expect.any(String)]);

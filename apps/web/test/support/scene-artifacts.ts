@@ -14,7 +14,7 @@ export async function artifactInputs(stack: Stack, org: Org, run_id: string) {
   }));
   await stack.admin`insert into artifacts (org_id, run_id, kind, path, size, sha256, findings)
     select ${org.tenant.orgId}, ${run_id}, kind, path, size, decode(sha256, 'hex'), coalesce(findings, '[]')
-    from json_to_recordset(${stack.admin.json(files)}) as files (kind text, path text, size int, sha256 text, findings json)`;
+    from jsonb_to_recordset(${stack.admin.json(files)}) as files (kind text, path text, size int, sha256 text, findings json)`;
   const actor = { kind: "system", id: "worker" } as const;
   const events = files.map((file) => ({ type: "artifact.stored", actor, payload: createRedactor().json(file) }));
   await stack.platform.database.withTenant(org.tenant, (db) => appendEvents(db, run_id, events));

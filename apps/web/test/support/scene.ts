@@ -138,6 +138,7 @@ export async function scene(stack: Stack) {
     try {
       const reply: unknown = await client.call(name, inputs()[name] as never);
       if (!(reply instanceof ReadableStream)) return { status: 200, text: JSON.stringify(reply) };
+      if (name === "getCheckpoint") return { status: 200, text: await new Response(reply).text() };
       await reply.cancel();
       return { status: 200, text: run_id };
     } catch (error) {

@@ -95,12 +95,16 @@ export async function startStack(env: Record<string, string> = {}) {
       run,
       events: async (run_id: string) =>
         (await client.call("listRunEvents", { run_id, limit: 1000 })).items.filter(hasPayload),
-      finished: (run_id: string) =>
-        eventually(async () => {
+      /** However it ended, the verifier must find nothing against it. */
+      async finished(run_id: string) {
+        const ended = await eventually(async () => {
           const latest = await run(run_id);
           expect(latest.status).toSatisfy(isFinished);
           return latest;
-        }),
+        });
+        expect((await client.call("verifyRun", { run_id })).faults).toEqual([]);
+        return ended;
+      },
       pending: (run_id: string, count = 1) =>
         eventually(async () => {
           const { items } = await client.call("listApprovals", { run_id });

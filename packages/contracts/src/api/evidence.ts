@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ErasedEvent, OrgEvent, RunEvent } from "../events.ts";
+import { ErasedEvent, type OrgEvent, type RunEvent } from "../events.ts";
 import { Id, Name, Timestamp } from "../primitives.ts";
 import { Fault, Verification } from "../verification.ts";
 import { Bytes, count, Moment, page, PageQuery, route } from "./route.ts";
@@ -34,8 +34,13 @@ export const Log = z.object({
 });
 export type Log = z.infer<typeof Log>;
 
-export const FeedEvent = z.intersection(z.union([RunEvent, OrgEvent, ErasedEvent]), z.object({ position: z.int() }));
-export type FeedEvent = z.infer<typeof FeedEvent>;
+export type FeedEvent = (RunEvent | OrgEvent | ErasedEvent) & { position: number };
+/** The payload is left open, so that a reader's schema holds when a type of event is added. */
+export const FeedEvent = ErasedEvent.extend({
+  position: z.int(),
+  salt: z.string().nullable(),
+  payload: z.record(z.string(), z.unknown()).nullable(),
+}) as unknown as z.ZodType<FeedEvent>;
 
 const OneRun = z.strictObject({ run_id: Id });
 /** The size of a checkpoint that the verifier's user has kept, so that the file can hold the proof from it. */

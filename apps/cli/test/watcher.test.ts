@@ -1,0 +1,97 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { restartLog, rotateSigningKey } from "@remit/services";
+import { expect, test } from "vitest";
+import { keyOf, noteOf } from "../../web/test/support/evidence.ts";
+import { signerFor } from "../../web/test/support/forge.ts";
+import { endedRun, orgWithAgent } from "../../web/test/support/forgetting.ts";
+import { startStack } from "../../web/test/support/stack.ts";
+import { superuser } from "../../web/test/support/superuser.ts";
+import { Watcher, type WatchOptions } from "../src/witness/watcher.ts";
+import { folderWith } from "./support/command.ts";
+
+const stack = await startStack();
+
+/** Each look is a new watcher, which has only its files. */
+async function watched() {
+  const org = await orgWithAgent(stack);
+  const id = await endedRun(org);
+  const file = join(folderWith(), "kept");
+  const client = stack.clientFor(org.slug, org.headers);
+  const look = (options: Partial<WatchOptions> = {}, whole = false) =>
+    new Watcher({ client, file, keys: [], acceptRestart: false, ...options }).look(whole);
+  await look();
+  const root = superuser(stack, org);
+  const rewrite = () => root.rewrite(id, (events) => void (events[1]!.payload.message = "Nothing happened."));
+  const grow = (slug: string) => org.call("createTeam", { slug, name: slug });
+  return { org, id, file, look, root, rewrite, grow };
+}
+
+test("an old event that was rewritten beneath an untouched tree is named when every hash is read again", async () => {
+  const { id, look, rewrite } = await watched();
+  await rewrite();
+  await expect(look({}, true)).rejects.toMatchObject({
+    code: "rewritten",
+    message: expect.stringContaining(`Event 2 of the stream ${id}`),
+  });
+});
+
+test("a rewrite that the key's holder signed is caught, with or without the leaves, and both checkpoints are kept", async () => {
+  const { org, file, look, root, rewrite, grow } = await watched();
+  const kept = readFileSync(file, "utf8");
+  await rewrite();
+  await root.replant();
+  root.wipeSignersMemory();
+  await grow("later");
+  await expect(look()).rejects.toMatchObject({ code: "rewritten" });
+  writeFileSync(`${file}.leaves`, "damaged");
+  await expect(look()).rejects.toMatchObject({ code: "rewritten" });
+  expect([file, `${file}.refused`].map((name) => readFileSync(name, "utf8"))).toEqual([kept, await noteOf(org)]);
+});
+
+test("a backup that was restored with the signer's memory is caught, even after the log has grown again", async () => {
+  const { look, root, grow } = await watched();
+  const restore = await root.backUp();
+  await grow("lost");
+  await look();
+  await restore();
+  root.wipeSignersMemory();
+  await expect(look()).rejects.toMatchObject({ code: "rolled_back" });
+  await Promise.all([grow("a1"), grow("a2")]);
+  await expect(look()).rejects.toMatchObject({ code: "rewritten" });
+});
+
+test("the watcher follows a rotation, and no key that it was not handed", async () => {
+  const { org, file, look } = await watched();
+  const key = await keyOf(org);
+  await expect(look({ keys: [signerFor(key.split("+")[0]!).key] })).rejects.toMatchObject({ code: "wrong_key" });
+  const other = await stack.createOrg();
+  await expect(look({ client: stack.clientFor(other.slug, other.headers) })).rejects.toMatchObject({
+    code: "wrong_key",
+  });
+  await rotateSigningKey(stack.platform, {});
+  const { key: next } = await look();
+  expect(readFileSync(`${file}.key`, "utf8")).toBe(`${key}\n${next}\n`);
+});
+
+test("a new log stops the watcher until its auditor accepts it, and the old checkpoint is set aside", async () => {
+  const { org, file, look } = await watched();
+  const kept = readFileSync(file, "utf8");
+  await restartLog(stack.platform, { slug: org.slug, reason: "A drill" });
+  await expect(look()).rejects.toMatchObject({ code: "restarted" });
+  expect(await look({ acceptRestart: true })).toMatchObject({ from: null, origin: expect.stringMatching(/\/2$/) });
+  expect([readFileSync(`${file}.1`, "utf8"), existsSync(`${file}.1.leaves`)]).toEqual([kept, true]);
+});
+
+test("the server's own alarms are passed on", async () => {
+  const { org, look, root, grow } = await watched();
+  const faults = [{ code: "edited_payload", message: "Edited.", stream: null, seq: null, line: null }];
+  await stack.admin`update log_states set check_due_at = now() + interval '1 day',
+    self_check = ${stack.admin.json({ at: new Date().toISOString(), events: 1, faults })} where org_id = ${org.tenant.orgId}`;
+  await expect(look()).rejects.toMatchObject({ code: "self_check_failed" });
+  const restore = await root.backUp();
+  await grow("unseen");
+  await noteOf(org);
+  await restore();
+  await expect(look()).rejects.toMatchObject({ code: "signer_refuses" });
+});
