@@ -1,25 +1,14 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
 import { afterAll, expect } from "vitest";
 import { startStack } from "../../../web/test/support/stack.ts";
 import { freePort } from "../../src/local/ports.ts";
 import { remit } from "./command.ts";
+import { listen } from "./listen.ts";
 
 /** A stack whose API listens on loopback, for commands that need no worker. Call it at the top level. */
 export async function startServedStack() {
   const port = await freePort();
   const stack = await startStack({ REMIT_PORT: String(port) });
-  const server = createServer((request, response) => {
-    const { method, url = "", headers } = request;
-    const body = method === "GET" ? undefined : Readable.toWeb(request);
-    void stack
-      .request(url, { method, headers, body, duplex: "half" } as RequestInit)
-      .then((reply) => pipeline(reply.body ?? [], response.writeHead(reply.status, [...reply.headers].flat())))
-      .catch(() => response.destroy());
-  });
-  await once(server.listen(port, "127.0.0.1"), "listening");
+  const server = await listen(port, stack.request);
   afterAll(() => server.close().closeAllConnections());
   return { ...stack, url: stack.platform.settings.publicUrl };
 }
