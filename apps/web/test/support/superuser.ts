@@ -49,6 +49,6 @@ export function superuser({ admin, platform }: Stack, org: Org) {
           ${each((table) => `delete from ${table} ${ours}; insert into ${table} select * from ${schema}.${table}`)}`);
     },
     /** This takes the host as well. */
-    wipeSignersMemory: () => rmSync(join(platform.settings.dataDir, "logs", orgId), { recursive: true }),
+    wipeSignersMemory: () => rmSync(join(platform.settings.dataDir, "signer", orgId), { recursive: true }),
   };
 }

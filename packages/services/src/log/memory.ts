@@ -15,11 +15,11 @@ export type Memory = Omit<z.infer<typeof Memory>, "format">;
 export type LogKey = Memory["keys"][number];
 
 function folderOf({ settings }: Platform, { orgId }: Tenant): string {
-  return join(settings.dataDir, "logs", orgId);
+  return join(settings.dataDir, "signer", orgId);
 }
 
 export async function recall(platform: Platform, tenant: Tenant): Promise<Memory> {
-  const path = join(folderOf(platform, tenant), "signer.json");
+  const path = join(folderOf(platform, tenant), "memory.json");
   try {
     return Memory.parse(JSON.parse(await readFile(path, "utf8")));
   } catch (error) {
@@ -36,10 +36,10 @@ export async function recall(platform: Platform, tenant: Tenant): Promise<Memory
 /** Only for whoever holds the log's turn. It is on the disk when this returns. */
 export async function remember(platform: Platform, tenant: Tenant, memory: Memory): Promise<void> {
   const folder = folderOf(platform, tenant);
-  const draft = join(folder, "signer.part");
+  const draft = join(folder, "memory.part");
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await writeFile(draft, JSON.stringify({ format: 1, ...memory }), { mode: 0o600, flush: true });
-  await rename(draft, join(folder, "signer.json"));
+  await rename(draft, join(folder, "memory.json"));
   await using entries = await open(folder);
   await entries.sync();
 }
