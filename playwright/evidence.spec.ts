@@ -43,7 +43,9 @@ test("a run's mark, file and report, and the signed log, come from real checks t
   expect(await exported(page, key)).toMatchObject({ ok: true, scope: { run_id }, calls: { total: 4 } });
 
   const [report] = await Promise.all([page.context().waitForEvent("page"), link(page, "Report").click()]);
-  await expect(report.getByRole("main")).toContainText(/passed its check.*rm -r src.*<img src=x>.*Only a note\./s);
+  await expect(report.getByRole("main")).toContainText(
+    /passed its check.*rm -r src.*<img src=x>.*Only a note\..*Added note\.txt/s,
+  );
   await expect(report.locator("img")).toHaveCount(0);
   await review(report, "report");
   if (process.env.REMIT_PICTURES) await report.pdf({ path: test.info().outputPath("report.pdf"), format: "A4" });

@@ -102,6 +102,8 @@ test("no word of an erased run is left in any store, and every reader still answ
   const { items: events } = await org.call("listRunEvents", { run_id: id, limit: 1000 });
   const { usage } = await org.run(id);
 
+  expect(await textOf(org.call("getRunReport", { run_id: id }))).toContain("Added <code>new.txt</code>");
+
   await erase(org, id);
 
   for (const [name, text] of Object.entries(await stores())) {
@@ -139,7 +141,7 @@ test("no word of an erased run is left in any store, and every reader still answ
   const { key } = await org.call("getLog", {});
   for (const file of [await org.call("exportRun", { run_id: id }), await org.call("exportEvidence", {})])
     expect(await verifyEvidence(linesOf(file), { keys: [key] })).toMatchObject({ faults: [], runs: { erased: 1 } });
-  expect(await textOf(org.call("getRunReport", { run_id: id }))).toContain("Its content was erased");
+  expect(await textOf(org.call("getRunReport", { run_id: id }))).toMatch(/content was erased.*An owner asked/s);
   expect((await org.call("listEvents", {})).items.filter(({ stream }) => stream === id)).toMatchObject(after);
 });
 

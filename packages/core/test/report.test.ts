@@ -1,5 +1,6 @@
 import type { Verification } from "@remit/contracts";
 import { expect, test } from "vitest";
+import { summariseDiff } from "../src/evidence/changes.ts";
 import type { CallStory, RunStory } from "../src/evidence/index.ts";
 import { judgeCall } from "../src/index.ts";
 import { renderReport } from "../src/report/index.ts";
@@ -10,7 +11,16 @@ const policy = policyOf({ default: "allow", rules: [{ deny: { shell: ["rm"] } },
 
 function call(command: string, rest: Partial<CallStory> = {}) {
   const decision = { stage: "policy", ...bash(command), ...judgeCall([policy], bash(command)) };
-  const plain = { seq: 2, at: AT, unreplayable: null, votes: [], outcome: null, grantedBy: [], failed: null };
+  const plain = {
+    seq: 2,
+    number: 1,
+    at: AT,
+    unreplayable: null,
+    votes: [],
+    outcome: null,
+    grantedBy: [],
+    failed: null,
+  };
   return { ...plain, released: decision.verdict === "allow", decision, ...rest } as CallStory;
 }
 
@@ -43,7 +53,10 @@ function story(text: string, rest: Partial<RunStory> = {}) {
       call("git push", { outcome: "approved", votes: [vote(text, true, text)] }),
     ],
     callsLeftOut: 0,
-    artifacts: [{ artifact, releasedBy: text }],
+    artifacts: [
+      { artifact, releasedBy: text },
+      { artifact, changes: { files: [{ path: text, how: "renamed", renamedFrom: text }], filesLeftOut: 0 } },
+    ],
     ...rest,
   } as unknown as RunStory;
 }
@@ -70,7 +83,7 @@ const wordsOf = (html: string) => html.replace(/<style>.*<\/style>|<[^>]*>/gs, "
 
 test.each([true, false])("no text can add to the markup of a report, when its check passed: %s", (ok) => {
   function render(text: string) {
-    const erased = story(text, { task: null, erasure: { at: text, by: text, reason: text } });
+    const erased = story(text, { task: null, erasure: { at: text, by: text, cause: "purge", reason: text } });
     return renderReport(
       [story(text), erased],
       checked({
@@ -100,14 +113,16 @@ test("it tells what was refused, and who approved or refused what", () => {
     call(`${"true; ".repeat(20)}rm -r data`),
     call("git push origin", { outcome: "approved", released: true, votes: [vote("An approver", true, "Reviewed.")] }),
     call("git push -f", { outcome: "denied", votes: [vote("An admin", false)] }),
-    call("git push late", { outcome: "expired" }),
+    call("git push late", { outcome: "expired", number: 2500 }),
   ];
   const words = wordsOf(renderReport([story("plain", { calls })], checked()));
   expect(words).toContain(
     "5 steps. Of those, 1 was allowed without asking anyone, 1 was approved by a person and 3 were refused.",
   );
   const [, refused, approved] = words.split(/What was refused|Who approved what|What it changed/);
-  expect(refused).toMatch(/rm -r data.*by the rules.*git push -f.*An admin refused.*git push late.*nobody answered/);
+  expect(refused).toMatch(
+    /rm -r data.*by the rules.*git push -f.*An admin refused.*Step 2500.*git push late.*nobody answered/,
+  );
   expect(approved).toMatch(/git push origin.*An approver approved it on 31 Jan 2030, 09:30:00 UTC\. Reviewed\./);
   expect(words).toContain("$0.50 of a budget of $2.00");
 });
@@ -121,6 +136,23 @@ test.each([
   const calls = [{ ...refused, decision: { ...refused.decision, ...stage } }];
   const html = renderReport([story("plain", { calls })], checked());
   expect([html.includes(words), html.includes("Refused by the rules")]).toEqual([true, false]);
+});
+
+test("it names the files that a diff changes, and counts those that it leaves out", () => {
+  const file = (name: string, ...lines: string[]) => [`diff --git a/${name} b/${name}`, ...lines, ""].join("\n");
+  const patch = [
+    file("new", "new file mode 100644", "@@ -0,0 +1,2 @@", "+a", "++b"),
+    file("gone", "deleted file mode 100644", "@@ -1 +0,0 @@", "-a"),
+    file("moved", "rename from old", "rename to moved"),
+    file("edited", "@@ -1,2 +1,2 @@", " a", "-b", "+c").repeat(49),
+  ].join("");
+  const artifacts = [{ artifact: { kind: "diff", size: 1 }, changes: summariseDiff(patch) }] as RunStory["artifacts"];
+  const words = wordsOf(renderReport([story("plain", { artifacts })], checked()));
+  expect(words).toContain(
+    "52 files in its own copy of the repository. Added new (2 lines added) Deleted gone (1 line removed) Renamed old to moved Changed edited (1 line added and 1 line removed)",
+  );
+  expect(words).toContain("And 2 more files");
+  expect(summariseDiff("not a patch")).toBeNull();
 });
 
 test("every printed page of a failed report says so", () => {

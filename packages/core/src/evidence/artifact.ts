@@ -2,6 +2,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import type { StoredArtifact } from "@remit/contracts";
 import { fromBase64 } from "../log/base64.ts";
+import { MOST_DIFF_BYTES } from "./changes.ts";
 import { payloadOf } from "./event.ts";
 import { flawIn } from "./flaw.ts";
 import type { Proved } from "./format.ts";
@@ -13,11 +14,15 @@ export class ArtifactCheck {
   readonly #released: boolean;
   readonly #hash = sha256.create();
   #size = 0;
+  readonly #decoder = new TextDecoder();
+  /** The text so far, of a diff that is small enough to keep. */
+  diff: string | undefined;
 
   constructor(event: Proved, released: boolean) {
     this.#event = event;
     this.#stored = payloadOf(event, "artifact.stored");
     this.#released = released;
+    if (this.#stored.kind === "diff") this.diff = "";
   }
 
   add(data: string): void {
@@ -25,6 +30,8 @@ export class ArtifactCheck {
     if (!bytes) throw this.#changed("is not base64");
     this.#hash.update(bytes);
     this.#size += bytes.length;
+    if (this.#size > MOST_DIFF_BYTES) this.diff = undefined;
+    if (this.diff !== undefined) this.diff += this.#decoder.decode(bytes, { stream: true });
   }
 
   end(): "checked" | "withheld" {

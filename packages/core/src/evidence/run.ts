@@ -123,6 +123,7 @@ export class RunSection implements Section {
 
   #endArtifact(): void {
     if (this.#artifact) this.#checking.result.artifacts[this.#artifact.end()]++;
+    if (this.#artifact?.diff) this.#teller?.diff(this.#artifact.diff);
     this.#artifact = undefined;
   }
 }

@@ -1,8 +1,10 @@
-import type { RunPayload, RunSpec, Unreplayable } from "@remit/contracts";
+import type { Run, RunPayload, RunSpec, Unreplayable } from "@remit/contracts";
 
 /** A tool call and what became of it. */
 export interface CallStory {
   seq: number;
+  /** Its place among all of the run's calls, from 1. */
+  number: number;
   at: string;
   decision: RunPayload<"tool.decision">;
   /** Null if its verdict was derived again. */
@@ -18,10 +20,26 @@ export interface CallStory {
   failed: boolean | null;
 }
 
+export interface ChangedFile {
+  path: string;
+  how: "added" | "changed" | "renamed" | "deleted";
+  renamedFrom: string | null;
+  /** Numbers of lines. */
+  added: number;
+  removed: number;
+}
+
+export interface Changes {
+  files: ChangedFile[];
+  filesLeftOut: number;
+}
+
 export interface ArtifactStory {
   artifact: RunPayload<"artifact.stored">;
   /** Who released it from quarantine. */
   releasedBy: string | null;
+  /** For a diff whose bytes were checked, unless it is too large or cannot be read. */
+  changes?: Changes | null;
 }
 
 /** What a run's evidence says, with today's names for people. */
@@ -35,7 +53,7 @@ export interface RunStory {
   commit: string | null;
   finishedAt: string | null;
   finish: RunPayload<"run.finished"> | null;
-  erasure: { at: string; by: string; reason: string | null } | null;
+  erasure: { at: string; by: string; cause: NonNullable<Run["erased"]>["cause"]; reason: string | null } | null;
   calls: CallStory[];
   /** Calls past the number that a story keeps. */
   callsLeftOut: number;

@@ -1,4 +1,5 @@
 import type { RunSpec, Unreplayable } from "@remit/contracts";
+import { summariseDiff } from "./changes.ts";
 import { isErased, memberOf, payloadOf } from "./event.ts";
 import type { Proved, RecordOf } from "./format.ts";
 import type { CallStory, RunStory } from "./story.ts";
@@ -38,7 +39,15 @@ export class Teller {
     const by = this.#name(event.actor);
     const { reason } = event.payload as { reason?: unknown };
     if (event.type === "artifact.released") this.#releasers.set(payloadOf(event, event.type).seq, by);
-    else this.story.erasure = { at: event.at, by, reason: typeof reason === "string" ? reason : null };
+    else {
+      const { cause } = payloadOf(event, "run.erased");
+      this.story.erasure = { at: event.at, by, cause, reason: typeof reason === "string" ? reason : null };
+    }
+  }
+
+  /** The checked content of the latest artifact. */
+  diff(patch: string): void {
+    Object.assign(this.story.artifacts.at(-1) ?? {}, { changes: summariseDiff(patch) });
   }
 
   decision(event: Proved, unreplayable: Unreplayable | null): void {
@@ -52,7 +61,8 @@ export class Teller {
     }
     const grantedBy = (decision.grants_used ?? []).flatMap(({ approval_id }) => this.#approvers.get(approval_id) ?? []);
     const call = { seq: event.seq, at: event.at, decision, unreplayable, grantedBy: [...new Set(grantedBy)] };
-    const told = { ...call, votes: [], voters: [], outcome: null, released: false, failed: null };
+    const number = story.calls.length + story.callsLeftOut + 1;
+    const told = { ...call, number, votes: [], voters: [], outcome: null, released: false, failed: null };
     story.calls.push(told);
     this.#calls.set(decision.call_id, told);
   }

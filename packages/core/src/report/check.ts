@@ -36,7 +36,7 @@ ${cautions.some(Boolean) && markup`<p><strong>Bear in mind:</strong></p>${list(c
 
 function proved({ events, calls, artifacts, witnessed }: Verification): Content[] {
   return [
-    `The record has ${count(events, "event")}, one for each thing that happened. They are complete, in order and signed with the organisation's key.`,
+    `The record has ${count(events, "event")}, complete, in order and signed with the organisation's key.`,
     calls.checked > 0 &&
       `For ${calls.checked} of ${count(calls.total, "step")}, the decision was worked out again from the rules that were fixed when the run began, and came out the same.`,
     calls.approved > 0 && `${count(calls.approved, "step")} had the approvals that the rules ask for.`,
@@ -50,8 +50,8 @@ function unwitnessed({ witness }: Verification): Markup {
     ? `${count(witness.later_events, "event")} came after the checkpoint that was kept outside Remit.`
     : "The record was not compared with a checkpoint kept outside Remit.";
   return markup`<strong>Not witnessed.</strong> ${lead} Someone who holds both Remit's database and its signing key could have
-rewritten ${witness ? "those" : "it"}. A checkpoint is a signed fingerprint of the whole history. To rule that out, an auditor
-keeps them with ${code("remit audit watch")}, and gives one to ${code("remit verify")}.`;
+rewritten ${witness ? "those" : "it"}. To rule that out, an auditor keeps checkpoints, which are signed fingerprints of the
+whole history, with ${code("remit audit watch")}, and gives one to ${code("remit verify")}.`;
 }
 
 function notProved(verification: Verification): Content[] {
@@ -96,7 +96,7 @@ function notProved(verification: Verification): Content[] {
 export function checkSection(verification: Verification): Markup {
   const { ok, checkpoint } = verification;
   if (!ok) return markup``;
-  return markup`<section><h2>What the check proves</h2>${list(proved(verification))}
+  return markup`<section class="proof"><h2>What the check proves</h2>${list(proved(verification))}
 <h3>What it does not prove</h3>${list(notProved(verification))}
 ${checkpoint && markup`<p class="small">Checked against the log ${code(checkpoint.origin)} at ${count(checkpoint.size, "event")}, with the root ${code(checkpoint.root)} and the key ${code(checkpoint.key)}.</p>`}</section>`;
 }

@@ -1,9 +1,10 @@
-import type { FinalStatus, Finding } from "@remit/contracts";
+import type { FinalStatus } from "@remit/contracts";
 import { formatUsd } from "../budget/cost.ts";
-import type { ArtifactStory, CallStory, RunStory } from "../evidence/story.ts";
+import type { CallStory, RunStory } from "../evidence/story.ts";
+import { artifact } from "./artifacts.ts";
 import { code, type Content, facts, markup, list, type Markup, quote } from "./markup.ts";
 import { stepInFull, stepTable, wasRefused } from "./steps.ts";
-import { count, formatBytes, inAll, moment, shortened } from "./words.ts";
+import { count, inAll, moment, shortened } from "./words.ts";
 
 const LONGEST_TEXT = 4000;
 
@@ -14,10 +15,10 @@ const ENDINGS: Record<FinalStatus, string> = {
   budget_exceeded: "Stopped at its budget",
 };
 
-const CAUSES: Record<Finding["cause"], string> = {
-  secret: "It adds what looks like a secret",
-  denied_path: "It changes a file that the rules forbid changing",
-  unreadable: "Part of it could not be inspected",
+const ERASED: Record<NonNullable<RunStory["erasure"]>["cause"], string> = {
+  request: "An owner asked for this run to be erased",
+  purge: "An owner purged its repository",
+  retention: "It reached the end of the retention period",
 };
 
 export function ending({ finish, erasure }: RunStory): string {
@@ -64,22 +65,8 @@ function inBrief({ calls, callsLeftOut }: RunStory): string {
 }
 
 function chosen({ calls }: RunStory, test: (call: CallStory) => boolean, otherwise: string): Content {
-  const steps = calls.flatMap((call, index) => (test(call) ? stepInFull(call, index + 1) : []));
+  const steps = calls.filter(test).map(stepInFull);
   return steps.length > 0 ? steps : markup`<p>${otherwise}</p>`;
-}
-
-function artifact({ artifact: { kind, path = "", size, findings = [] }, releasedBy }: ArtifactStory): Markup {
-  if (kind === "diff" && size === 0) return markup`It changed nothing in its copy of the repository.`;
-  const name = {
-    diff: "Changes to its copy of the repository",
-    log: "A technical log",
-    file: markup`The file ${code(path)}`,
-  };
-  const standing = releasedBy ? `Quarantined, then released by ${releasedBy}.` : "Quarantined, and not released.";
-  return markup`${name[kind]} (${formatBytes(size)}).${
-    findings.length > 0 &&
-    markup` <strong>${standing}</strong>${list(findings.map((one) => markup`${CAUSES[one.cause]}: ${code(one.path)}`))}`
-  }`;
 }
 
 function account(story: RunStory): Markup {
@@ -95,9 +82,9 @@ ${calls.length > 0 && markup`<h3>Every step</h3>${stepTable(calls)}`}
 ${callsLeftOut > 0 && markup`<p><strong>The evidence file has ${count(callsLeftOut, "more step")}.</strong></p>`}`;
 }
 
-function erased({ at, by, reason }: NonNullable<RunStory["erasure"]>): Markup {
+function erased({ at, by, cause, reason }: NonNullable<RunStory["erasure"]>): Markup {
   return markup`<h3>Its content was erased</h3><p>Its task, steps, files and cost are no longer in this record.</p>
-${facts({ "Erased by": by, When: moment(at), Reason: reason })}`;
+${facts({ Cause: ERASED[cause], "Erased by": by, When: moment(at), "Their note": reason })}`;
 }
 
 export function runSection(story: RunStory, heading: string): Markup {

@@ -84,16 +84,16 @@ function votes({ votes: all }: CallStory): Markup[] {
 }
 
 /** A step in full: what was asked, why the rules stopped or held it, and what people said. */
-export function stepInFull(call: CallStory, number: number): Markup {
+export function stepInFull(call: CallStory): Markup {
   const tone = wasRefused(call) ? "bad" : call.outcome ? "good" : "wait";
-  return markup`<div class="step ${tone}"><p class="small">Step ${number}, ${moment(call.at)}</p>${asked(call)}
+  return markup`<div class="step ${tone}"><p class="small">Step ${call.number}, ${moment(call.at)}</p>${asked(call)}
 <p><strong>${answer(call)}.</strong> ${call.decision.verdict === "ask" && "Why a person was asked: "}${reason(call)}</p>${votes(call)}</div>`;
 }
 
 export function stepTable(calls: readonly CallStory[]): Markup {
   const rows = calls.map(
-    (call, index) =>
-      markup`<tr><th scope="row">${index + 1}<span class="small">${clock(call.at)}</span></th><td>${asked(call)}</td>
+    (call) =>
+      markup`<tr><th scope="row">${call.number}<span class="small">${clock(call.at)}</span></th><td>${asked(call)}</td>
 <td><p class="${wasRefused(call) ? "refused" : "permitted"}">${answer(call)}</p>${remarks(call)}</td></tr>`,
   );
   return markup`<table class="steps"><thead><tr><th scope="col">Step</th><th scope="col">The agent asked to</th><th scope="col">Answer</th></tr></thead><tbody>${rows}</tbody></table>`;

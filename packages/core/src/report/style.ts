@@ -28,7 +28,7 @@ dt, .small, header p { color: var(--muted) }
 .good { --tone: var(--good) }
 .bad { --tone: var(--bad) }
 .wait { --tone: var(--wait) }
-.verdict { margin-top: 1.2em; padding: .8em 1em; border: 2px solid var(--tone); border-radius: 6px; background: color-mix(in srgb, var(--tone) 7%, var(--paper)) }
+.verdict { margin: 1.2em 0; padding: .8em 1em; border: 2px solid var(--tone); border-radius: 6px; background: color-mix(in srgb, var(--tone) 7%, var(--paper)) }
 .verdict.bad { border-width: 5px }
 .verdict.good ul, .verdict.good li { margin-block: 0 }
 .verdict h2 { margin: 0; border: 0; color: var(--tone) }
@@ -44,7 +44,7 @@ th .small { display: block }
 .steps thead th:last-child { width: 32% }
 .plain { overflow-wrap: normal }
 .refused { color: var(--bad); font-weight: 600 }
-tr, li, .step, dl div { break-inside: avoid }
+tr, li, .step, .proof, dl div { break-inside: avoid }
 @media print {
   body { font-size: 10pt }
   main { max-width: none; padding: 0 }
