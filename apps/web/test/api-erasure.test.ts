@@ -1,7 +1,7 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expireRuns } from "@remit/services";
+import { expireRuns, redactorFor, storeArtifacts } from "@remit/services";
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { launch } from "../../gateway/test/support/live-run.ts";
@@ -131,6 +131,18 @@ test("a file that a crash left behind is deleted by the next sweep, and one stil
   for (const name of [used!, orphan]) writeFileSync(join(notes, name), "");
   await expireRuns(platform, new AbortController().signal);
   expect([namesIn(stack, org, "blobs"), namesIn(stack, org, "erasing")]).toEqual([[used], []]);
+});
+
+test("what a worker wrote after it had lost its run does not stay where no erasure would find it", async () => {
+  const org = await orgWithAgent(stack);
+  const { id, lease } = await launch(stack, org);
+  const redactor = await redactorFor(lease);
+  const store = (log: string, by = lease) => storeArtifacts(by, redactor, { diff: null, diffProblem: null, log });
+  await expect(store("The first worker's.", { ...lease, id: randomUUID() })).rejects.toThrow("another worker");
+  await store("The second worker's.");
+  expect(namesIn(stack, org, "blobs")).toHaveLength(2);
+  await expireRuns(platform, new AbortController().signal);
+  expect(namesIn(stack, org, "blobs")).toEqual((await org.run(id)).artifacts.map(({ sha256 }) => sha256));
 });
 
 test("a repeated request neither gives an erased run's task back nor starts it again", async () => {

@@ -5,6 +5,7 @@ import { inspectDiff, inspectFile, type Redactor } from "@remit/core";
 import { artifacts } from "@remit/db";
 import { eq } from "drizzle-orm";
 import { type Lease, withLease } from "../execution/lease.ts";
+import { noteFiles } from "../forgetting/files.ts";
 import { takeTurn } from "../operation/locks.ts";
 
 export interface Leavings {
@@ -27,14 +28,14 @@ function scrubbed({ exact }: Redactor, content: Buffer): Buffer {
 }
 
 async function draftsOf({ spec }: Lease, redactor: Redactor, { diff, log, output }: Leavings): Promise<Draft[]> {
-  const inspection = { spec, redactor };
+  // A large diff can use up the time of the organisation's patterns, which must not cost the run its other records.
+  // The worker's runs must renew their leases meanwhile.
+  const inspection = { spec, redactor: redactor.renewed(), pause: breathe };
   const drafts: Draft[] = [];
   if (diff)
     drafts.push({ kind: "diff", findings: await inspectDiff(inspection, diff), content: scrubbed(redactor, diff) });
   drafts.push({ kind: "log", findings: [], content: Buffer.from(redactor.text(log)) });
   for (const file of output?.files ?? []) {
-    // The worker's other runs must renew their leases meanwhile.
-    await breathe();
     let path: string = redactor.text(file.path);
     // Two names can be redacted to one.
     while (drafts.some((draft) => draft.path === path)) path += `#${drafts.length}`;
@@ -50,6 +51,9 @@ export async function storeArtifacts(lease: Lease, redactor: Redactor, leavings:
   const drafts = await draftsOf(lease, redactor, leavings);
   const stored: (Draft & { size: number; sha256: string })[] = [];
   for (const draft of drafts) stored.push({ ...draft, ...(await platform.blobs.put(tenant, [draft.content])) });
+  const digests = stored.map(({ sha256 }) => sha256);
+  // A blob that gets no row below is out of erasure's reach, so the next sweep takes it.
+  await noteFiles(platform, tenant, digests);
 
   await withLease({ ...lease, redactor }, async ({ db, record }, run) => {
     // A worker that died after this step has stored them already.
