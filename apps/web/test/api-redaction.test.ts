@@ -1,7 +1,7 @@
 import { createRedactor } from "@remit/core";
 import { finishRun, logKnowing, redactorFor, storeArtifacts } from "@remit/services";
-import { expect, test } from "vitest";
-import { createLog } from "../../../packages/services/src/platform/log.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { createLog, reportFailure } from "../../../packages/services/src/platform/log.ts";
 import { liveRun } from "../../gateway/test/support/live-run.ts";
 import { bash } from "../../worker/test/support/runs.ts";
 import { adding, AWS_KEY, leavingsOf } from "./support/artifacts.ts";
@@ -28,7 +28,10 @@ test("a pattern hides its matches in all of a run's records, and in nothing that
   expect((await reply).text).toMatch(new RegExp(`Using ${SECRET}.*mkdir ${SECRET}`));
 
   const redactor = await redactorFor(lease, run.token);
+  // Inspecting has its own time for the patterns.
+  const find = vi.spyOn(redactor, "find");
   await storeArtifacts(lease, redactor, leavingsOf({ diff: adding("a.txt", SECRET), log: SECRET }));
+  expect(find).not.toHaveBeenCalled();
   await finishRun(lease, redactor, { code: "completed", message: SECRET });
   expect(await run.payloads("tool.decision")).toMatchObject([
     { input: { command: `mkdir ${HIDDEN}` }, input_exact: false },
@@ -104,6 +107,13 @@ test("an error does not repeat a secret that was sent", async () => {
   expect(problems[0]!.detail).toContain("no agent [REDACTED:aws_key]");
   expect(JSON.stringify(problems[1]!.issues)).toContain("[REDACTED:aws_key]");
   expect(JSON.stringify(problems)).not.toContain(AWS_KEY);
+});
+
+test("a server that cannot start says why, without the secret", () => {
+  const write = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  onTestFinished(() => write.mockRestore());
+  reportFailure("It stopped", new Error(`Bad key ${AWS_KEY}`));
+  expect(write).toHaveBeenCalledWith("It stopped: Bad key [REDACTED:aws_key]\n");
 });
 
 test("a log line holds no secret in its message, members, bindings or error", () => {

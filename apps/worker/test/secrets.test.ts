@@ -45,12 +45,16 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
   await org.call("approve", { approval_id: approval!.id });
   expect((await org.finished(id)).outcome?.message).toContain("Bad request for [");
 
-  const replies = [];
+  // Evidence holds an artifact only once it is released.
+  for (const { kind, path, quarantined } of (await org.run(id)).artifacts) {
+    if (quarantined) await org.call("releaseArtifact", { run_id: id, kind, path, reason: "The run is over." });
+  }
+
+  const replies = new Map<string, string>();
   for (const route of Object.values<Route>(routes).filter(({ method }) => method === "GET")) {
     const name = { agents: "fixer", repositories: "shop" }[route.path.split("/")[1]!] ?? "test";
     const query = {
-      "/runs/{run_id}/diff": "?review=true",
-      "/runs/{run_id}/file": "?path=env.txt&review=true",
+      "/runs/{run_id}/file": "?path=env.txt",
       "/retention/preview": "?days=30",
       "/log/inclusion": `?stream=${id}&seq=1`,
       "/log/consistency": "?from=1",
@@ -62,10 +66,17 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
       .replace("{name}", name);
     const reply = await stack.request(`/api/v1/orgs/${org.slug}${path}${query ?? ""}`, { headers: org.headers });
     expect(reply.status, path).toBe(200);
-    replies.push(await reply.text());
+    replies.set(route.path, await reply.text());
   }
+  for (const path of ["/runs/{run_id}/evidence", "/evidence", "/events", "/runs/{run_id}/report"]) {
+    expect(replies.get(path), path).toContain("Bad request for [REDACTED:secret]");
+  }
+  const api = [...replies.values()].join("\n");
+  const inEvidence = Array.from(api.matchAll(/"data":"([\w+/=]+)"/g), ([, data]) => atob(data!)).join("");
+  expect(inEvidence).toContain("ANTHROPIC_API_KEY=[REDACTED:secret]");
   const after = {
-    api: replies.join(),
+    api,
+    inEvidence,
     prompts: JSON.stringify(model.requests.map(({ body }) => body)),
     logs: stack.servers.map((server) => server.log()).join(),
     dump: dump(),

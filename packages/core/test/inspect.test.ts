@@ -113,6 +113,19 @@ test("a secret does not hide in a binary file, in a change to one, or in UTF-16"
   ]);
 });
 
+test("a long file is read in pieces, and a cut between two neither hides a secret nor makes one", async () => {
+  const piece = 256 * 1024;
+  const notAKey = `x${KEY}`;
+  const content = `${" ".repeat(piece - 16 * 1024 - 1)}${notAKey}\n`.padEnd(piece - 9) + `${KEY}\n`;
+  let pauses = 0;
+  const inspection = { ...under(GUARDED), pause: async () => pauses++ };
+  expect(places(await inspectFile(inspection, "a", Buffer.from(content.padEnd(4 * piece) + KEY)))).toEqual([
+    "secret a:2",
+    "secret a:3",
+  ]);
+  expect(pauses).toBeGreaterThan(4);
+});
+
 test("every way of changing a denied path is found, whatever its name", async () => {
   const before = { "ci/edited": "a\n", "ci/deleted": "b\n", "ci/mode": "c\n", "ci/out": lines(9), in: lines(40) };
   const after = {

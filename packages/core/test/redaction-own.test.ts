@@ -19,6 +19,12 @@ describe("an organisation's own pattern", () => {
     );
   });
 
+  test("is found in coloured, quoted and percent-encoded text", () => {
+    expect(withPattern(String.raw`\bACME/\d{6}`).text("\x1B[1mACME/123456\\nACME\\/123456%20ACME%2F123456")).toBe(
+      `\x1B[1m${HIDDEN}\\n${HIDDEN}%20${HIDDEN}`,
+    );
+  });
+
   test("never reaches past its line, and leaves a marker as it is", () => {
     expect(withPattern("(?s)ACME.*").text("ACME one\nrm -r build")).toBe(`${HIDDEN}\nrm -r build`);
     const { text } = withPattern("[A-Z]{8}");

@@ -1,11 +1,13 @@
 import { generateKeyPairSync } from "node:crypto";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { canonicalJson, capStrings, capText, createRedactor } from "../src/index.ts";
+import { canonicalJson, capRedacted, capStrings, capText, createRedactor, judgeCall } from "../src/index.ts";
+import { bash, policyOf } from "./support.ts";
 
 const filler = (length: number) => "Zq8Xk3Vw".repeat(20).slice(0, length);
+const [BEGIN, END] = ["BEGIN", "END"].map((edge) => `-----${edge} PRIVATE KEY-----`);
 const SECRET = `${filler(10)}/+ &"${filler(9)}`;
-const { text, json, exact } = createRedactor([SECRET]);
+const { text, json, exact, forReview } = createRedactor([SECRET]);
 
 test.each([
   ["remit_token", "rmt_", filler(43)],
@@ -38,12 +40,50 @@ test.each([
   ["card", "", ["4111", "1111", "1111", "1111"].join(" ")],
   ["cpf", "", ["111", "444", "777-35"].join(".")],
   ["cnpj", "", ["11", "222", "333/0001-81"].join(".")],
+  ["cnpj", "", ["11222333", "0001-81"].join("/")],
+  ["card", "2024 5000 ", ["4111", "1111", "1111", "1111"].join(" ")],
+  ["card", "", ["4111", "1111", "1111", "1111"].join("\u00A0")],
+  ["aws_key", `${"AK"}IA${"Q7".repeat(8)},`, filler(40)],
+  ["aws_key", "secret_" + 'key      = "', filler(40)],
+  ["aws_key", "AWS Secret " + "Access Key [None]: ", filler(40)],
+  ["aws_key", "- name: AWS_SECRET_" + "ACCESS_KEY\n  value: ", filler(40)],
+  ["jwt", "token_ey" + "J", [filler(12), "", filler(12), filler(12), filler(12)].join(".")],
+  ["private_key", "key: ", btoa(`-----BEGIN ${"EC"} PRIVATE KEY-----\n${filler(64)}`)],
+  ...["'access_token' => '", "idToken := `", "authToken: string = '", "<id_token>", "--client-secret "].map((lead) => [
+    "oauth_token",
+    lead,
+    filler(24),
+  ]),
+  ["bearer_token", "Authorization: Bearer 12|", filler(24)],
+  ["bearer_token", "Authorization: Bearer account1:", filler(24)],
+  ["bearer_token", 'set("Authorization", "Basic ', filler(24)],
+  ["bearer_token", "DEPLOY_TOKEN=", filler(24)],
+  ["url_password", "postgres:" + "//app:", `${filler(9)}/${filler(9)}@db`],
+  ["url_password", "https:" + "//", `${filler(32)}@`],
+  ["url_password", "jdbc:postgresql://example.com/app?user=a&password=", filler(9)],
 ])("a %s is hidden, and the text around it is kept", (kind, lead, value) => {
-  for (const before of ["before ", String.raw`before\n`]) {
-    const result = text(`${before}${lead}${value} after`);
-    expect(result).toMatch(new RegExp(String.raw`^before.*\[REDACTED:${kind}\]@? after$`));
+  const forms = [
+    (secret: string) => ` ${secret}`,
+    (secret: string) => ` \x1B[01;31m\x1B[K${secret.slice(0, 5)}\x1B[m${secret.slice(5)}`,
+    (secret: string) => JSON.stringify(`\n\x1B[32m${secret}`).slice(1, -1).replaceAll("/", "\\/"),
+    (secret: string) => JSON.stringify(JSON.stringify(`\t${secret}`)).slice(3, -3),
+    // Only ASCII is decoded.
+    (secret: string) => encodeURIComponent(`"${secret.replaceAll("\u00A0", " ")}`),
+  ];
+  for (const form of forms) {
+    const result = text(`before${form(lead + value)} after`);
+    expect(result).toMatch(new RegExp(String.raw`^before.*\[REDACTED:${kind}\]((@|%40)(db)?)? after$`, "s"));
     expect(result).not.toContain(value.slice(0, 8));
   }
+});
+
+test("of escaped text, exactly the secret is hidden", () => {
+  const key = `${"AK"}IA${"Q7".repeat(8)}`;
+  const around = (one: string, other: string) => `%20\\n\x1B[1m${one}\x1B[m%20%2520\\"${other}\\"`;
+  expect(text(around(key, key.replace("A", "%41").replace(/7$/, "\\u0037")))).toBe(
+    around("[REDACTED:aws_key]", "[REDACTED:aws_key]"),
+  );
+  expect(text(`<${SECRET.slice(0, 4)}\x1B[m${SECRET.slice(4)}>`)).toBe("<[REDACTED:secret]>");
 });
 
 test.each([
@@ -64,10 +104,22 @@ test.each([
   "id_token = nextTokenFromTheQueueOfPendingRequests",
   "${{ secrets.DEPLOY_TOKEN }}",
   "Authorization: Bearer ${{ secrets.DEPLOY_TOKEN }}",
-  ...["${{secrets.DEPLOY_TOKEN}}", "${process.env.PASS}", "$DB_PASS2", "{password}"].map(
+  ...["${{secrets.DEPLOY_TOKEN}}", "${process.env.PASS}", "$DB_PASS2", "{password}", "#{pass}", "%(pass)s"].map(
     (name) => `https://ci:${name}@example.com`,
   ),
   "https://example.com:8080?to=a@example.com",
+  "['http://localhost:3000','a@example.com']",
+  "https://example.com/login?password=${password}",
+  "let a;password=form.password",
+  "docker://alpine:3.19@sha256:9f86d081",
+  "Authorization: Bearer your-api-key",
+  "refresh_token = this.oauth2Client.credentials.refresh_token",
+  "token = base64urlEncodeTheHeaderAndBody(value)",
+  "client_secret: /run/secrets/oauth2_client_secret",
+  "alarms_for_production_cluster_in_region_eu_west_1_Primary",
+  "rms_norm_forward_kernel_with_residual_and_bias_fp16",
+  "highs_9f86d081884c7d659a2feaa0c55ad015",
+  `if (pem.startsWith("${BEGIN}")) return parsePkcs8PrivateKeyFromPem(pem);`,
 ])("ordinary text is left alone: %s", (value) => {
   expect(text(value)).toBe(value);
 });
@@ -176,6 +228,43 @@ test("a private key is hidden in a file, a diff or JSON, and a command after its
   expect(text(`echo '${first}'; rm -r build`)).toContain("; rm -r build");
 });
 
+test.each([
+  ["grep -n", (line: string, at: number) => `keys/id.pem:${at}:${line}`],
+  ["a log", (line: string) => `2025-01-31T12:00:00.000Z INFO ${line}`],
+  ["a comment", (line: string) => `// ${line}`],
+  ["a script", (line: string) => `echo "${line}" >> key`],
+  ["tail", (line: string, at: number) => (at < 2 ? "" : line)],
+])("a private key's lines are hidden in %s, for an approver too, and a certificate's are not", (_where, frame) => {
+  const body = [filler(64), filler(64), filler(64), `${filler(22)}==`];
+  const framed = (lines: unknown[]) => lines.map((line, at) => frame(String(line), at)).join("\n");
+  const certificate = framed(["-----BEGIN CERTIFICATE-----", ...body, "-----END CERTIFICATE-----"]);
+  const hidden = framed([BEGIN, ...body.map(() => "[REDACTED:private_key]"), END]);
+  for (const redact of [text, forReview]) {
+    expect(redact(`${framed([BEGIN, ...body, END])}\n${certificate}`)).toBe(`${hidden}\n${certificate}`);
+  }
+});
+
+test("a command does not hide between the lines of a private key, or from an approver in a URL's password", () => {
+  const between = `echo ${BEGIN}\nrm -rf src #${END}`;
+  expect(text(between)).toBe(between);
+  for (const command of [between, `echo ${BEGIN}\nreboot #${END}`, `echo a:${"//"}b:c;reboot;@d`]) {
+    expect(forReview(command)).toBe(command);
+  }
+});
+
+test("a command that is too long to quote whole is not cut inside a secret", () => {
+  const secret = `model${filler(35)}`;
+  const policy = policyOf({ default: "ask" });
+  for (const [lead, rest] of [
+    [`echo ${"a".repeat(175)} `, " ".repeat(300_000)],
+    [`eval ${"a".repeat(975)} `, ""],
+  ] as const) {
+    const record = JSON.stringify(createRedactor([secret]).json(judgeCall([policy], bash(lead + secret + rest))));
+    expect(record).toContain(lead.trim());
+    expect(record).not.toContain(secret.slice(0, 12));
+  }
+});
+
 test("keys, nested values and members that are secret by name are hidden in a copy", () => {
   const value = { [SECRET]: 1, "[REDACTED:secret]": 2, list: [{ a: SECRET }], client_secret: "abcdefghijklmnop" };
   const result = json(value);
@@ -202,7 +291,9 @@ test("any value comes out as JSON that PostgreSQL and the hash both accept", asy
   );
 });
 
-test.each(["a", "1", "sk-", "eyJ", "bearer ", "://a:", "access_token=", "_"])(
+const STRAINING = ["a", "1", "sk-", "_eyJ", "bearer ", "://a:", "access_token=", "_", "\\"];
+
+test.each([...STRAINING, `Comment: ${BEGIN}\n`, BEGIN + "111111:".repeat(70)])(
   "a secret is still found after a megabyte of %j",
   (unit) => {
     expect(text(`id_token=${unit.repeat(1024 ** 2 / unit.length)}-\n<${SECRET}>`).slice(-19)).toBe(
@@ -210,6 +301,11 @@ test.each(["a", "1", "sk-", "eyJ", "bearer ", "://a:", "access_token=", "_"])(
     );
   },
 );
+
+test("a very long text is recorded as if all of it had been searched", () => {
+  const long = `${SECRET} ${"a ".repeat(1024 ** 2)}${SECRET}`;
+  expect(capRedacted(text, long, 100)).toBe(capText(text(long), 100));
+});
 
 test("capping keeps both ends, says how much is gone, and splits no character", () => {
   expect(capText("abcdefgh", 8)).toBe("abcdefgh");

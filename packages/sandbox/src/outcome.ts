@@ -1,3 +1,4 @@
+import { headOf } from "@remit/core";
 import type { SandboxExit } from "./provider.ts";
 
 export const MAX_REPORT_BYTES = 4 * 1024 * 1024;
@@ -15,5 +16,5 @@ export function parseReport(report: string): SandboxExit | null {
 }
 
 export function storable(text: string): string {
-  return text.slice(0, MAX_MESSAGE_CHARS).replaceAll("\0", "\uFFFD").toWellFormed();
+  return headOf(text, MAX_MESSAGE_CHARS).replaceAll("\0", "\uFFFD").toWellFormed();
 }

@@ -18,7 +18,7 @@ export { authoriseLaunch } from "./execution/launch.ts";
 export { claimRun, type Lease, LeaseLost, renewLease, runIsOver, takeOverRun } from "./execution/lease.ts";
 export { execute } from "./operation/execute.ts";
 export { bootstrapOrganisation, createSignInLink } from "./organisations/bootstrap.ts";
-export { logKnowing } from "./platform/log.ts";
+export { logKnowing, reportFailure } from "./platform/log.ts";
 export { openPlatform, type PeoplePlatform, type Platform } from "./platform/platform.ts";
 export { serve } from "./platform/serve.ts";
 export { egressOptions, readSettings, sandboxOptions, type Settings, trustedOrigins } from "./platform/settings.ts";

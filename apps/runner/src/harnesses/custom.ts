@@ -1,6 +1,7 @@
 import type { HarnessOutcome, Launch } from "@remit/contracts";
 import type { LauncherContext } from "./launcher.ts";
 import { describeCrash, runHarnessProcess } from "./process.ts";
+import { createTail } from "./tail.ts";
 
 const MESSAGE_CHARS = 20_000;
 
@@ -14,7 +15,7 @@ function sdkVariables({ dialect, run_token }: Launch, modelUrl: string): Record<
 export async function runCustom(launch: Launch, { modelUrl, log }: LauncherContext): Promise<HarnessOutcome> {
   const [program, ...args] = launch.custom?.command ?? [];
   if (!program) return { ok: false, message: "The agent's `custom.command` names no program." };
-  let printed = "";
+  const printed = createTail(MESSAGE_CHARS);
   try {
     const end = await runHarnessProcess({
       program,
@@ -26,9 +27,9 @@ export async function runCustom(launch: Launch, { modelUrl, log }: LauncherConte
       },
       input: launch.task,
       log,
-      onLine: (line) => (printed = `${printed}${line}\n`.slice(-MESSAGE_CHARS)),
+      onLine: (line) => printed.add(`${line}\n`),
     });
-    return end.code === 0 ? { ok: true, message: printed.trim() } : { ok: false, message: describeCrash(program, end) };
+    return end.code === 0 ? { ok: true, message: printed.text() } : { ok: false, message: describeCrash(program, end) };
   } catch (error) {
     const fix = "It must be an executable on the sandbox's PATH, in the repository or in the agent's `custom.folder`.";
     return { ok: false, message: `${program} could not be started (${(error as NodeJS.ErrnoException).code}). ${fix}` };

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createTail } from "./tail.ts";
 
 const STDERR_TAIL_CHARS = 2000;
 const DRAIN_MS = 1000;
@@ -45,10 +46,10 @@ export async function runHarnessProcess({
   onLine,
 }: HarnessProcess): Promise<ProcessEnd> {
   const child = spawn(program, args, { env: { ...inheritedEnvironment(), ...env } });
-  let stderrTail = "";
+  const tail = createTail(STDERR_TAIL_CHARS);
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     log.write(text);
-    stderrTail = (stderrTail + text).slice(-STDERR_TAIL_CHARS);
+    tail.add(text);
   });
   createInterface({ input: child.stdout }).on("line", (line) => {
     log.write(`${line}\n`);
@@ -61,7 +62,7 @@ export async function runHarnessProcess({
   const [code, signal] = (await once(child, "exit")) as [number | null, string | null];
   // A process that the harness left behind can hold the pipes open.
   await Promise.race([closed, sleep(DRAIN_MS)]);
-  return { code, signal, stderrTail: stderrTail.trim() };
+  return { code, signal, stderrTail: tail.text() };
 }
 
 export function describeCrash(harness: string, { code, signal, stderrTail }: ProcessEnd): string {

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { openPlatform, readSettings } from "@remit/services";
+import { openPlatform, readSettings, reportFailure } from "@remit/services";
 import { type Api, createApi } from "./app.ts";
 import { problemResponse } from "./problem.ts";
 import { publicError } from "./public-error.ts";
@@ -18,7 +18,7 @@ async function open(): Promise<Api> {
 export async function handleApiRequest(request: Request): Promise<Response> {
   const api = await (opening ??= open()).catch((error: unknown) => {
     opening = undefined;
-    process.stderr.write(`The API cannot start: ${error instanceof Error ? error.message : String(error)}\n`);
+    reportFailure("The API cannot start", error);
     return problemResponse(publicError(error), "");
   });
   return api instanceof Response ? api : api.fetch(request);

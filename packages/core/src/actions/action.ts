@@ -1,3 +1,5 @@
+import { headOf } from "../ledger/cap.ts";
+
 /** One word of a command, after quotes and braces are resolved. */
 export interface Argument {
   /** Its value; where part of it is computed, that part as it was written. */
@@ -63,5 +65,5 @@ export function literal(text: string): Argument {
 }
 
 export function refusal(target: string, doubt: string): UnknownAction {
-  return { kind: "unknown", target: target.slice(0, 200).toWellFormed(), span: null, doubt, refused: true };
+  return { kind: "unknown", target: headOf(target, 200).toWellFormed(), span: null, doubt, refused: true };
 }

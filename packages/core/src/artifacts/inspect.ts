@@ -1,18 +1,16 @@
 import { type Finding, OUTPUT_FOLDER, type RunSpec } from "@remit/contracts";
 import { WORKSPACE_ROOT } from "../actions/paths.ts";
 import { judgeActions } from "../policy/judge.ts";
-import type { Redactor } from "../redaction/redactor.ts";
 import { unpack } from "./binary.ts";
 import { changesIn, Unreadable } from "./patch.ts";
-import { secretsInContent, secretsInHunks, secretsInName } from "./secrets.ts";
+import { type Reader, secretsInContent, secretsInHunks, secretsInName } from "./secrets.ts";
 
 export const MAX_FINDINGS = 50;
 const MAX_UNPACKED_BYTES = 64 * 1024 * 1024;
 const MAX_SHOWN_PATH = 300;
 
-export interface Inspection {
+export interface Inspection extends Reader {
   spec: Pick<RunSpec, "policies" | "tier" | "autonomous">;
-  redactor: Redactor;
 }
 
 /** The path is judged as if the agent had asked to write it. A rule about one tool says nothing about the path. */
@@ -33,30 +31,30 @@ function* denials({ spec }: Inspection, folder: string, path: string): Generator
 }
 
 async function* findingsInDiff(inspection: Inspection, bytes: Uint8Array): AsyncGenerator<Finding> {
-  const { redactor } = inspection;
   let room = MAX_UNPACKED_BYTES;
   for (const change of changesIn(new TextDecoder().decode(bytes))) {
     const { path, renamedFrom, binary, isNew } = change;
     if (renamedFrom) yield* denials(inspection, WORKSPACE_ROOT, renamedFrom);
+    await inspection.pause?.();
     yield* denials(inspection, WORKSPACE_ROOT, path);
-    if (isNew) yield* secretsInName(redactor, path);
-    yield* secretsInHunks(redactor, change);
+    if (isNew) yield* secretsInName(inspection, path);
+    yield* secretsInHunks(inspection, change);
     if (!binary) continue;
     const { text, size } = await unpack(binary, room);
     room -= size;
     // Whatever made git take it for binary, its lines have no numbers.
-    for (const finding of secretsInContent(redactor, path, text)) yield { ...finding, line: null };
+    for await (const finding of secretsInContent(inspection, path, text)) yield { ...finding, line: null };
   }
 }
 
-function* findingsInFile(inspection: Inspection, path: string, bytes: Uint8Array): Generator<Finding> {
+async function* findingsInFile(inspection: Inspection, path: string, bytes: Uint8Array): AsyncGenerator<Finding> {
   yield* denials(inspection, OUTPUT_FOLDER, path);
-  yield* secretsInName(inspection.redactor, path);
-  yield* secretsInContent(inspection.redactor, path, new TextDecoder().decode(bytes));
+  yield* secretsInName(inspection, path);
+  yield* secretsInContent(inspection, path, new TextDecoder().decode(bytes));
 }
 
 /** Never rejects: what cannot be inspected is itself a finding. */
-async function gather({ redactor }: Inspection, found: AsyncIterable<Finding> | Iterable<Finding>): Promise<Finding[]> {
+async function gather({ redactor }: Inspection, found: AsyncIterable<Finding>): Promise<Finding[]> {
   const findings = new Map<string, Finding>();
   try {
     for await (const finding of found) {

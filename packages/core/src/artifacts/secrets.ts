@@ -33,14 +33,29 @@ function secretAt(path: string, line: number | null, { kind }: SecretSpan, lead 
   return { cause: "secret", path, line, detail: `${lead} ${what}.` };
 }
 
+/** A long text is read in pieces, each with enough on both sides to hold any secret that starts in it. */
+const PIECE = 256 * 1024;
+const MARGIN = 16 * 1024;
+
+export interface Reader {
+  redactor: Redactor;
+  /** Awaited between pieces of the work, so that the process can see to other things. */
+  pause?: () => Promise<unknown>;
+}
+
 /** In order. Of spans that overlap, the first stands for all. */
-function spansIn({ find }: Redactor, text: string): SecretSpan[] {
+async function spansIn({ redactor, pause }: Reader, text: string): Promise<SecretSpan[]> {
   const spans: SecretSpan[] = [];
-  for (const span of find(text).sort((a, b) => a.start - b.start)) {
-    if (span.kind === UNREAD) throw new Unreadable("the organisation's patterns took too long over it");
-    const last = spans.at(-1);
-    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
-    else spans.push(span);
+  for (let at = 0; at < text.length; at += PIECE) {
+    await pause?.();
+    const from = Math.max(0, at - MARGIN);
+    for (const found of redactor.find(text.slice(from, at + PIECE + MARGIN)).sort((a, b) => a.start - b.start)) {
+      if (found.kind === UNREAD) throw new Unreadable("the organisation's patterns took too long over it");
+      const [start, end, last] = [from + found.start, from + found.end, spans.at(-1)];
+      if (start < at || start >= at + PIECE) continue;
+      if (last && start < last.end) last.end = Math.max(last.end, end);
+      else spans.push({ ...found, start, end });
+    }
   }
   return spans;
 }
@@ -54,17 +69,17 @@ function lineCounter(text: string): (offset: number) => number {
   };
 }
 
-export function* secretsInName(redactor: Redactor, path: string): Generator<Finding> {
-  for (const span of spansIn(redactor, path)) yield secretAt(path, null, span, "Its name holds");
+export async function* secretsInName(reader: Reader, path: string): AsyncGenerator<Finding> {
+  for (const span of await spansIn(reader, path)) yield secretAt(path, null, span, "Its name holds");
 }
 
-export function* secretsInContent(redactor: Redactor, path: string, text: string): Generator<Finding> {
+export async function* secretsInContent(reader: Reader, path: string, text: string): AsyncGenerator<Finding> {
   const lineAt = text.includes("\0") ? null : lineCounter(text);
-  const spans = spansIn(redactor, text);
+  const spans = await spansIn(reader, text);
   for (const span of spans) yield secretAt(path, lineAt && lineAt(span.start) + 1, span);
   if (lineAt || spans.length > 0) return;
   // In UTF-16, ASCII has a NUL beside each character.
-  for (const span of spansIn(redactor, text.replaceAll("\0", ""))) yield secretAt(path, null, span);
+  for (const span of await spansIn(reader, text.replaceAll("\0", ""))) yield secretAt(path, null, span);
 }
 
 function sideOf(lines: string[]): string {
@@ -72,17 +87,17 @@ function sideOf(lines: string[]): string {
 }
 
 /** Only what the change adds: a secret that the file's changed parts had before was moved, or merely stands nearby. */
-export function* secretsInHunks(redactor: Redactor, { path, hunks }: FileChange): Generator<Finding> {
+export async function* secretsInHunks(reader: Reader, { path, hunks }: FileChange): AsyncGenerator<Finding> {
   let before: Set<string> | undefined;
-  const hadBefore = (): Set<string> => {
+  const hadBefore = async (): Promise<Set<string>> => {
     const text = sideOf(hunks.flatMap(({ lines }) => lines.filter((line) => !line.startsWith("+"))));
-    return new Set(spansIn(redactor, text).map(({ start, end }) => text.slice(start, end)));
+    return new Set((await spansIn(reader, text)).map(({ start, end }) => text.slice(start, end)));
   };
   for (const { start, lines } of hunks) {
     const text = sideOf(lines.filter((line) => !line.startsWith("-")));
     const lineAt = lineCounter(text);
-    for (const span of spansIn(redactor, text)) {
-      before ??= hadBefore();
+    for (const span of await spansIn(reader, text)) {
+      before ??= await hadBefore();
       if (!before.has(text.slice(span.start, span.end))) yield secretAt(path, start + lineAt(span.start), span);
     }
   }

@@ -7,10 +7,14 @@ function valuesOf(text: string): number[] {
 }
 
 export function isCardNumber(text: string): boolean {
-  const digits = valuesOf(text);
-  if (!CARD_ISSUER.test(digits.join(""))) return false;
-  const weighted = digits.reverse().map((digit, index) => (index % 2 === 0 ? digit : digit * 2 - (digit > 4 ? 9 : 0)));
-  return weighted.reduce((sum, value) => sum + value) % 10 === 0;
+  const digits = text.replace(/\D/g, "");
+  if (!CARD_ISSUER.test(digits)) return false;
+  let sum = 0;
+  for (let at = 0; at < digits.length; at++) {
+    const digit = digits.charCodeAt(at) - 48;
+    sum += (digits.length - at) % 2 === 1 ? digit : digit * 2 - (digit > 4 ? 9 : 0);
+  }
+  return sum % 10 === 0;
 }
 
 /** Both Brazilian numbers end in two modulo-11 digits; they differ in where the weights start again. */

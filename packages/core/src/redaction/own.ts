@@ -1,5 +1,6 @@
 import type { RedactionPattern } from "@remit/contracts";
 import { RE2JS, RE2Set } from "re2js";
+import { throughEscapes } from "./escapes.ts";
 import type { SecretSpan } from "./span.ts";
 
 /** The kind of a span that the patterns had no time left to read. */
@@ -49,18 +50,20 @@ function* windowsOf(text: string): Generator<[number, string]> {
   }
 }
 
-function search({ any, each }: Compiled, window: string, offset: number, spans: SecretSpan[]): void {
+function search({ any, each }: Compiled, window: string): SecretSpan[] {
   const matching = any.match(window);
-  if (matching.length === 0) return;
+  if (matching.length === 0) return [];
+  const spans: SecretSpan[] = [];
   // Text can be redacted twice, and a marker must come through as it is.
   const markers = Array.from(window.matchAll(MARKER), ({ 0: { length }, index }) => [index, index + length] as const);
   for (const { kind, regex, group } of matching.flatMap((index) => each[index] ?? [])) {
     for (const matcher = regex.matcher(window); matcher.find();) {
       const [start, end] = [matcher.start(group), matcher.end(group)];
       if (start === end || markers.some(([from, to]) => from <= start && end <= to)) continue;
-      spans.push({ start: offset + start, end: offset + end, kind });
+      spans.push({ start, end, kind });
     }
   }
+  return spans;
 }
 
 /** Finds an organisation's own secrets, line by line. Once its time is spent, all further text counts as secret. */
@@ -72,12 +75,14 @@ export function ownFinder(
   let set: Compiled | undefined;
   let leftMs = allowanceMs;
   return (text) => {
-    set ??= compiled(patterns);
+    const ready = (set ??= compiled(patterns));
     const spans: SecretSpan[] = [];
     const deadline = performance.now() + leftMs;
     for (const [offset, window] of windowsOf(text)) {
       if (leftMs <= 0) return [...spans, { start: offset, end: text.length, kind: UNREAD }];
-      search(set, window, offset, spans);
+      for (const { start, end, kind } of throughEscapes(window, (line) => search(ready, line))) {
+        spans.push({ start: offset + start, end: offset + end, kind });
+      }
       leftMs = deadline - performance.now();
     }
     return spans;

@@ -1,7 +1,9 @@
 import type { RedactionPattern } from "@remit/contracts";
+import { throughEscapes } from "./escapes.ts";
 import { findExact, type Spellings, spellingsOf } from "./exact.ts";
 import { ownFinder } from "./own.ts";
 import { findPatterns, kindOfMember } from "./patterns.ts";
+import { findKeyBlocks } from "./private-keys.ts";
 import { hideSpans, marker, type SecretSpan } from "./span.ts";
 
 declare const redacted: unique symbol;
@@ -26,6 +28,8 @@ export interface Redactor {
   exact(this: void, value: string): string;
   /** Where the secrets are in text that is kept as it is. Of the given ones it finds those that `exact` would hide. */
   find(this: void, value: string): SecretSpan[];
+  /** The same redactor, with all the time of the organisation's own patterns before it. */
+  renewed(this: void): Redactor;
   /** The same redactor without the organisation's own patterns. */
   readonly builtIn: Redactor;
 }
@@ -78,9 +82,11 @@ const ACTIVE = /[^\w.~+/%=@: -]/;
 const SHORTEST_UNMISTAKABLE = 16;
 
 function findInertPatterns(text: string): SecretSpan[] {
-  return findPatterns(text).filter(
-    ({ kind, start, end }) => kind === "private_key" || !ACTIVE.test(text.slice(start, end)),
-  );
+  return throughEscapes(text, findPatterns).filter(({ start, end }) => !ACTIVE.test(text.slice(start, end)));
+}
+
+function storable(text: string, spans: SecretSpan[]): string {
+  return hideSpans(text, spans).replaceAll("\0", "\uFFFD").toWellFormed();
 }
 
 function lazySpellings(secrets: readonly string[]): () => Spellings {
@@ -93,22 +99,21 @@ export function createRedactor(secrets: readonly string[] = [], own: readonly Re
   const known = lazySpellings([...secrets]);
   const unmistakable = lazySpellings(secrets.filter(({ length }) => length >= SHORTEST_UNMISTAKABLE));
   const findOwn = ownFinder(own);
-  const guess = (value: string): SecretSpan[] => [...findPatterns(value), ...findOwn(value)];
-  const cleaning =
-    (find: typeof guess): Clean =>
-    (value) =>
-      hideSpans(value, [...findExact(value, known()), ...find(value)])
-        .replaceAll("\0", "\uFFFD")
-        .toWellFormed();
-  const clean = cleaning(guess);
+  const findAll = (value: string, spellings: Spellings): SecretSpan[] => [
+    ...throughEscapes(value, (text) => [...findExact(text, spellings), ...findKeyBlocks(text), ...findPatterns(text)]),
+    ...findOwn(value),
+  ];
+  const clean: Clean = (value) => storable(value, findAll(value, known()));
+  const cleanForReview: Clean = (value) => storable(value, [...findExact(value, known()), ...findInertPatterns(value)]);
   const builtIn = own.length > 0 ? createRedactor(secrets) : undefined;
 
   return {
     text: (value) => clean(value) as Redacted<string>,
     json: <T>(value: T) => (copy(value, clean, []) ?? null) as Redacted<T>,
-    forReview: <T>(value: T) => (copy(value, cleaning(findInertPatterns), []) ?? null) as T,
+    forReview: <T>(value: T) => (copy(value, cleanForReview, []) ?? null) as T,
     exact: (value) => hideSpans(value, findExact(value, unmistakable())),
-    find: (value) => [...findExact(value, unmistakable()), ...guess(value)],
+    find: (value) => findAll(value, unmistakable()),
+    renewed: () => createRedactor(secrets, own),
     get builtIn() {
       return builtIn ?? this;
     },

@@ -2,6 +2,7 @@ import type { SyntaxNode } from "unbash";
 import type { Action, Argument, TextSpan } from "../actions/action.ts";
 import { mention } from "../actions/files.ts";
 import { MAX_PATH_LENGTH, resolvePath, UNKNOWN_DIRECTORY } from "../actions/paths.ts";
+import { headOf } from "../ledger/cap.ts";
 
 const MAX_STEPS = 50_000;
 const MAX_DIRECTORIES = 32;
@@ -75,7 +76,7 @@ export function spanOf(scope: Scope, node: { pos: number; end: number }): TextSp
 
 export function doubt(scope: Scope, span: TextSpan, why: string): void {
   const target = scope.origin ? scope.source : scope.source.slice(...span);
-  emit(scope, { kind: "unknown", target: target.slice(0, 1000).toWellFormed(), span, doubt: why });
+  emit(scope, { kind: "unknown", target: headOf(target, 1000).toWellFormed(), span, doubt: why });
 }
 
 export function stay(at: Directories): Flow {

@@ -1,4 +1,4 @@
-import { capText, type Demand, reserve, type Spend } from "@remit/core";
+import { capRedacted, type Demand, reserve, type Spend } from "@remit/core";
 import { exchanges, type TenantDb, toolCalls } from "@remit/db";
 import { and, eq, inArray, isNotNull, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
@@ -59,7 +59,7 @@ async function recordResults({ db, record, redactor }: Work, run: RunRow, result
     .returning({ id: toolCalls.id, modelId: toolCalls.modelCallId, position: toolCalls.position });
   for (const { id, modelId } of calls.sort((a, b) => a.position - b.position)) {
     const { isError = false, output = "" } = byId.get(modelId) ?? {};
-    const text = capText(redactor.text(output), MAX_OUTPUT_TEXT);
+    const text = capRedacted(redactor.text, output, MAX_OUTPUT_TEXT);
     record(run, {
       type: "tool.result",
       payload: { call_id: id, reported_by: "sandbox", is_error: isError, output: text },

@@ -11,6 +11,11 @@ function describeError(thrown: unknown): object {
   return { type: error.name, message: error.message, code: (error as { code?: unknown }).code, stack: error.stack };
 }
 
+/** For a server that fails before it has a log. A driver's error can quote its URL. */
+export function reportFailure(lead: string, error: unknown): void {
+  process.stderr.write(`${lead}: ${createRedactor().text(error instanceof Error ? error.message : String(error))}\n`);
+}
+
 export function createLog(name: string, level: string, destination?: DestinationStream): Logger {
   const redactor = createRedactor();
   return pino(

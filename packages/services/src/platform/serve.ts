@@ -1,3 +1,4 @@
+import { reportFailure } from "./log.ts";
 import { openPlatform, type Platform } from "./platform.ts";
 import { readSettings } from "./settings.ts";
 
@@ -19,7 +20,7 @@ export async function serve(
     await platform.close();
     process.exit(0);
   } catch (error) {
-    process.stderr.write(`The ${name} stopped: ${error instanceof Error ? error.message : String(error)}\n`);
+    reportFailure(`The ${name} stopped`, error);
     process.exit(1);
   }
 }
