@@ -2,11 +2,12 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { restartLog, rotateSigningKey } from "@remit/services";
 import { expect, test } from "vitest";
-import { keyOf, noteOf } from "../../web/test/support/evidence.ts";
+import { exported, faultsIn, keyOf, noteOf, verify } from "../../web/test/support/evidence.ts";
 import { signerFor } from "../../web/test/support/forge.ts";
 import { endedRun, orgWithAgent } from "../../web/test/support/forgetting.ts";
 import { startStack } from "../../web/test/support/stack.ts";
 import { superuser } from "../../web/test/support/superuser.ts";
+import { readWitness } from "../src/witness/kept.ts";
 import { Watcher, type WatchOptions } from "../src/witness/watcher.ts";
 import { folderWith } from "./support/command.ts";
 
@@ -59,6 +60,17 @@ test("a backup that was restored with the signer's memory is caught, even after 
   await expect(look()).rejects.toMatchObject({ code: "rolled_back" });
   await Promise.all([grow("a1"), grow("a2")]);
   await expect(look()).rejects.toMatchObject({ code: "rewritten" });
+});
+
+test("a watcher's leaves link its checkpoint to an older file, unless they are damaged", async () => {
+  const { org, id, file, look, grow } = await watched();
+  const [records, key] = [await exported(org, id), await keyOf(org)];
+  await grow("later");
+  await look();
+  const check = async () => verify(records, key, { witness: await readWitness(file) });
+  expect((await check()).witnessed).toBe(true);
+  writeFileSync(`${file}.leaves`, readFileSync(`${file}.leaves`).fill(0, 0, 32));
+  expect(faultsIn(await check())).toEqual([["unlinked_checkpoint", null]]);
 });
 
 test("the watcher follows a rotation, and no key that it was not handed", async () => {

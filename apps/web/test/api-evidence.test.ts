@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { RouteInput } from "@remit/contracts";
+import { createRedactor } from "@remit/core";
+import { appendEvents } from "@remit/db";
 import { expect, test } from "vitest";
 import { adding, AWS_KEY, runThatLeft } from "./support/artifacts.ts";
 import { eventsOf, exported, faultsIn, keyOf, recordsOf, verify, witnessOf } from "./support/evidence.ts";
@@ -30,6 +32,22 @@ test("a file is witnessed only by a kept checkpoint that covers it, and each exp
   expect(faultsIn(await outcome(unsigned))).toEqual([["bad_signature", null]]);
   expect(await trailOf(org, "evidence.exported")).toHaveLength(2);
   expect((await problemOf(org.call("exportRun", { run_id: id, witness_size: 999 }))).detail).toContain("rolled back");
+});
+
+test("a checkpoint from long ago links to a file that was exported for it, and to no other", async () => {
+  const org = await orgWithAgent(stack);
+  const run_id = await endedRun(org);
+  const [witness, key] = [await witnessOf(org), await keyOf(org)];
+  const payload = createRedactor().json({ names: [] });
+  const many = Array(10_001).fill({ type: "redaction.changed", actor: { kind: "system", id: "operator" }, payload });
+  await stack.platform.database.withTenant(org.tenant, (db) => appendEvents(db, db.orgId, many));
+  expect(faultsIn(await verify(await exported(org, run_id), key, { witness }))).toEqual([
+    ["unlinked_checkpoint", null],
+  ]);
+  const linked = await recordsOf(org.call("exportRun", { run_id, witness_size: witness.checkpoint.size }));
+  expect((await verify(linked, key, { witness })).witnessed).toBe(true);
+  const other = { checkpoint: { ...witness.checkpoint, root: new Uint8Array(32) } };
+  expect(faultsIn(await verify(linked, key, { witness: other }))).toEqual([["forked_log", null]]);
 });
 
 test("history that the holder of both the database and the key rewrote verifies alone, and not with a kept checkpoint", async () => {

@@ -18,7 +18,7 @@ export const keyFileOf = (file: string): string => `${file}.key`;
 /** By names that the auditor chose, so that a server cannot make the watcher start afresh by giving another id. */
 export function usualFile(url: string, slug: string): string {
   const server = new URL(url).host;
-  return join(dirname(loginFile()), "logs", `${server}_${slug}.checkpoint`.replace(/[^\w.-]/g, "_"));
+  return join(dirname(loginFile()), "checkpoints", `${server}_${slug}.checkpoint`.replace(/[^\w.-]/g, "_"));
 }
 
 export async function readKept(file: string): Promise<Kept> {

@@ -1,3 +1,4 @@
+import { setImmediate as giveWay } from "node:timers/promises";
 import type { EvidenceScope } from "@remit/contracts";
 import { Closing, EVIDENCE_FORMAT, type EvidenceRecord, type RecordOf } from "@remit/core/evidence";
 import { consistencyPath, signNote, toBase64 } from "@remit/core/log";
@@ -13,6 +14,8 @@ import { trailRecords } from "./trail.ts";
 
 /** With this many of the last leaves, a verifier can link any recent checkpoint to the file's. */
 const RECENT_LEAVES = 10_000;
+/** Making and checking lines holds the thread, which the signer and every request need many times over. */
+const SLICE_MS = 2;
 
 export interface Export {
   tenant: Tenant;
@@ -73,7 +76,9 @@ async function* records({ database, blobs }: Platform, request: Export): AsyncGe
 /** The lines of an evidence file, without their line breaks. */
 export async function* evidenceLines(platform: Platform, request: Export): AsyncGenerator<string> {
   const closing = new Closing();
+  let slice = performance.now();
   for await (const record of records(platform, request)) {
+    if (performance.now() - slice > SLICE_MS) slice = await giveWay().then(() => performance.now());
     const line = JSON.stringify(record);
     try {
       closing.add(record);

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { linesOf, type RunStory, verifyEvidence, type VerifyOptions } from "@remit/core/evidence";
 import { renderReport } from "@remit/core/report";
 import type { Command } from "commander";
@@ -30,6 +31,8 @@ export async function checkAndPrint(
   chunks: AsyncIterable<Uint8Array>,
   { report, listRuns, ...options }: Omit<VerifyOptions, "onRun"> & { report: string | undefined; listRuns: boolean },
 ): Promise<void> {
+  // Otherwise V8 lets garbage grow with the machine's memory, to twice what is needed.
+  setFlagsFromString("--optimize-for-size");
   const runs: RunSummary[] = [];
   const stories: RunStory[] = [];
   let calls = 0;
