@@ -1,6 +1,8 @@
 import { execFile } from "node:child_process";
-import { statSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { createReadStream, statSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { signLogs } from "@remit/services";
@@ -36,6 +38,15 @@ async function command({ install, login }: Bench, line: string): Promise<string>
   return stdout;
 }
 
+/** The least that any verifier must do. */
+async function parseAndHash(file: string): Promise<void> {
+  for await (const line of createInterface(createReadStream(file))) {
+    createHash("sha256")
+      .update(JSON.stringify(JSON.parse(line)))
+      .digest();
+  }
+}
+
 async function checkpointDelay({ client }: Bench, turn: number): Promise<number> {
   const size = async (): Promise<number> => (await client.call("listCheckpoints", { limit: 1 })).items[0]?.size ?? 0;
   // So that events fall at every point of the signer's round.
@@ -58,6 +69,7 @@ export async function benchEvidence(bench: Bench, events: number): Promise<void>
   });
   console.log(`signing that backlog: ${seconds(signing)}`);
 
+  await sample("baseline, a plain read of the API", async () => (await timed(() => client.call("getViewer", {})))[1]);
   const at = (turn: number): number => 1 + Math.floor((turn * events) / SAMPLES);
   await sample(
     "an inclusion proof",
@@ -68,9 +80,12 @@ export async function benchEvidence(bench: Bench, events: number): Promise<void>
     async (turn) => (await timed(() => client.call("proveConsistency", { from: at(turn) })))[1],
   );
 
+  await command(bench, "--version");
   await command(bench, "audit watch --once --checkpoint kept");
   await command(bench, `export ${stream} -o run.jsonl`);
-  console.log(`the file: ${Math.round(statSync(join(install.platform.settings.dataDir, "run.jsonl")).size / 1e6)} MB`);
+  const file = join(install.platform.settings.dataDir, "run.jsonl");
+  const [, reading] = await timed(() => parseAndHash(file));
+  console.log(`baseline, parsing and hashing its ${Math.round(statSync(file).size / 1e6)} MB: ${seconds(reading)}`);
   const verified = await command(bench, "verify run.jsonl --checkpoint kept");
   console.log(
     verified
