@@ -138,6 +138,18 @@ describe("the self-check", () => {
     expect((await org.call("getLog", {})).self_check_due).toBe(false);
   });
 
+  test.each(["put right", "started afresh"])("is due again when a log that failed it is %s", async (how) => {
+    const { org, id, root } = await signedOrg();
+    const leaves = await stack.admin`select * from log_leaves where org_id = ${org.tenant.orgId}`;
+    if (how === "put right") await stack.admin`delete from log_leaves where org_id = ${org.tenant.orgId}`;
+    else await root.rewrite(id, (events) => void (events[1]!.payload.message = "Other."));
+    expect((await selfCheck(org)).faults).toHaveLength(1);
+    if (how === "put right") await stack.admin`insert into log_leaves ${stack.admin(leaves)}`;
+    else await restartLog(platform, { slug: org.slug, reason: "It was damaged" });
+    expect(await org.call("getLog", {})).toMatchObject({ refusal: null, self_check_due: true });
+    expect((await selfCheck(org)).faults).toEqual([]);
+  });
+
   test("names each damaged run and records it, but tells no viewer which", async () => {
     const { org, id, root } = await signedOrg();
     const other = await endedRun(org);

@@ -5,6 +5,7 @@ import { and, isNull, type SQL, sql } from "drizzle-orm";
 import { tenantOfSweep } from "../access/tenants.ts";
 import { EVENT_OF_LEAF } from "../log/leaves.ts";
 import { signAll } from "../log/sign.ts";
+import { makeSelfCheckDue } from "../log/state.ts";
 import { defineOperation } from "../operation/define.ts";
 import { systemActor, transact } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -119,10 +120,7 @@ export async function checkLogs(platform: Platform, closing: AbortSignal): Promi
 export const requestSelfCheck = defineOperation({
   ...routes.requestSelfCheck,
   async handle({ db }) {
-    await db
-      .insert(logStates)
-      .values({})
-      .onConflictDoUpdate({ target: logStates.orgId, set: { checkDueAt: sql`now()` } });
+    await makeSelfCheckDue(db);
     return { self_check_due: true as const };
   },
   async conclude({ signals }, _caller, output) {

@@ -18,7 +18,7 @@ import { nameOf, storeKeys } from "./keys.ts";
 import { readLeaves } from "./leaves.ts";
 import { remember } from "./memory.ts";
 import { signAll } from "./sign.ts";
-import { lockLog, ownCheckpoint } from "./state.ts";
+import { lockLog, makeSelfCheckDue, ownCheckpoint } from "./state.ts";
 
 const BATCH = 10_000;
 const MOST_GENERATIONS = 1_000_000;
@@ -78,6 +78,7 @@ async function restart(work: Work, given: string | undefined): Promise<Omit<Rest
   await storeKeys(db, keys, stored);
   const kept = await soundLeaves(db);
   await db.execute(sql`select cut_log(${kept})`);
+  await makeSelfCheckDue(db);
   audit({ type: "log.restarted", payload: { key: next.key, last_checkpoint: last?.text ?? null, kept } });
   await work.flush({ id: db.orgId });
   await remember(platform, db, { keys, checkpoint: null });

@@ -6,7 +6,7 @@ import type { Platform } from "../platform/platform.ts";
 import { storeKeys } from "./keys.ts";
 import { addLeaves } from "./leaves.ts";
 import { type LogKey, remember } from "./memory.ts";
-import { lockLog, type LogState, objectionTo } from "./state.ts";
+import { lockLog, type LogState, makeSelfCheckDue, objectionTo } from "./state.ts";
 
 /** A checkpoint that the signer stands by. */
 export interface Head {
@@ -24,7 +24,8 @@ async function setRefusal({ platform, db, audit }: Work, refusal: string | null)
   const [state] = await db.select({ refusal: logStates.refusal }).from(logStates);
   if (state?.refusal === refusal) return;
   await db.insert(logStates).values({ refusal }).onConflictDoUpdate({ target: logStates.orgId, set: { refusal } });
-  if (refusal === null) return;
+  // The last check may have failed only for the refusal, and must not go on alarming watchers.
+  if (refusal === null) return makeSelfCheckDue(db);
   platform.log.error({ org: db.orgId, reason: refusal }, "the signer refuses to sign this organisation's log");
   audit({ type: "log.signing_refused", payload: { reason: refusal } });
 }

@@ -6,8 +6,8 @@ import {
   parseCheckpoint,
   signerOf,
 } from "@remit/core/log";
-import { checkpoints, type TenantDb } from "@remit/db";
-import { desc } from "drizzle-orm";
+import { checkpoints, logStates, type TenantDb } from "@remit/db";
+import { desc, sql } from "drizzle-orm";
 import { takeTurn } from "../operation/locks.ts";
 import type { Work } from "../operation/transact.ts";
 import { type Keyring, readKeyring } from "./keys.ts";
@@ -64,4 +64,11 @@ export async function objectionTo(db: TenantDb, { tree, signed }: LogState): Pro
     }
   }
   return null;
+}
+
+export async function makeSelfCheckDue(db: TenantDb): Promise<void> {
+  await db
+    .insert(logStates)
+    .values({})
+    .onConflictDoUpdate({ target: logStates.orgId, set: { checkDueAt: sql`now()` } });
 }
