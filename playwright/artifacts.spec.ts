@@ -33,7 +33,7 @@ test("an admin adds a pattern, and reviews and releases what a run made with a m
   await expect(panel(page, "Quarantine")).toContainText("config.txt:1 It adds a match of the pattern acme.");
   expect(await page.content()).not.toContain("ACME-123456");
   await button(page, "Show for review").click();
-  await expect(page.getByRole("tabpanel")).toContainText("ACME-123456");
+  await expect(page.getByRole("tabpanel")).toContainText(/For review only.*ACME-123456/);
   await review(page, "quarantined-diff");
   await button(page, "Release the diff").click();
   await field(page, "Why it is safe").fill("It is a sample.");

@@ -1,9 +1,10 @@
 import { hash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { redactorFor, storeArtifacts } from "@remit/services";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { launch } from "../../gateway/test/support/live-run.ts";
 import { adding, AWS_KEY, leavingsOf, runThatLeft } from "./support/artifacts.ts";
+import { exported } from "./support/evidence.ts";
 import { erase, namesIn, orgWithAgent } from "./support/forgetting.ts";
 import { browser, letTimePass, trailOf } from "./support/people.ts";
 import { eventually, newKey, ofType, type Org, problemOf, resources, startStack, yaml } from "./support/stack.ts";
@@ -17,6 +18,8 @@ const textOf = async (reply: Promise<ReadableStream>) => new Response(await repl
 const codeOf = async (call: Promise<unknown>) => (await problemOf(call)).code;
 const release = (client: Client, run_id: string, path?: string) =>
   client.call("releaseArtifact", { run_id, kind: path ? "file" : "diff", path, reason: "It is a sample." });
+const waitingFor = (event: string) =>
+  stack.admin`select 1 from pg_stat_activity where datname = current_database() and wait_event = ${event}`;
 const memberOf = (org: Org, role: string, team_id = org.teamId) => org.member({ role, team_id });
 
 test("each artifact has its owner, access rule and digest in the ledger, and a clean one is for every reader", async () => {
@@ -103,6 +106,30 @@ test("a quarantined diff goes nowhere, and is shown for review only to its owner
   expect((await follow()).continues).toBe(run_id);
 });
 
+test("a release frees one file of one run, for a download and for evidence", async () => {
+  const org = await orgWithAgent(stack);
+  const files = { "a.txt": `a ${AWS_KEY}`, "b.txt": `b ${AWS_KEY}` };
+  const [run_id, other] = [await runThatLeft(stack, org, { files }), await runThatLeft(stack, org, { files })];
+  await release(org, run_id, "a.txt");
+
+  expect(await textOf(org.call("getRunFile", { run_id, path: "a.txt" }))).toBe(files["a.txt"]);
+  expect(await codeOf(org.call("getRunFile", { run_id, path: "b.txt" }))).toBe("quarantined");
+  expect(await codeOf(org.call("getRunFile", { run_id: other, path: "a.txt" }))).toBe("quarantined");
+  expect((await exported(org, run_id)).flatMap(({ data }) => (data ? atob(data) : []))).toEqual([files["a.txt"]]);
+});
+
+test("a release that meets its maker's removal is refused", async () => {
+  const org = await orgWithAgent(stack);
+  const [run_id, approver] = [await runThatLeft(stack, org, { diff: LEAK }), await memberOf(org, "approver")];
+  let releasing: Promise<string> | undefined;
+  await stack.admin.begin(async (removal) => {
+    await removal`update members set active = false where id = ${approver.id}`;
+    releasing = codeOf(release(approver, run_id));
+    await eventually(async () => expect(await waitingFor("transactionid")).toHaveLength(1));
+  });
+  expect(await releasing).toBe("forbidden");
+});
+
 test("only a person releases, with a reason, and for production with a second factor", async () => {
   const org = await orgWithAgent(stack);
   const run_id = await runThatLeft(stack, org, { diff: LEAK });
@@ -114,14 +141,17 @@ test("only a person releases, with a reason, and for production with a second fa
   expect(await codeOf(owner.call("releaseArtifact", { run_id, kind: "diff", reason: " " }))).toBe("invalid_input");
 
   const { codes } = await person.addTotp();
-  await owner.call("apply", {
-    files: [{ name: "a.yaml", content: yaml(resources({ agent: { production: true } })[2]) }],
-  });
+  const mark = (production: boolean) =>
+    owner.call("apply", { files: [{ name: "a.yaml", content: yaml(resources({ agent: { production } })[2]) }] });
+  await mark(true);
+  const asProduction = await runThatLeft(stack, org, { diff: LEAK }, owner);
   await letTimePass(stack, 16);
   expect(await codeOf(release(owner, run_id))).toBe("second_factor_required");
   expect((await problemOf(release(org, run_id))).detail).toContain("A personal token has none");
   await person.auth("verifyCode", { code: codes[0]! });
   expect((await release(owner, run_id)).quarantined).toBe(false);
+  await mark(false);
+  expect((await problemOf(release(org, asProduction))).detail).toContain("A personal token has none");
 });
 
 test("the run's frozen policy decides what is denied, and the run's own key is in no file and no name", async () => {
@@ -151,6 +181,22 @@ test("the run's frozen policy decides what is denied, and the run's own key is i
   );
 });
 
+test("inspecting has its own time for the organisation's patterns, and lets the worker do other things", async () => {
+  const { lease, token } = await launch(stack, await orgWithAgent(stack));
+  const redactor = await redactorFor(lease, token);
+  const turned: boolean[] = [];
+  let turns = true;
+  const find = () => {
+    turned.push(turns);
+    turns = false;
+    setImmediate(() => (turns = true));
+    return [];
+  };
+  vi.spyOn(redactor, "renewed").mockReturnValue({ ...redactor, find });
+  await storeArtifacts(lease, redactor, leavingsOf({ diff: adding("a", "a".repeat(300_000)) }));
+  expect(turned).toEqual([true, true, true]);
+});
+
 test("an erased run has nothing to read or release", async () => {
   const org = await orgWithAgent(stack);
   const run_id = await runThatLeft(stack, org, { diff: LEAK, files: { "key.txt": AWS_KEY } });
@@ -169,9 +215,7 @@ test("a blob that another run's erasure takes while it is being stored is put ba
   await stack.admin.begin(async (erasure) => {
     await erasure`select pg_advisory_xact_lock(hashtextextended(${`${org.tenant.orgId}/storage`}, 0))`;
     storing = storeArtifacts(lease, redactor, leavingsOf({ diff }));
-    const waiting = () =>
-      stack.admin`select 1 from pg_stat_activity where datname = current_database() and wait_event = 'advisory'`;
-    await eventually(async () => expect(await waiting()).toHaveLength(1));
+    await eventually(async () => expect(await waitingFor("advisory")).toHaveLength(1));
     rmSync(stack.platform.blobs.path(org.tenant, hash("sha256", diff)));
   });
   await storing;

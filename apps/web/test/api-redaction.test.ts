@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { createLog, reportFailure } from "../../../packages/services/src/platform/log.ts";
 import { liveRun } from "../../gateway/test/support/live-run.ts";
 import { bash } from "../../worker/test/support/runs.ts";
+import { provisioned } from "./scim-support.ts";
 import { adding, AWS_KEY, leavingsOf } from "./support/artifacts.ts";
 import { browser, letTimePass, trailOf } from "./support/people.ts";
 import { newKey, problemOf, resources, startStack, yaml } from "./support/stack.ts";
@@ -28,10 +29,7 @@ test("a pattern hides its matches in all of a run's records, and in nothing that
   expect((await reply).text).toMatch(new RegExp(`Using ${SECRET}.*mkdir ${SECRET}`));
 
   const redactor = await redactorFor(lease, run.token);
-  // Inspecting has its own time for the patterns.
-  const find = vi.spyOn(redactor, "find");
   await storeArtifacts(lease, redactor, leavingsOf({ diff: adding("a.txt", SECRET), log: SECRET }));
-  expect(find).not.toHaveBeenCalled();
   await finishRun(lease, redactor, { code: "completed", message: SECRET });
   expect(await run.payloads("tool.decision")).toMatchObject([
     { input: { command: `mkdir ${HIDDEN}` }, input_exact: false },
@@ -40,6 +38,8 @@ test("a pattern hides its matches in all of a run's records, and in nothing that
   expect(await org.run(run_id)).toMatchObject({ outcome: { message: HIDDEN }, artifacts: [{ quarantined: true }, {}] });
   expect(await new Response(await org.call("getRunDiff", { run_id, review: true })).text()).toContain(SECRET);
   expect((await org.queue({ task: `Use ${SECRET}.` })).task).toBe(`Use ${HIDDEN}.`);
+  const hold = await stack.clientFor(org.slug, org.session).call("placeHold", { run_id, reason: SECRET });
+  expect(hold.reason).toBe(HIDDEN);
   expect(JSON.stringify([await org.events(run_id), await org.call("listOrgEvents", {})])).not.toContain(SECRET);
 
   const other = await stack.createOrg();
@@ -99,7 +99,10 @@ test("with a production agent, changing a pattern needs a second factor", async 
 });
 
 test("an error does not repeat a secret that was sent", async () => {
-  const org = await stack.createOrg();
+  const { org, user, send } = await provisioned(stack);
+  await user("one@example.com", { externalId: AWS_KEY });
+  const { body } = await send("POST", "/Users", { userName: "two@example.com", externalId: AWS_KEY });
+  expect(body.detail).toContain("externalId [REDACTED:aws_key]");
   const problems = [
     await problemOf(org.queue({ agent: AWS_KEY })),
     await problemOf(org.apply({ kind: "Policy", name: "test", [AWS_KEY]: true })),

@@ -115,8 +115,7 @@ test("a secret does not hide in a binary file, in a change to one, or in UTF-16"
 
 test("a long file is read in pieces, and a cut between two neither hides a secret nor makes one", async () => {
   const piece = 256 * 1024;
-  const notAKey = `x${KEY}`;
-  const content = `${" ".repeat(piece - 16 * 1024 - 1)}${notAKey}\n`.padEnd(piece - 9) + `${KEY}\n`;
+  const content = `${"\n".padEnd(piece - 9)}${KEY}\n`;
   let pauses = 0;
   const inspection = { ...under(GUARDED), pause: async () => pauses++ };
   expect(places(await inspectFile(inspection, "a", Buffer.from(content.padEnd(4 * piece) + KEY)))).toEqual([
@@ -124,6 +123,8 @@ test("a long file is read in pieces, and a cut between two neither hides a secre
     "secret a:3",
   ]);
   expect(pauses).toBeGreaterThan(4);
+  const insideWord = "x".repeat(piece - 16 * 1024) + KEY.padEnd(piece);
+  expect(await inspectFile(inspection, "a", Buffer.from(insideWord))).toEqual([]);
 });
 
 test("every way of changing a denied path is found, whatever its name", async () => {
@@ -171,7 +172,9 @@ test("what cannot be inspected is a finding", async () => {
     binary.replace(/\nz.{65}/, ""),
     binary.replace(/\nz/, "\n!"),
   ].map((patch) => Buffer.from(patch));
-  for (const diff of [...unreadable, diffOf({}, { "bomb.bin": Buffer.alloc(65 * 1024 ** 2) })]) {
+  // Each is under the limit, and the two are over it.
+  const bombs = diffOf({}, { "a.bin": Buffer.alloc(2 * 1024 ** 2), "b.bin": Buffer.alloc(63 * 1024 ** 2) });
+  for (const diff of [...unreadable, bombs]) {
     expect(await inspectDiff(under(GUARDED), diff)).toMatchObject([{ cause: "unreadable" }]);
   }
   const unread = { ...createRedactor(), find: () => [{ start: 0, end: 1, kind: "unread" }] };

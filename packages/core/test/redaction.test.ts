@@ -228,6 +228,12 @@ test("a private key is hidden in a file, a diff or JSON, and a command after its
   expect(text(`echo '${first}'; rm -r build`)).toContain("; rm -r build");
 });
 
+test("a private key goes whole, with its labels, headers and short last line", () => {
+  expect(text(`<${[BEGIN, "Proc-Type: 4,ENCRYPTED", "", filler(64), "Zq8=", "=Xk3V", END].join("\n")}>`)).toBe(
+    "<[REDACTED:private_key]>",
+  );
+});
+
 test.each([
   ["grep -n", (line: string, at: number) => `keys/id.pem:${at}:${line}`],
   ["a log", (line: string) => `2025-01-31T12:00:00.000Z INFO ${line}`],
@@ -250,6 +256,10 @@ test("a command does not hide between the lines of a private key, or from an app
   for (const command of [between, `echo ${BEGIN}\nreboot #${END}`, `echo a:${"//"}b:c;reboot;@d`]) {
     expect(forReview(command)).toBe(command);
   }
+});
+
+test("an approver does not see a known secret, whatever characters it has", () => {
+  expect(forReview({ command: `echo ${SECRET}` })).toEqual({ command: "echo [REDACTED:secret]" });
 });
 
 test("a command that is too long to quote whole is not cut inside a secret", () => {

@@ -22,6 +22,7 @@ const MAX_SHOWN_BYTES = 8 * 1024 * 1024;
 interface Shown {
   text: string;
   download: ReactNode;
+  quarantined?: boolean | undefined;
 }
 
 function Artifact({
@@ -69,7 +70,7 @@ function Artifact({
       </Empty>
     );
   }
-  return <Loaded query={content}>{(text) => <View text={text} download={download} />}</Loaded>;
+  return <Loaded query={content}>{(text) => <View {...{ text, download, quarantined }} />}</Loaded>;
 }
 
 function Bar({ download, children }: { download: ReactNode; children: ReactNode }): ReactNode {
@@ -81,14 +82,21 @@ function Bar({ download, children }: { download: ReactNode; children: ReactNode 
   );
 }
 
-function Patch({ text, download }: Shown): ReactNode {
+function Patch({ text, download, quarantined }: Shown): ReactNode {
   const lines = useMemo(() => parsePatch(text), [text]);
   const count = (kind: DiffLine["kind"]): number => lines.filter((line) => line.kind === kind).length;
   return (
     <>
       <Bar download={download}>
         {plural(count("file"), "file")} changed <span className="text-good">+{count("added")}</span>{" "}
-        <span className="text-bad">−{count("removed")}</span> · Apply it with <code>git apply</code>
+        <span className="text-bad">−{count("removed")}</span> ·{" "}
+        {quarantined ? (
+          "For review only"
+        ) : (
+          <>
+            Apply it with <code>git apply</code>
+          </>
+        )}
       </Bar>
       <VirtualList label="Changes" items={lines} rowHeight={20}>
         {(line) => <DiffRow line={line} numbered />}
