@@ -12,7 +12,10 @@ async function newOrg() {
 test("runs erase shows a preview, erases only when confirmed, and tells an erasure from a loss", async () => {
   const { org, text, json, failure } = await newOrg();
   const [id, lost] = [await endedRun(org), await endedRun(org)];
-  const [preview, unconfirmed] = await Promise.all([json(`runs erase ${id} --preview`), failure(`runs erase ${id}`)]);
+  const [preview, unconfirmed] = await Promise.all([
+    json(`runs erase ${id} --preview --confirm ${id.slice(0, 8)}`),
+    failure(`runs erase ${id}`),
+  ]);
   expect(preview).toMatchObject({ runs: 1, confirm: id.slice(0, 8) });
   expect(unconfirmed).toMatch(new RegExp(`Erases +1 run[^]*Backups[^]*--confirm ${preview.confirm}`));
   expect((await org.run(id)).erased).toBeNull();

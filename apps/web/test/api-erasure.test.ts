@@ -1,10 +1,12 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { appendEvents } from "@remit/db";
 import { expireRuns, redactorFor, storeArtifacts } from "@remit/services";
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { launch } from "../../gateway/test/support/live-run.ts";
+import { adding, runThatLeft } from "./support/artifacts.ts";
 import { endedRun, erase, faultsOf, namesIn, orgWithAgent, trailOf, uploaded } from "./support/forgetting.ts";
 import { type Org, problemOf, startStack } from "./support/stack.ts";
 
@@ -33,6 +35,7 @@ test("a preview changes nothing, and only an owner who types the run's id erases
     expect(await codeOf(org.call("eraseRun", { run_id, confirm }))).toBe("invalid_input");
   expect(await org.run(run_id)).toMatchObject({ task: "Fix it.", erased: null });
 
+  await stack.admin`update runs set model_failure = 'A provider quoted the prompt.' where id = ${run_id}`;
   expect(await erase(org, run_id, "A request")).toMatchObject({ erased: 1 });
   expect(await erase(org, run_id)).toMatchObject({ erased: 0 });
   const events = await trailOf(org, "run.erased");
@@ -42,6 +45,9 @@ test("a preview changes nothing, and only an owner who types the run's id erases
     erased: { cause: "request", seq: events[0]!.seq },
   });
   expect(await tasksOf(org, run_id, other)).toEqual(["[erased]", "Fix it."]);
+  expect(await stack.admin`select stop, model_failure from runs where id = ${run_id}`).toEqual([
+    { stop: null, model_failure: null },
+  ]);
   expect(await faultsOf(org, run_id)).toEqual([null, null]);
   expect(await codeOf(org.call("rerun", { run_id }))).toBe("erased");
   expect(await codeOf(org.call("continueRun", { run_id, message: "Go on." }))).toBe("erased");
@@ -83,6 +89,46 @@ test("the database itself erases only a sealed run of the tenant, with its erasu
   await attempt(sql`select erase_run(${erased})`);
   await org.call("placeHold", { reason: "An inquiry" });
   await expect(attempt(sql`select erase_run(${erased})`)).rejects.toThrow("legal hold");
+});
+
+test("the database takes no more than a true record of an erasure names", async () => {
+  const org = await orgWithAgent(stack);
+  const [run_id, { id: live }] = [await endedRun(org), await org.queue()];
+  const events = (await org.events(run_id)).length;
+  const write = (type: string, payload: object) =>
+    platform.database.withTenant(org.tenant, (db) =>
+      appendEvents(db, db.orgId, [{ type, actor: { kind: "system", id: "clock" }, payload: payload as never }]),
+    );
+  async function eraseBy(type: string, payload: { run_id: string; events: number; copies?: number[] }) {
+    const seq = await write(type, payload);
+    await platform.database.withTenant(org.tenant, async (db) => {
+      await db.execute(sql`insert into erasures (run_id, seq) values (${payload.run_id}, ${seq})`);
+      await db.execute(sql`select erase_run(${payload.run_id})`);
+    });
+  }
+
+  await expect(eraseBy("run.erased", { run_id: live, events: 1 })).rejects.toThrow("not sealed");
+  await expect(eraseBy("run.erased", { run_id, events: events - 1 })).rejects.toThrow("not on record");
+  await expect(eraseBy("hold.lifted", { run_id, events })).rejects.toThrow("not on record");
+  const copies = [
+    await write("approval.answered", { run_id }),
+    await write("approval.answered", { run_id: live }),
+    await write("hold.placed", { run_id }),
+  ];
+  await eraseBy("run.erased", { run_id, events, copies });
+  const left = await stack.admin`
+    select seq from event_payloads where stream = ${org.tenant.orgId} and seq in ${stack.admin(copies)} order by seq`;
+  expect(left.map(({ seq }) => seq)).toEqual(copies.slice(1));
+});
+
+test("a follow-up cannot be repeated or continued once the work that it started from is erased", async () => {
+  const org = await orgWithAgent(stack);
+  const first = await runThatLeft(stack, org, { diff: adding("a.txt", "one") });
+  const { id: run_id } = await org.call("continueRun", { run_id: first, message: "Go on." });
+  await org.call("cancelRun", { run_id });
+  await erase(org, first);
+  const attempts = [org.call("rerun", { run_id }), org.call("continueRun", { run_id, message: "Again." })];
+  expect(await Promise.all(attempts.map(codeOf))).toEqual(["erased", "erased"]);
 });
 
 test("a run is not erased while it, or a follow-up of it, is under way", async () => {

@@ -1,7 +1,8 @@
 import { deleteOrganisation, expireRuns, reopenOrganisation } from "@remit/services";
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
-import { endedRun, erase, faultsOf, orgWithAgent, trailOf } from "./support/forgetting.ts";
+import { AWS_KEY } from "./support/artifacts.ts";
+import { endedRun, erase, faultsOf, namesIn, orgWithAgent, trailOf, uploaded } from "./support/forgetting.ts";
 import { eventually, type Org, problemOf, startStack } from "./support/stack.ts";
 
 const stack = await startStack();
@@ -95,7 +96,7 @@ async function overlapping(org: Org, ...calls: (() => Promise<unknown>)[]) {
       started.push(
         call().then(
           () => "done",
-          (error) => error.problem.code,
+          (error) => (error.problem ?? error).code,
         ),
       );
       await eventually(async () =>
@@ -137,6 +138,50 @@ test("a follow-up that races an erasure is refused", async () => {
   const run_id = await endedRun(org);
   const follow = () => org.call("continueRun", { run_id, message: "Go on." });
   expect(await overlapping(org, () => erase(org, run_id), follow)).toEqual(["done", "erased"]);
+});
+
+test("nothing expires under a period that is being cleared", async () => {
+  const org = await orgWithAgent(stack);
+  const run_id = await endedAgo(org, 9);
+  await keepFor(org, 1);
+  await overlapping(org, () => keepFor(org, null), expire);
+  expect(await causesOf(org, run_id)).toEqual(["kept"]);
+});
+
+test("a sweep that races an erasure does not lose track of its files", async () => {
+  const org = await orgWithAgent(stack);
+  const run_id = await endedRun(org, await uploaded(org));
+  await overlapping(org, () => erase(org, run_id), expire);
+  expect(namesIn(stack, org, "blobs")).toEqual([]);
+});
+
+test("a hold that is being placed as its organisation closes still stops the deletion", async () => {
+  const org = await stack.createOrg();
+  async function closeAndDelete() {
+    await stack.admin`update organisations set closed_at = now() where id = ${org.tenant.orgId}`;
+    await deleteOrganisation(platform, org.slug);
+  }
+  const hold = () => org.call("placeHold", { reason: "An inquiry" });
+  expect(await overlapping(org, hold, closeAndDelete)).toEqual(["done", "legal_hold"]);
+});
+
+test("an admin holds but cannot erase, and an auditor does neither", async () => {
+  const org = await orgWithAgent(stack);
+  const run_id = await endedRun(org);
+  const admin = await org.member({ role: "admin", team_id: null });
+  const auditor = await org.member({ role: "auditor", team_id: null });
+  const reason = `The leak of ${AWS_KEY}`;
+  const hold = await admin.call("placeHold", { run_id, reason });
+  expect(hold.reason).toMatch(/^The leak of \[REDACTED/);
+  const refused = [
+    admin.call("purgeRepository", { name: "shop", confirm: "shop" }),
+    admin.call("setRetention", { days: 1, confirm: org.slug }),
+    auditor.call("placeHold", { reason }),
+    auditor.call("liftHold", { hold_id: hold.id }),
+  ];
+  expect(await Promise.all(refused.map(codeOf))).toEqual(Array(4).fill("forbidden"));
+  expect(await codeOf(admin.call("placeHold", { run_id, repository: "shop", reason }))).toBe("invalid_input");
+  expect(await codeOf(admin.call("placeHold", { run_id: hold.id, reason }))).toBe("not_found");
 });
 
 test("a hold keeps a closed organisation from being deleted, also by the database function alone", async () => {

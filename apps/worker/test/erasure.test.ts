@@ -115,6 +115,11 @@ test("no word of an erased run is left in any store, and every reader still answ
   // Git compresses what it holds, so these are counted.
   expect([await sealedColumns(id), namesIn(stack, org, "blobs"), namesIn(stack, org, "sources")]).toEqual([[], [], []]);
 
+  // Such a digest has no salt, so it would confirm a guess.
+  expect(await stack.admin`select distinct body_digest, prompt_digest from exchanges where run_id = ${id}`).toEqual([
+    { body_digest: Buffer.of(), prompt_digest: Buffer.of() },
+  ]);
+
   const { items: after } = await org.call("listRunEvents", { run_id: id, limit: 1000 });
   expect(after).toEqual(events.map((event) => (event.seq === 1 ? event : { ...event, salt: null, payload: null })));
   expect(await faultsOf(org, id)).toEqual([null, null]);

@@ -1,6 +1,7 @@
 import type { Verification } from "@remit/contracts";
 import { expect, test } from "vitest";
-import { summariseDiff } from "../src/evidence/changes.ts";
+import { ArtifactCheck } from "../src/evidence/artifact.ts";
+import { MOST_DIFF_BYTES, summariseDiff } from "../src/evidence/changes.ts";
 import type { CallStory, RunStory } from "../src/evidence/index.ts";
 import { judgeCall } from "../src/index.ts";
 import { renderReport } from "../src/report/index.ts";
@@ -99,6 +100,7 @@ test.each([true, false])("no text can add to the markup of a report, when its ch
   expect(hostile.replaceAll(escape, "").match(/<[^>]*>/g)).toEqual(render("plain").match(/<[^>]*>/g));
   expect(hostile).toContain(`&#60;b&#62;&#34;&#39;&#38;${escape}`);
   expect(hostile).not.toContain("\u202E");
+  expect(hostile).toMatch(/"content-security-policy" content="default-src 'none'/);
 });
 
 test("an object that poses as markup is shown as text", () => {
@@ -153,6 +155,15 @@ test("it names the files that a diff changes, and counts those that it leaves ou
   );
   expect(words).toContain("And 2 more files");
   expect(summariseDiff("not a patch")).toBeNull();
+});
+
+test("a diff that is too large to hold is not read for its files", () => {
+  const payload = { kind: "diff", size: 1, sha256: "0".repeat(64) };
+  const check = new ArtifactCheck({ type: "artifact.stored", payload } as never, false);
+  check.add(btoa("a"));
+  expect(check.diff).toBe("a");
+  check.add(btoa("a".repeat(MOST_DIFF_BYTES)));
+  expect(check.diff === undefined).toBe(true);
 });
 
 test("every printed page of a failed report says so", () => {
