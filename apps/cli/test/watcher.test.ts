@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Client, Log } from "@remit/contracts";
 import { restartLog, rotateSigningKey } from "@remit/services";
 import { expect, test } from "vitest";
 import { exported, faultsIn, keyOf, noteOf, verify } from "../../web/test/support/evidence.ts";
@@ -12,6 +13,9 @@ import { Watcher, type WatchOptions } from "../src/witness/watcher.ts";
 import { folderWith } from "./support/command.ts";
 
 const stack = await startStack();
+
+/** A server that lies. */
+const answering = (log: Log) => ({ client: { call: async () => log } as unknown as Client });
 
 /** Each look is a new watcher, which has only its files. */
 async function watched() {
@@ -34,6 +38,28 @@ test("an old event that was rewritten beneath an untouched tree is named when ev
   await expect(look({}, true)).rejects.toMatchObject({
     code: "rewritten",
     message: expect.stringContaining(`Event 2 of the stream ${id}`),
+  });
+});
+
+test("an event or a leaf that is gone is named, and so is a new event that is not the one that was signed", async () => {
+  const { org, id, look, root, grow } = await watched();
+  const restore = await root.backUp();
+  for (const [table, named] of [
+    ["events", `Event 2 of the stream ${id}`],
+    ["log_leaves", "Position"],
+  ]) {
+    await stack.admin.unsafe(
+      `set local session_replication_role = replica; delete from ${table} where stream = '${id}' and seq = 2`,
+    );
+    await expect(look({}, true)).rejects.toMatchObject({ code: "rewritten", message: expect.stringContaining(named!) });
+    await restore();
+  }
+  await grow("later");
+  await noteOf(org);
+  await stack.admin`update events set hash = prev_hash where stream = ${org.tenant.orgId} and type = 'team.created'`;
+  await expect(look()).rejects.toMatchObject({
+    code: "rewritten",
+    message: expect.stringContaining("latest checkpoint"),
   });
 });
 
@@ -75,7 +101,7 @@ test("a watcher's leaves link its checkpoint to an older file, unless they are d
 
 test("the watcher follows a rotation, and no key that it was not handed", async () => {
   const { org, file, look } = await watched();
-  const key = await keyOf(org);
+  const [key, earlier] = [await keyOf(org), await org.call("getLog", {})];
   await expect(look({ keys: [signerFor(key.split("+")[0]!).key] })).rejects.toMatchObject({ code: "wrong_key" });
   const other = await stack.createOrg();
   await expect(look({ client: stack.clientFor(other.slug, other.headers) })).rejects.toMatchObject({
@@ -84,15 +110,24 @@ test("the watcher follows a rotation, and no key that it was not handed", async 
   await rotateSigningKey(stack.platform, {});
   const { key: next } = await look();
   expect(readFileSync(`${file}.key`, "utf8")).toBe(`${key}\n${next}\n`);
+  const retired = { ...(await org.call("getLog", {})), checkpoint: earlier.checkpoint };
+  await expect(look(answering(retired))).rejects.toMatchObject({ code: "rolled_back" });
+  await expect(look(answering({ ...retired, checkpoint: null }))).rejects.toMatchObject({ code: "rolled_back" });
 });
 
 test("a new log stops the watcher until its auditor accepts it, and the old checkpoint is set aside", async () => {
   const { org, file, look } = await watched();
-  const kept = readFileSync(file, "utf8");
+  const [kept, old] = [readFileSync(file, "utf8"), await org.call("getLog", {})];
   await restartLog(stack.platform, { slug: org.slug, reason: "A drill" });
   await expect(look()).rejects.toMatchObject({ code: "restarted" });
   expect(await look({ acceptRestart: true })).toMatchObject({ from: null, origin: expect.stringMatching(/\/2$/) });
   expect([readFileSync(`${file}.1`, "utf8"), existsSync(`${file}.1.leaves`)]).toEqual([kept, true]);
+  const back = { ...answering(old), keys: [old.key], acceptRestart: true };
+  await expect(look(back)).rejects.toMatchObject({ code: "rolled_back" });
+  const foreign = await (await stack.createOrg()).call("getLog", {});
+  await expect(look({ ...back, ...answering(foreign), keys: [foreign.key] })).rejects.toMatchObject({
+    code: "wrong_key",
+  });
 });
 
 test("the server's own alarms are passed on", async () => {

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { RouteInput } from "@remit/contracts";
 import { createRedactor } from "@remit/core";
 import { appendEvents } from "@remit/db";
@@ -7,7 +8,7 @@ import { expect, test } from "vitest";
 import { adding, AWS_KEY, runThatLeft } from "./support/artifacts.ts";
 import { eventsOf, exported, faultsIn, keyOf, recordsOf, verify, witnessOf } from "./support/evidence.ts";
 import { endedRun, erase, orgWithAgent, trailOf } from "./support/forgetting.ts";
-import { problemOf, startStack } from "./support/stack.ts";
+import { type Org, problemOf, startStack } from "./support/stack.ts";
 import { superuser } from "./support/superuser.ts";
 
 const stack = await startStack();
@@ -34,13 +35,29 @@ test("a file is witnessed only by a kept checkpoint that covers it, and each exp
   expect((await problemOf(org.call("exportRun", { run_id: id, witness_size: 999 }))).detail).toContain("rolled back");
 });
 
+async function fill(org: Org, count: number) {
+  const payload = createRedactor().json({ names: [] });
+  const many = Array(count).fill({ type: "redaction.changed", actor: { kind: "system", id: "operator" }, payload });
+  await stack.platform.database.withTenant(org.tenant, (db) => appendEvents(db, db.orgId, many));
+}
+
+test("a download breaks off when its reader loses access", async () => {
+  const org = await stack.createOrg();
+  await fill(org, 1000);
+  const auditor = await org.member({ role: "auditor", team_id: null });
+  const body = (await auditor.call("exportEvidence", {})).values();
+  await body.next();
+  await org.call("removeMember", { member_id: auditor.id });
+  // Access is checked once a second.
+  await sleep(1100);
+  await expect(Array.fromAsync(body)).rejects.toThrow(/./);
+});
+
 test("a checkpoint from long ago links to a file that was exported for it, and to no other", async () => {
   const org = await orgWithAgent(stack);
   const run_id = await endedRun(org);
   const [witness, key] = [await witnessOf(org), await keyOf(org)];
-  const payload = createRedactor().json({ names: [] });
-  const many = Array(10_001).fill({ type: "redaction.changed", actor: { kind: "system", id: "operator" }, payload });
-  await stack.platform.database.withTenant(org.tenant, (db) => appendEvents(db, db.orgId, many));
+  await fill(org, 10_001);
   expect(faultsIn(await verify(await exported(org, run_id), key, { witness }))).toEqual([
     ["unlinked_checkpoint", null],
   ]);
@@ -150,6 +167,16 @@ test("the server's own check names what was changed where it is stored", async (
   expect(await damaged((id) => unchecked(`delete from events where stream = '${id}' and seq > 2`))).toEqual([
     "cut_off",
   ]);
+  const dropSeal = (id: string) =>
+    unchecked(`update runs set finished_at = now() - interval '1 hour' where id = '${id}';
+    with seal as (delete from events where stream = '${id}' and type = 'run.finished' returning seq)
+    update log_leaves set stream = gen_random_uuid() where stream = '${id}' and seq = (select seq from seal)`);
+  expect(await damaged(dropSeal)).toEqual(["cut_off"]);
+  const addAfterSeal = (
+    id: string,
+  ) => admin`insert into events (org_id, stream, seq, v, at, type, actor, payload_hash, prev_hash, hash)
+    select org_id, stream, seq + 1, v, at, type, actor, payload_hash, hash, hash from events where stream = ${id} and type = 'run.finished'`;
+  expect(await damaged(addAfterSeal)).toEqual(["edited_event"]);
   expect(
     await damaged(async (id) => {
       const [diff] =

@@ -100,6 +100,13 @@ describe("the signer", () => {
     expect((await feed(org)).at(-1)!.type).toBe("team.created");
   });
 
+  test("that has lost its memory still keeps to the checkpoint in the database", async () => {
+    const { org, root } = await signedOrg();
+    root.wipeSignersMemory();
+    await stack.admin`delete from log_leaves where org_id = ${org.tenant.orgId}`;
+    expect((await org.call("getLog", {})).refusal).toContain("that were signed");
+  });
+
   test("takes no key on the database's word", async () => {
     const { org, key } = await signedOrg();
     await stack.admin`update log_keys set key = ${signerFor(key.split("+")[0]!).key} where org_id = ${org.tenant.orgId}`;
@@ -116,7 +123,7 @@ describe("the signer", () => {
     expect((await org.call("getLog", {})).refusal).toContain("restored from a backup");
 
     const reason = "The disk failed";
-    const foreign = await noteOf(await stack.createOrg());
+    const foreign = lastNote.replace(/\n\d+\n/, "\n999\n");
     await expect(restartLog(platform, { slug: org.slug, reason, lastCheckpoint: foreign })).rejects.toThrow(
       "not signed",
     );

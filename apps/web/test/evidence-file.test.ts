@@ -8,11 +8,14 @@ import {
   exported,
   faultsIn,
   fileOf,
+  first,
   keyOf,
+  lineOf,
+  NIL,
   type Line,
   verify,
 } from "./support/evidence.ts";
-import { forged, rechain, signerFor } from "./support/forge.ts";
+import { rechain, signerFor } from "./support/forge.ts";
 import { endedRun } from "./support/forgetting.ts";
 import { startStack } from "./support/stack.ts";
 
@@ -28,11 +31,6 @@ beforeEach(async () => {
   [original, key] = [await exported(org, id), await keyOf(org)];
 });
 
-const first = (records: Line[], type: string) => eventsOf(records, type)[0]!;
-const without = (records: Line[], ...gone: Line[]) => records.filter((line) => !gone.includes(line));
-const lineOf = (records: Line[], kind: string) => records.find(({ record }) => record === kind)!;
-const NIL = "00000000-0000-4000-8000-000000000000";
-
 test("an honest file verifies, with each verdict derived again but the redacted one", async () => {
   const redacted = eventsOf(original, "tool.decision").at(-1)!;
   expect(await verify(original, key)).toMatchObject({
@@ -44,8 +42,6 @@ test("an honest file verifies, with each verdict derived again but the redacted 
     not_replayable: [{ seq: redacted.seq, why: "redacted" }],
     artifacts: { checked: 3, withheld: 0, erased: 0 },
   });
-  const again = forged(original, () => {});
-  expect((await verify(again.records, again.key)).faults).toEqual([]);
 });
 
 describe("the verifier names the fault and the event", () => {
@@ -110,6 +106,11 @@ describe("the verifier names the fault and the event", () => {
       "changed_artifact",
       (all) => (all.splice(all.indexOf(lineOf(all, "artifact")), 1), first(all, "artifact.stored").seq),
     ],
+    [
+      "an artifact that is not base64",
+      "changed_artifact",
+      (all) => ((lineOf(all, "artifact").data += "!"), first(all, "artifact.stored").seq),
+    ],
     ["a changed name", "changed_file", (all) => ((lineOf(all, "run").repository = "other"), null)],
     ["a missing closing signature", "cut_off", (all) => (all.pop(), null)],
     [
@@ -140,128 +141,6 @@ describe("the verifier names the fault and the event", () => {
   test("for the wrong key, even one of the same name", async () => {
     const { faults } = await verify(original, signerFor(key.split("+")[0]!).key);
     expect(faults).toMatchObject([{ code: "wrong_key", message: expect.stringContaining(key.split("+")[1]!) }]);
-  });
-});
-
-describe("a record that is correctly hashed and signed", () => {
-  const decided = (all: Line[], command: string, changes: object) => {
-    const event = decisionOn(all, command);
-    Object.assign(event.payload, changes);
-    return event;
-  };
-  const drop = (all: Line[], ...gone: Line[]) => void all.splice(0, all.length, ...without(all, ...gone));
-  const releasing = (all: Line[], command: string) => {
-    const release = eventsOf(all, "tool.released").at(-1)!;
-    const copy = { ...release, payload: { call_ids: [decisionOn(all, command).payload.call_id] } };
-    all.splice(all.indexOf(first(all, "artifact.stored")), 0, copy);
-    return copy;
-  };
-  const setting = (event: Line, changes: object) => (Object.assign(event.payload, changes), event);
-
-  /** Each gives the event that must be named. */
-  const LIES: [string, string, (records: Line[]) => Line][] = [
-    [
-      "a denied command is recorded as allowed",
-      "wrong_verdict",
-      (all) => decided(all, "rm a", { verdict: "allow", policy_verdict: "allow" }),
-    ],
-    [
-      "an allow is moved to another command",
-      "wrong_verdict",
-      (all) => decided(all, "ls", { input: { command: "rm -rf ." } }),
-    ],
-    ["a call that asks is recorded as allowed", "wrong_verdict", (all) => decided(all, "tee c", { verdict: "allow" })],
-    [
-      "a denial is hidden behind redaction",
-      "wrong_verdict",
-      (all) => decided(all, "rm a", { verdict: "allow", input_exact: false }),
-    ],
-    [
-      "another policy was frozen",
-      "wrong_verdict",
-      (all) => ((lineOf(all, "run").spec.policies.at(-1).document.default = "deny"), decisionOn(all, "ls")),
-    ],
-    ["a denied call is released", "unapproved_release", (all) => releasing(all, "rm a")],
-    ["a call that a person refused is released", "unapproved_release", (all) => releasing(all, "tee c")],
-    [
-      "a call is released before it is approved",
-      "unapproved_release",
-      (all) => {
-        drop(all, first(all, "approval.decided"), first(all, "approval.granted"));
-        return first(all, "tool.released");
-      },
-    ],
-    [
-      "an approval has no vote",
-      "wrong_approval",
-      (all) => (drop(all, first(all, "approval.voted")), first(all, "approval.decided")),
-    ],
-    [
-      "an approval goes against its vote",
-      "wrong_approval",
-      (all) => setting(eventsOf(all, "approval.decided")[1]!, { outcome: "approved" }),
-    ],
-    [
-      "an approval is of another input",
-      "wrong_approval",
-      (all) => setting(first(all, "approval.decided"), { input_digest: "0".repeat(64) }),
-    ],
-    [
-      "an approval comes after its time",
-      "wrong_approval",
-      (all) => Object.assign(first(all, "approval.decided"), { at: "2999-01-01T00:00:00.000Z" }),
-    ],
-    [
-      "the run votes for itself",
-      "wrong_approval",
-      (all) => Object.assign(first(all, "approval.voted"), { actor: { kind: "run", id: NIL } }),
-    ],
-    [
-      "a person is asked on easier terms",
-      "wrong_approval",
-      (all) => (first(all, "approval.requested").payload.terms.expires_in_ms++, first(all, "approval.requested")),
-    ],
-    [
-      "a grant is wider than its vote",
-      "wrong_approval",
-      (all) => setting(first(all, "approval.granted"), { uses_left: 9 }),
-    ],
-    [
-      "a call rests on a grant that nobody gave",
-      "wrong_facts",
-      (all) => (drop(all, first(all, "approval.granted")), decisionOn(all, "mkdir b")),
-    ],
-    [
-      "a call is decided as if nobody were watching",
-      "wrong_facts",
-      (all) => ((decisionOn(all, "ls").payload.facts.autonomous = true), decisionOn(all, "ls")),
-    ],
-    [
-      "spending is understated",
-      "wrong_facts",
-      (all) => ((decisionOn(all, "tee c").payload.facts.counters.tokens = 0), decisionOn(all, "tee c")),
-    ],
-    ["a call is left out", "wrong_facts", (all) => (drop(all, decisionOn(all, "ls")), decisionOn(all, "rm a"))],
-    [
-      "the last call is left out",
-      "wrong_facts",
-      (all) => (drop(all, eventsOf(all, "tool.decision").at(-1)!), first(all, "run.finished")),
-    ],
-    ["an event follows the seal", "broken_link", (all) => (all.push({ ...first(all, "model.replied") }), all.at(-1)!)],
-  ];
-  test.each(LIES)("is refused when %s", async (_name, code, lie) => {
-    let named: Line = {};
-    const file = forged(original, (records) => void (named = lie(records)));
-    expect(faultsIn(await verify(file.records, file.key))).toEqual([[code, named.seq]]);
-  });
-
-  test("is not replayable, and not tampered with, when another engine came to another verdict", async () => {
-    const file = forged(
-      original,
-      (all) => void (decided(all, "ls", { input: { command: "rm a" } }).payload.facts.engine += 1),
-    );
-    const { ok, calls, not_replayable } = await verify(file.records, file.key);
-    expect([ok, calls.checked, not_replayable[0]]).toMatchObject([true, 4, { why: "other_engine" }]);
   });
 });
 

@@ -35,6 +35,10 @@ export const faultsIn = ({ faults }: Pick<Verification, "faults">) => faults.map
 export const eventsOf = (records: Line[], type?: string) =>
   records.filter((line) => line.record === "event" && (!type || line.type === type));
 
+export const first = (records: Line[], type: string) => eventsOf(records, type)[0]!;
+export const lineOf = (records: Line[], kind: string) => records.find(({ record }) => record === kind)!;
+export const NIL = "00000000-0000-4000-8000-000000000000";
+
 export const decisionOn = (records: Line[], command: string) =>
   eventsOf(records, "tool.decision").find(({ payload }) => payload.input.command === command)!;
 

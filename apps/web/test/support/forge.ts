@@ -48,14 +48,18 @@ export function signerFor(name: string) {
   };
 }
 
-/** One run's file, changed, then hashed and signed afresh, so that only its meaning can be at fault. */
-export function forged(original: Line[], change: (records: Line[]) => Line[] | void) {
-  const copy = structuredClone(original).slice(0, -1);
-  const records = change(copy) ?? copy;
+type Change = (records: Line[]) => unknown;
+
+/** One run's file, changed, then hashed and signed afresh. `afterChain` comes between the hashing and the signing. */
+export function forged(original: Line[], change: Change, afterChain?: Change) {
+  const records = structuredClone(original).slice(0, -1);
+  change(records);
   const [head, tree, run] = records as [Line, Line, Line];
   const events = eventsOf(records);
   events[0]!.payload.spec_hash = sha(canonicalJson(run.spec)).toString("hex");
   rechain(events);
+  run.events = events.length;
+  afterChain?.(records);
   const leaves = events.map(({ hash }) => leafHash(hash));
   const base64 = (hashes: Buffer[]) => hashes.map((hash) => hash.toString("base64"));
   for (const [at, event] of events.entries())
@@ -65,7 +69,6 @@ export function forged(original: Line[], change: (records: Line[]) => Line[] | v
   const { key, note } = signerFor(origin);
   head.checkpoint = note(`${origin}\n${leaves.length}\n${rootOf(leaves).toString("base64")}\n`);
   Object.assign(tree, { start: 0, edge: [], leaves: base64(leaves) });
-  run.events = events.length;
   const digest = sha(...records.map((record) => `${canonicalJson(record)}\n`)).toString("hex");
   return { key, records: [...records, { record: "end", note: note(`remit evidence v1\n${digest}\n`) }] };
 }
