@@ -222,6 +222,18 @@ describe("a record that is correctly hashed and signed", () => {
     ]);
   });
 
+  test("is reported as not ended when its tail is left off, and cannot also claim to have finished", async () => {
+    const cut = (finished: boolean) => {
+      const file = forged(original, (all) => {
+        all.splice(all.indexOf(first(all, "approval.requested")));
+        lineOf(all, "run").finished = finished;
+      });
+      return verify(file.records, file.key);
+    };
+    expect(await cut(false)).toMatchObject({ ok: true, runs: { total: 1, unfinished: 1 } });
+    expect(faultsIn(await cut(true))).toEqual([["cut_off", first(original, "approval.requested").seq]]);
+  });
+
   test("is not replayable, and not tampered with, when another engine came to another verdict", async () => {
     const file = forged(
       original,
