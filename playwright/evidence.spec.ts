@@ -47,9 +47,13 @@ test("a run's mark, file and report, and the signed log, come from real checks t
     /passed its check.*rm -r src.*<img src=x>.*Only a note\..*Added note\.txt/s,
   );
   await expect(report.locator("img")).toHaveCount(0);
-  await review(report, "report");
   if (process.env.REMIT_PICTURES) await report.pdf({ path: test.info().outputPath("report.pdf"), format: "A4" });
+  // The report is served in a sandbox where no script can run, not even axe.
+  const html = await report.content();
   await report.close();
+  await page.goto("about:blank");
+  await page.setContent(html);
+  await review(page, "report");
 
   await page.goto(`${org.url}/audit`);
   await tab(page, "Signed log").click();

@@ -38,7 +38,7 @@ test("an owner holds a run, lifts the hold and erases it, and then purges and se
 
   await page.goto(`${org.url}/runs/${run_id}?tab=evidence`);
   await button(page, "Erase content").click();
-  await expect(dialog(page)).toContainText(/1 run: the content of \d+ events, 2 artifacts.*Backups/);
+  await expect(dialog(page)).toContainText(/1 run: the content of \d+ events and 2 artifacts.*Backups/);
   const word = field(page, `Type ${run_id.slice(0, 8)} to confirm`);
   await word.fill("yes");
   await button(page, "Erase for good").click();

@@ -136,7 +136,7 @@ describe.each(HARNESSES)("$name", (harness) => {
       "(env; cat /proc/*/environ /proc/*/cmdline; find /tmp /run -type f -exec cat {} +) 2>&1 | base64 > seen";
     const script = steps([sh(`${look}; echo kept > work.txt`), sh("echo ran | tee asked.txt")]);
     const models = { house: { id: "team-a/large", price: { input: 1, output: 2 } } };
-    const { org, id, key, model, workspace, added } = await start(script, {
+    const { org, id, key, model, workspace } = await start(script, {
       agent: { model: "house" },
       connection: { headers: { "X-Gateway-Key": header }, models },
       run: { budget: { cost_usd: 1 } },
@@ -156,7 +156,9 @@ describe.each(HARNESSES)("$name", (harness) => {
     const { status, usage } = await org.finished(id);
     expect(status).toBe("cancelled");
     expect(usage.cost_nano_usd / usage.tokens).toSatisfy((rate: number) => rate > 1000 && rate < 2000);
-    expect((await added()).filter((line) => ["kept", "ran"].includes(line))).toEqual(["kept"]);
+    // What the agent saw holds its run token, so the diff is quarantined.
+    const diff = await new Response(await org.call("getRunDiff", { run_id: id, review: true })).text();
+    expect(addedLines(diff).filter((line) => ["kept", "ran"].includes(line))).toEqual(["kept"]);
     expect(sandboxesLeft(stack)).toEqual([]);
   });
 

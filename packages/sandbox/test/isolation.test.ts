@@ -45,11 +45,12 @@ test("the agent is an ordinary user who can gain nothing", async () => {
   expect(statSync(join(fixture.workspace, "made")).uid).not.toBe(0);
 });
 
-test("only the workspace and temporary folders can be written", async () => {
+test("only the workspace, the output folder and temporary folders can be written", async () => {
   const writable = `awk '$4 ~ /^rw/ && $2 !~ "^/(proc|dev/[^s]|dev/s[^h])" { print $2 }' /proc/mounts | sort`;
-  const tries = "for d in / /etc /dev /opt /run/remit /workspace /tmp ~; do touch $d/x 2> /dev/null && echo $d; done";
+  const tries =
+    "for d in / /etc /dev /opt /run/remit /output /workspace /tmp ~; do touch $d/x 2> /dev/null && echo $d; done";
   const { results } = await createFixture().run(commands(writable, tries));
-  expect(results).toEqual(["/dev/shm\n/tmp\n/workspace", "/workspace\n/tmp\n/tmp/home"]);
+  expect(results).toEqual(["/dev/shm\n/output\n/tmp\n/workspace", "/output\n/workspace\n/tmp\n/tmp/home"]);
 });
 
 test("a read-only workspace can be read and not changed", async () => {
