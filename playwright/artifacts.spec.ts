@@ -15,7 +15,7 @@ test("an admin adds a pattern, and reviews and releases what a run made with a m
   await dialog(page).getByLabel("Sample text").fill("The key is ACME-123456.");
   await expect(alert(page)).toContainText("too wide");
   await field(page, "Pattern").fill("ACME-[0-9]{6}");
-  await expect(dialog(page)).toContainText("The key is [REDACTED:own:trial].");
+  await expect(dialog(page)).toContainText("The key is [REDACTED:own:acme].");
   await review(page, "pattern");
   await confirm(page, "Save pattern");
   await expect(row(page, "acme")).toContainText("ACME-[0-9]{6}");

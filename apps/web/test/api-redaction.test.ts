@@ -73,6 +73,7 @@ test("patterns are tried, replaced, bounded and removed, with each change in the
   const names = Array.from({ length: 19 }, (_item, at) => `p${at}`);
   await Promise.all(names.map((name) => org.call("saveRedactionPattern", { name, pattern: `${name}-[0-9]{9}` })));
   await org.call("saveRedactionPattern", { ...ACME, pattern: "OLD-[0-9]+" });
+  expect((await org.call("tryRedaction", { ...ACME, text: `OLD-1 ${SECRET}` })).text).toBe("OLD-1 [REDACTED:own:acme]");
   expect((await org.call("saveRedactionPattern", ACME)).items).toHaveLength(20);
   expect((await problemOf(org.call("saveRedactionPattern", { ...ACME, name: "more" }))).detail).toContain("at most 20");
   expect((await org.call("tryRedaction", { text: `${SECRET} OLD-1` })).text).toBe(`${HIDDEN} OLD-1`);

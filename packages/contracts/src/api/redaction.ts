@@ -36,7 +36,11 @@ export const redactionRoutes = {
     path: "/redaction/try",
     summary: "Show how a text would be recorded, with one more pattern if that is given. Nothing is stored",
     permission: "org:manage",
-    input: z.strictObject({ text: text(20_000), pattern: RedactionPattern.shape.pattern.optional() }),
+    input: z.strictObject({
+      text: text(20_000),
+      pattern: RedactionPattern.shape.pattern.optional(),
+      name: Slug.optional().describe("That pattern's name. It stands in for a saved one of the same name"),
+    }),
     output: z.object({ text: z.string() }),
   }),
 };

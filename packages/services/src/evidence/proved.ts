@@ -3,7 +3,7 @@ import type { Proved } from "@remit/core/evidence";
 import { inclusionPath, toBase64 } from "@remit/core/log";
 import { eventPayloads, events, logLeaves, type TenantDb } from "@remit/db";
 import { and, eq, inArray, lte, max, type SQL } from "drizzle-orm";
-import { PAYLOAD_OF_EVENT, toEvent } from "../ledger/read.ts";
+import { EVENT_ROW, PAYLOAD_OF_EVENT, toEvent } from "../ledger/read.ts";
 import { EVENT_OF_LEAF } from "../log/leaves.ts";
 import { readNodes } from "../log/tree.ts";
 
@@ -35,12 +35,7 @@ export async function readProved(
   which: SQL | undefined,
 ): Promise<Proved[]> {
   const rows = await db
-    .select({
-      position: logLeaves.position,
-      event: events,
-      salt: eventPayloads.salt,
-      canonical: eventPayloads.canonical,
-    })
+    .select({ position: logLeaves.position, ...EVENT_ROW })
     .from(events)
     .leftJoin(logLeaves, and(EVENT_OF_LEAF, lte(logLeaves.position, size)))
     .leftJoin(eventPayloads, PAYLOAD_OF_EVENT)

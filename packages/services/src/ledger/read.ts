@@ -13,6 +13,8 @@ import { defineOperation } from "../operation/define.ts";
 
 export const PAYLOAD_OF_EVENT = and(eq(eventPayloads.stream, events.stream), eq(eventPayloads.seq, events.seq));
 
+export const EVENT_ROW = { event: events, salt: eventPayloads.salt, canonical: eventPayloads.canonical };
+
 /** An event, left-joined to its payload. */
 export interface EventRow {
   event: typeof events.$inferSelect;
@@ -33,7 +35,7 @@ export async function readEvents<Event extends LedgerEvent>(
   { after, limit }: { after: number; limit: number },
 ): Promise<Page<Event | ErasedEvent>> {
   const rows = await db
-    .select({ event: events, salt: eventPayloads.salt, canonical: eventPayloads.canonical })
+    .select(EVENT_ROW)
     .from(events)
     .leftJoin(eventPayloads, and(PAYLOAD_OF_EVENT, gt(eventPayloads.seq, after)))
     .where(and(eq(events.stream, stream), gt(events.seq, after)))

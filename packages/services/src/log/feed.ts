@@ -4,7 +4,7 @@ import { parseCheckpoint } from "@remit/core/log";
 import { eventPayloads, events, logLeaves, logStates } from "@remit/db";
 import { between } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
-import { PAYLOAD_OF_EVENT, toEvent } from "../ledger/read.ts";
+import { EVENT_ROW, PAYLOAD_OF_EVENT, toEvent } from "../ledger/read.ts";
 import { defineOperation } from "../operation/define.ts";
 import { EVENT_OF_LEAF } from "./leaves.ts";
 import { logStopped } from "./sign.ts";
@@ -30,12 +30,7 @@ export const listEvents = defineOperation({
     }
     const last = Math.min(size, after + limit);
     const rows = await db
-      .select({
-        position: logLeaves.position,
-        event: events,
-        salt: eventPayloads.salt,
-        canonical: eventPayloads.canonical,
-      })
+      .select({ position: logLeaves.position, ...EVENT_ROW })
       .from(logLeaves)
       .innerJoin(events, EVENT_OF_LEAF)
       .leftJoin(eventPayloads, PAYLOAD_OF_EVENT)

@@ -13,6 +13,10 @@ function usable(pattern: RedactionPattern): RedactionPattern {
   return pattern;
 }
 
+function allBut(name: string, patterns: readonly RedactionPattern[]): RedactionPattern[] {
+  return patterns.filter((pattern) => pattern.name !== name);
+}
+
 async function change(
   { db, caller, audit }: Context,
   edit: (patterns: RedactionPattern[]) => RedactionPattern[],
@@ -39,7 +43,7 @@ export const saveRedactionPattern = defineOperation({
   ...routes.saveRedactionPattern,
   handle: (context, pattern) =>
     change(context, (patterns) => {
-      const others = patterns.filter(({ name }) => name !== pattern.name);
+      const others = allBut(pattern.name, patterns);
       if (others.length < MAX_OWN_PATTERNS) return [...others, usable(pattern)];
       const fix = "Remove one, or join two with |.";
       throw new RemitError("conflict", `An organisation has at most ${MAX_OWN_PATTERNS} redaction patterns. ${fix}`);
@@ -57,8 +61,9 @@ export const removeRedactionPattern = defineOperation({
 
 export const tryRedaction = defineOperation({
   ...routes.tryRedaction,
-  async handle({ caller }, { text, pattern }) {
-    const trial = pattern === undefined ? [] : [usable({ name: "trial", pattern })];
-    return { text: createRedactor([], [...trial, ...caller.organisation.redactionPatterns]).text(text) };
+  async handle({ caller }, { text, pattern, name = "trial" }) {
+    const saved = caller.organisation.redactionPatterns;
+    const patterns = pattern === undefined ? saved : [usable({ name, pattern }), ...allBut(name, saved)];
+    return { text: createRedactor([], patterns).text(text) };
   },
 });

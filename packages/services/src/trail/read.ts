@@ -1,7 +1,7 @@
 import { hasPayload, type OrgEvent, type TrailEntry, type TrailFilter } from "@remit/contracts";
 import { erasedCopies, eventPayloads, events, type TenantDb } from "@remit/db";
 import { and, eq, gte, inArray, lt, or, type SQL, sql } from "drizzle-orm";
-import { PAYLOAD_OF_EVENT, toEvent } from "../ledger/read.ts";
+import { EVENT_ROW, PAYLOAD_OF_EVENT, toEvent } from "../ledger/read.ts";
 import { holds } from "./any-case.ts";
 import { CATEGORIES } from "./categories.ts";
 import { readNames } from "./names.ts";
@@ -31,7 +31,7 @@ export async function findEvents(
   { after, order, limit }: { after: SQL | undefined; order: SQL[]; limit: number },
 ): Promise<TrailEvent[]> {
   const rows = await db
-    .select({ event: events, salt: eventPayloads.salt, canonical: eventPayloads.canonical })
+    .select(EVENT_ROW)
     .from(events)
     .leftJoin(eventPayloads, PAYLOAD_OF_EVENT)
     .where(and(eq(events.stream, db.orgId), matching(filter), after))

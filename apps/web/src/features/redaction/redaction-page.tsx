@@ -19,10 +19,19 @@ interface Pattern {
 }
 
 function PatternFields({ saved }: { saved: Pattern | undefined }): ReactNode {
+  const [name, setName] = useState(saved?.name ?? "");
   const [pattern, setPattern] = useState(saved?.pattern ?? "");
   return (
     <>
-      {!saved && <SlugInput label="Name" name="name" hint="Records show it in place of the secret." />}
+      {!saved && (
+        <SlugInput
+          label="Name"
+          name="name"
+          hint="Records show it in place of the secret."
+          value={name}
+          onChange={({ target }) => setName(target.value)}
+        />
+      )}
       <Input
         label="Pattern"
         name="pattern"
@@ -35,7 +44,7 @@ function PatternFields({ saved }: { saved: Pattern | undefined }): ReactNode {
         onChange={({ target }) => setPattern(target.value)}
         required
       />
-      <Trial pattern={pattern} />
+      <Trial name={name} pattern={pattern} />
       <ReasonInput />
     </>
   );

@@ -1,3 +1,4 @@
+import { Slug } from "@remit/contracts";
 import { type ReactNode, useState } from "react";
 import { AgentBlock } from "../../components/agent-text.tsx";
 import { TextArea } from "../../components/fields.tsx";
@@ -8,12 +9,13 @@ import { useDebounced } from "../../lib/use-debounced.ts";
 const SETTLE_MS = 300;
 
 /** Shows how the server would record a text, with the saved patterns and one more if that is given. */
-export function Trial({ pattern = "" }: { pattern?: string }): ReactNode {
+export function Trial({ name = "", pattern = "" }: { name?: string; pattern?: string }): ReactNode {
   const [typed, setTyped] = useState("");
   const [text, extra] = [useDebounced(typed, SETTLE_MS), useDebounced(pattern, SETTLE_MS)];
+  const named = useDebounced(Slug.safeParse(name).data, SETTLE_MS);
   const { data, error } = useRead(
     "tryRedaction",
-    { text, pattern: extra || undefined },
+    { text, pattern: extra || undefined, name: named },
     { enabled: text !== "", gcTime: 0, retry: false },
   );
   return (
