@@ -177,7 +177,7 @@ describe("the self-check", () => {
     const { id: hidden } = await org.queue();
     await stack.admin`update streams set logged = true where id = ${hidden}`;
     await stack.admin.unsafe(`set local session_replication_role = replica;
-      delete from events where stream = '${id}'; delete from log_leaves where stream = '${id}' and seq = 1`);
+      delete from events where stream = '${id}'; update log_leaves set seq = 99 where stream = '${id}' and seq = 1`);
     await org.call("createTeam", { slug: "new", name: "New" });
     const { faults } = await selfCheck(org);
     expect(faults.map(({ code }) => code)).toEqual(["incomplete", "not_in_log"]);
