@@ -12,7 +12,7 @@ const SETTLE_MS = 300;
 export function Trial({ name = "", pattern = "" }: { name?: string; pattern?: string }): ReactNode {
   const [typed, setTyped] = useState("");
   const [text, extra] = [useDebounced(typed, SETTLE_MS), useDebounced(pattern, SETTLE_MS)];
-  const named = useDebounced(Slug.safeParse(name).data, SETTLE_MS);
+  const named = Slug.safeParse(useDebounced(name, SETTLE_MS)).data;
   const { data, error } = useRead(
     "tryRedaction",
     { text, pattern: extra || undefined, name: named },
