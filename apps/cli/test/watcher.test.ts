@@ -63,6 +63,19 @@ test("an event or a leaf that is gone is named, and so is a new event that is no
   });
 });
 
+test("a server that keeps back the last leaves of its checkpoint is not waited for", async () => {
+  const { org, look, grow } = await watched();
+  await grow("later");
+  await noteOf(org);
+  const log = await org.call("getLog", {});
+  const pages = [{ items: [] }];
+  const client = { call: async (route: string) => (route === "getLog" ? log : pages.pop()) } as unknown as Client;
+  await expect(look({ client })).rejects.toMatchObject({
+    code: "rewritten",
+    message: expect.stringContaining("is gone"),
+  });
+});
+
 test("a rewrite that the key's holder signed is caught, with or without the leaves, and both checkpoints are kept", async () => {
   const { org, file, look, root, rewrite, grow } = await watched();
   const kept = readFileSync(file, "utf8");

@@ -6,7 +6,17 @@ import { createRedactor } from "@remit/core";
 import { appendEvents } from "@remit/db";
 import { expect, test } from "vitest";
 import { adding, AWS_KEY, runThatLeft } from "./support/artifacts.ts";
-import { eventsOf, exported, faultsIn, keyOf, recordsOf, verify, witnessOf } from "./support/evidence.ts";
+import {
+  eventsOf,
+  exported,
+  faultsIn,
+  keyOf,
+  type Line,
+  lineOf,
+  recordsOf,
+  verify,
+  witnessOf,
+} from "./support/evidence.ts";
 import { endedRun, erase, orgWithAgent, trailOf } from "./support/forgetting.ts";
 import { type Org, problemOf, startStack } from "./support/stack.ts";
 import { superuser } from "./support/superuser.ts";
@@ -108,6 +118,17 @@ test("a period's file holds the runs of that repository that were under way in i
   expect((await problemOf(org.call("exportEvidence", { repository: "other" }))).status).toBe(404);
 });
 
+test("an organisation's file ends with its trail, which has only events", async () => {
+  const org = await orgWithAgent(stack);
+  await endedRun(org);
+  const [records, key] = [await recordsOf(org.call("exportEvidence", {})), await keyOf(org)];
+  const faultsWith = async (last: Line) => (await verify(records.toSpliced(-1, 0, last), key)).faults;
+  expect(await faultsWith(lineOf(records, "trail"))).toMatchObject([{ message: "A stream follows the trail." }]);
+  expect(await faultsWith({ record: "artifact", data: "AAAA" })).toMatchObject([
+    { message: "The trail has no artifacts." },
+  ]);
+});
+
 test("a quarantined artifact stays out of the file until it is released, and then cannot be left out", async () => {
   const org = await orgWithAgent(stack);
   const id = await runThatLeft(stack, org, { diff: adding("a", AWS_KEY) });
@@ -139,6 +160,16 @@ test("one run's erasure excuses no other run's missing payload", async () => {
   expect(await verify(records, key)).toMatchObject({ ok: true, runs: { erased: 1 } });
   const bare = records.filter(({ record }) => record !== "aside");
   expect(faultsIn(await verify(bare, key))).toEqual([["changed_task", 1]]);
+  const asideFaults = async (change: (aside: Line) => unknown) => {
+    const changed = structuredClone(records);
+    change(lineOf(changed, "aside"));
+    return (await verify(changed, key)).faults.map(({ code }) => code);
+  };
+  expect(await asideFaults((aside) => aside.seq++)).toEqual(["edited_event"]);
+  expect(await asideFaults((aside) => aside.payload.events++)).toEqual(["edited_payload"]);
+  expect(await asideFaults((aside) => aside.position--)).toEqual(["not_in_log"]);
+  const ofTheRun = { ...eventsOf(records)[0], record: "aside" };
+  expect(await asideFaults((aside) => Object.assign(aside, ofTheRun))).toEqual(["foreign_event"]);
 
   await stack.admin`delete from event_payloads where stream = ${other} and seq = 2`;
   await stack.admin`update erasures set run_id = ${other} where run_id = ${erased}`;

@@ -209,6 +209,14 @@ test("what is no evidence file is refused with its cause", async () => {
     ["[".repeat(100_000), "nested"],
     [text.replace('"verdict":"deny"', '"verdict":"allow","verdict":"deny"'), "twice"],
     [text + fileOf(otherRun), "after its end"],
+    [fileOf(original.slice(1)), "does not start"],
+    [fileOf(original.toSpliced(1, 1)), '"run" is out of its place'],
+    [fileOf(original.toSpliced(2, 1)), "before any run"],
+    [fileOf([...original.slice(0, 4), lineOf(original, "artifact")]), "artifact is out of its place"],
+    [fileOf([{ ...original[0], checkpoint: "none" }]), "not a C2SP checkpoint"],
+    [fileOf([original[0]!, { record: "other" }]), "not a record"],
+    [text.replace('"repository":"', '"repository":"\\ud800'), "RFC 8785"],
+    [" ".repeat(65 * 2 ** 20), "64 MiB"],
   ] as const)
     expect((await verify(file, key)).faults).toMatchObject([
       { code: "malformed", message: expect.stringContaining(cause) },

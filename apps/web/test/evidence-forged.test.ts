@@ -194,6 +194,12 @@ describe("a record that is correctly hashed and signed", () => {
       (all) => ((lineOf(all, "run").spec.run_id = NIL), first(all, "run.created")),
     ],
     [
+      "the RunSpec is no RunSpec",
+      "malformed",
+      (all) => (delete lineOf(all, "run").spec.policies, first(all, "run.created")),
+    ],
+    ["a decision has no verdict", "malformed", (all) => decided(all, "ls", { verdict: "maybe" })],
+    [
       "the run is not the one that was asked for",
       "changed_file",
       (all) => ((all[0]!.scope.run_id = NIL), first(all, "run.created")),
