@@ -81,12 +81,19 @@ test("history that the holder of both the database and the key rewrote verifies 
   const org = await orgWithAgent(stack);
   const id = await endedRun(org);
   const [witness, key, root] = [await witnessOf(org), await keyOf(org), superuser(stack, org)];
+  const honestTree = lineOf(await exported(org, id), "tree");
   await root.rewrite(id, (events) => void (events.at(-1)!.payload.message = "Nothing happened."));
   await root.replant();
   root.wipeSignersMemory();
   const records = await exported(org, id);
   expect(await verify(records, key)).toMatchObject({ ok: true, witnessed: false });
   expect(faultsIn(await verify(records, key, { witness }))).toEqual([["forked_log", null]]);
+
+  // The honest history's leaves do pass through the kept checkpoint.
+  const grafted = records.map((line) => (line.record === "tree" ? honestTree : line));
+  expect((await verify(grafted, key, { witness })).faults).toMatchObject([
+    { code: "changed_file", message: expect.stringContaining("does not lead to its checkpoint") },
+  ]);
 });
 
 test("a period's file holds the runs of that repository that were under way in it, and no run can be taken out", async () => {
