@@ -21,6 +21,8 @@ const METADATA = [
   "168.63.129.16/32",
   "192.0.0.192/32",
   "fd00:ec2::/32",
+  "fd00:42::42/128",
+  "fd00:a9fe:a9fe::1/128",
   "fd00:c1::a9fe:a9fe/128",
   "fd20:ce::254/128",
 ].map((text) => ipaddr.parseCIDR(text));
@@ -54,6 +56,13 @@ export function isWithin(address: Address, [base, bits]: Range): boolean {
   return address.kind() === base.kind() && address.match(base, bits);
 }
 
+const lastFourBytes = (address: Address): Address => new ipaddr.IPv4(address.toByteArray().slice(-4));
+
+/** The host that answers, which behind NAT64 has an IPv4 address. */
+export function deliveredTo(address: Address): string {
+  return (isWithin(address, NAT64) ? lastFourBytes(address) : address).toString();
+}
+
 function isIsatap({ parts }: ipaddr.IPv6): boolean {
   return (parts[4] === 0 || parts[4] === 0x200) && parts[5] === 0x5efe;
 }
@@ -63,7 +72,7 @@ export function classify(address: Address): AddressClass {
   const named = CLASS_OF_RANGE[address.range()] ?? "reserved";
   if (address instanceof ipaddr.IPv4 || named === "loopback" || named === "unspecified") return named;
 
-  const carriesPublic = classify(new ipaddr.IPv4(address.toByteArray().slice(12))) === "public";
+  const carriesPublic = classify(lastFourBytes(address)) === "public";
   // A network with only IPv6 reaches the IPv4 internet this way.
   if (isWithin(address, NAT64)) return carriesPublic ? "public" : "translated";
   if (TUNNELS.some((range) => isWithin(address, range)) || (isIsatap(address) && !carriesPublic)) return "translated";

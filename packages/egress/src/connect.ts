@@ -1,81 +1,71 @@
-import { lookup } from "node:dns/promises";
-import { once } from "node:events";
-import { connect, isIP, type Socket } from "node:net";
-import { connect as connectTls } from "node:tls";
+import { isIP, type Socket } from "node:net";
+import type { SecureContext } from "node:tls";
+import { unlessAborted } from "./abort.ts";
+import type { Address } from "./address.ts";
+import { type Attempt, CONNECT_MS, type Dial, firstToConnect, type Resolve, startTls, whyFailed } from "./dial.ts";
 import { codeOf, EgressError } from "./error.ts";
-import { admit, type Rules } from "./rules.ts";
+import { locateOwn } from "./own.ts";
+import { admit, admitUnresolved, type Rules } from "./rules.ts";
 import type { Target } from "./target.ts";
-
-export type Resolve = (host: string) => Promise<string[]>;
-/** Gives up, and closes its socket, when the signal fires before it has connected. */
-export type Dial = (address: string, port: number, signal: AbortSignal) => Promise<Socket>;
+import { openTunnel } from "./tunnel.ts";
+import { bypasses, bypassesName, type Upstream } from "./upstream.ts";
 
 export interface Network {
   rules: Rules;
   resolve: Resolve;
   dial: Dial;
+  upstream: Upstream | undefined;
+  /** The authorities that vouch for a server, if they are not Node's own. */
+  trust: () => SecureContext | undefined;
 }
 
-const CONNECT_MS = 15_000;
-/** RFC 8305: how long an address may keep quiet before the next one is tried beside it. */
-const STAGGER_MS = 250;
-
-export const systemResolve: Resolve = async (host) => (await lookup(host, { all: true })).map(({ address }) => address);
-
-async function awaitReady<T extends Socket>(socket: T, event: string, signal: AbortSignal): Promise<T> {
-  try {
-    await once(socket, event, { signal });
-    return socket;
-  } catch (error) {
-    socket.destroy();
-    throw error;
-  }
-}
-
-export const systemDial: Dial = (host, port, signal) =>
-  awaitReady(connect({ host, port, noDelay: true, keepAlive: true, keepAliveInitialDelay: 60_000 }), "connect", signal);
-
-async function addressesOf(resolve: Resolve, { host }: Target): Promise<string[]> {
+async function addressesOf(resolve: Resolve, { host }: Target): Promise<string[] | EgressError> {
   if (isIP(host) !== 0) return [host];
   const unresolved = (why: string): EgressError =>
     new EgressError("unresolved", `The name ${host} could not be resolved (${why}). Check its spelling, and DNS.`);
-  const addresses = await resolve(host).catch((error: unknown) => Promise.reject(unresolved(codeOf(error))));
-  if (addresses.length === 0) throw unresolved("no address");
-  return addresses;
+  return resolve(host).then(
+    (addresses) => (addresses.length > 0 ? addresses : unresolved("no address")),
+    (error: unknown) => unresolved(codeOf(error)),
+  );
 }
 
-async function dialAny(dial: Dial, addresses: string[], port: number): Promise<Socket> {
-  const decided = new AbortController();
-  const signal = AbortSignal.any([decided.signal, AbortSignal.timeout(CONNECT_MS)]);
-  const attempts: Promise<Socket>[] = [];
-  for (const address of addresses) {
-    if (signal.aborted) break;
-    const attempt = dial(address, port, signal).then((socket) => {
-      if (decided.signal.aborted) {
-        socket.destroy();
-        throw new Error("Another address answered first.");
-      }
-      decided.abort();
-      return socket;
-    });
-    attempts.push(attempt);
-    await new Promise((next) => {
-      const timer = setTimeout(next, STAGGER_MS);
-      void Promise.allSettled([attempt]).then(() => next(clearTimeout(timer)));
-    });
+function authorityOf(address: Address, port: number): string {
+  return address.kind() === "ipv6" ? `[${address.toString()}]:${port}` : `${address.toString()}:${port}`;
+}
+
+/** Every way to the target that the rules admit. One address that they refuse refuses them all. */
+async function routesTo(network: Network, target: Target): Promise<Attempt[]> {
+  const { rules, resolve, dial, upstream } = network;
+  const [found, own] = await Promise.all([addressesOf(resolve, target), locateOwn(rules, resolve, target)]);
+  const through =
+    (proxy: Upstream, authority: string): Attempt =>
+    (signal) =>
+      openTunnel(network, proxy, { target, authority }, signal);
+
+  if (found instanceof EgressError) {
+    if (upstream?.connectTo !== "unchecked" || bypassesName(upstream, target)) throw found;
+    admitUnresolved(rules, own, target);
+    return [through(upstream, target.label)];
   }
-  return Promise.any(attempts);
-}
-
-function whyFailed(error: unknown): string {
-  const code = codeOf(error instanceof AggregateError ? error.errors[0] : error);
-  return code === "ABORT_ERR" ? `no answer in ${CONNECT_MS / 1000} s` : code;
+  const routes = new Map<string, Attempt>();
+  for (const address of found.map((text) => admit(rules, own, target, text))) {
+    if (!upstream || bypasses(upstream, target, address)) {
+      routes.set(address.toString(), (signal) => dial(address.toString(), target.port, signal));
+      continue;
+    }
+    const byAddress = upstream.connectTo === "address" || isIP(target.host) !== 0;
+    const authority = byAddress ? authorityOf(address, target.port) : target.label;
+    routes.set(authority, through(upstream, authority));
+  }
+  return [...routes.values()];
 }
 
 /** Resolves once and dials only what it checked, so a second DNS answer has nothing to change. */
-export async function openSocket({ rules, resolve, dial }: Network, target: Target): Promise<Socket> {
-  const addresses = (await addressesOf(resolve, target)).map((address) => admit(rules, target, address));
-  return dialAny(dial, addresses, target.port).catch((error: unknown) => {
+export async function openSocket(network: Network, target: Target, signal?: AbortSignal): Promise<Socket> {
+  const routes = await unlessAborted(routesTo(network, target), signal);
+  return firstToConnect(routes, signal).catch((error: unknown) => {
+    signal?.throwIfAborted();
+    if (error instanceof EgressError) throw error;
     throw new EgressError(
       "unreachable",
       `${target.label} could not be reached (${whyFailed(error)}). Check the address, and that the service is running.`,
@@ -83,15 +73,12 @@ export async function openSocket({ rules, resolve, dial }: Network, target: Targ
   });
 }
 
-export async function secureSocket(socket: Socket, { host, label }: Target): Promise<Socket> {
-  const servername = isIP(host) === 0 ? host : undefined;
-  const secured = connectTls({ socket, host, servername, ALPNProtocols: ["http/1.1"], rejectUnauthorized: true });
-  return awaitReady(secured, "secureConnect", AbortSignal.timeout(CONNECT_MS)).catch((error: unknown) => {
-    socket.destroy();
+export async function secureSocket({ trust }: Network, socket: Socket, { host, label }: Target): Promise<Socket> {
+  return startTls(socket, host, trust(), AbortSignal.timeout(CONNECT_MS)).catch((error: unknown) => {
     throw new EgressError(
       "unreachable",
       `No TLS connection could be made to ${label} (${whyFailed(error)}). Check that it serves https:// with a ` +
-        "certificate for that name. The operator can trust a private authority with NODE_EXTRA_CA_CERTS.",
+        "certificate for that name. The operator can trust a private authority with REMIT_EGRESS_CA.",
     );
   });
 }

@@ -6,10 +6,10 @@ export interface Opening {
   port: number | null;
 }
 
-function parseOpening(entry: string): Opening {
+function parseOpening(entry: string, setting: string): Opening {
   const fault = (problem: string): Error =>
     new Error(
-      `REMIT_EGRESS_ALLOW has the entry ${JSON.stringify(entry)}, which ${problem}. ` +
+      `${setting} has the entry ${JSON.stringify(entry)}, which ${problem}. ` +
         "Write CIDR or CIDR:port, separated by commas, such as 10.1.0.0/16,127.0.0.1/32:8080,fd12::/64:443.",
     );
   const [, base = "", bits, port] = /^([^/]+)\/(\d{1,3})(?::(\d{1,5}))?$/.exec(entry) ?? [];
@@ -22,12 +22,12 @@ function parseOpening(entry: string): Opening {
   return { range: [address, Number(bits)], port: port === undefined ? null : Number(port) };
 }
 
-export function parseOpenings(text: string): Opening[] {
+export function parseOpenings(text: string, setting: string): Opening[] {
   return text
     .split(",")
     .map((entry) => entry.trim())
     .filter((entry) => entry !== "")
-    .map(parseOpening);
+    .map((entry) => parseOpening(entry, setting));
 }
 
 export function isOpened(openings: readonly Opening[], address: Address, port: number): boolean {

@@ -11,6 +11,8 @@ import { type Target, targetOf } from "./target.ts";
 export interface EgressProxy {
   /** Holds the proxy's password: pass it in the environment, never as an argument that `ps` would show. */
   url: string;
+  /** A PEM file of the usual and the private authorities, for `http.sslCAInfo`. There is none if none is private. */
+  caFile: string | undefined;
   /** The first reason for which the proxy turned down or dropped an authenticated request. */
   refusal: () => EgressError | undefined;
 }
@@ -59,7 +61,7 @@ export async function startProxy(
   network: Network,
   target: Target,
   { maxBytes = Infinity }: ProxyLimits,
-): Promise<EgressProxy & { close: () => void }> {
+): Promise<Omit<EgressProxy, "caFile"> & { close: () => void }> {
   const credentials = `remit:${randomBytes(24).toString("hex")}`;
   const expected = digest(`Basic ${btoa(credentials)}`);
   const sockets = new Set<Duplex>();

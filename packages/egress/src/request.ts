@@ -1,5 +1,5 @@
-import { addAbortListener } from "node:events";
 import { Agent, type Dispatcher } from "undici";
+import { unlessAborted } from "./abort.ts";
 import { ACCEPT_ENCODING, decode, readLimited } from "./body.ts";
 import { type Network, openSocket, secureSocket } from "./connect.ts";
 import { codeOf, EgressError } from "./error.ts";
@@ -15,6 +15,8 @@ export interface EgressRequest {
   signal?: AbortSignal;
   /** The longest silence, before the headers or within the body. Five minutes by default. */
   idleTimeoutMs?: number;
+  /** From the start to the last byte. Two hours by default, which the longest model reply fits into. */
+  timeoutMs?: number;
   /** Counted after decompression. 64 MiB by default. */
   maxBytes?: number;
 }
@@ -32,7 +34,7 @@ export function createPool(network: Network): Agent {
     connect({ protocol, host }, callback) {
       const target = targetOf(new URL(`${protocol}//${host}`));
       openSocket(network, target)
-        .then((socket) => (target.secure ? secureSocket(socket, target) : socket))
+        .then((socket) => (target.secure ? secureSocket(network, socket, target) : socket))
         .then(
           (socket) => callback(null, socket),
           (error: Error) => callback(error, null),
@@ -56,21 +58,18 @@ function explainFailure(error: unknown, label: string, idleTimeoutMs: number): E
   return new EgressError("cut", `The reply from ${label} broke off or was malformed (${code}). Try again.`);
 }
 
-/** undici notices an abort only once it has a connection. */
-async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  if (!signal) return work;
-  const aborted = Promise.withResolvers<never>();
-  const listener = addAbortListener(signal, () => aborted.reject(signal.reason));
-  return Promise.race([work, aborted.promise]).finally(() => listener[Symbol.dispose]());
-}
-
 export async function sendRequest(pool: Dispatcher, request: EgressRequest): Promise<EgressResponse> {
-  const { method, body, signal, idleTimeoutMs = 5 * 60_000, maxBytes = 64 * 1024 ** 2 } = request;
-  signal?.throwIfAborted();
+  const { method, body, idleTimeoutMs = 5 * 60_000, timeoutMs = 120 * 60_000, maxBytes = 64 * 1024 ** 2 } = request;
+  request.signal?.throwIfAborted();
   const url = parseUrl(request.url);
   const { label } = targetOf(url);
+  const late = new AbortController();
+  const deadline = setTimeout(() => {
+    late.abort(new EgressError("timeout", `${label} did not finish within ${timeoutMs / 1000} s. Try again later.`));
+  }, timeoutMs).unref();
+  const signal = request.signal ? AbortSignal.any([request.signal, late.signal]) : late.signal;
   const explain = (error: unknown): unknown =>
-    signal?.aborted ? signal.reason : explainFailure(error, label, idleTimeoutMs);
+    signal.aborted ? signal.reason : explainFailure(error, label, idleTimeoutMs);
 
   const sent = pool.request({
     origin: url.origin,
@@ -82,9 +81,12 @@ export async function sendRequest(pool: Dispatcher, request: EgressRequest): Pro
     headersTimeout: idleTimeoutMs,
     bodyTimeout: idleTimeoutMs,
   });
-  const reply = await unlessAborted(sent, signal).catch((error: unknown) => Promise.reject(explain(error)));
+  const reply = await unlessAborted(sent, signal).catch((error: unknown) => {
+    clearTimeout(deadline);
+    throw explain(error);
+  });
   // The body can fail before anyone reads it. The reader still gets the error.
-  reply.body.on("error", () => {});
+  reply.body.on("error", () => {}).on("close", () => clearTimeout(deadline));
 
   try {
     const status = reply.statusCode;

@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { EgressError } from "./error.ts";
 
 export interface Target {
@@ -25,4 +26,18 @@ export function parseUrl(text: string | URL): URL {
     throw new EgressError("refused", `The address of ${url.host} holds a user name or password. Take it out.`);
   }
   return url;
+}
+
+/** Gives a host and port the reading that they would have in a URL. */
+export function parseEndpoint({ host, port, secure }: Omit<Target, "label">): Target {
+  const spelled = isIP(host) === 6 ? `[${host}]` : host;
+  const isPlain = /^(\[[\da-f:.]+\]|[\w.-]+)$/i.test(spelled) && Number.isInteger(port) && port > 0;
+  const url = isPlain ? URL.parse(`${secure ? "https" : "http"}://${spelled}:${port}`) : null;
+  if (url) return targetOf(url);
+  throw new EgressError("refused", "The destination is not a host and a port. Give one such as example.com:443.");
+}
+
+/** One spelling for the names that DNS takes as the same. */
+export function bareName(host: string): string {
+  return host.toLowerCase().replace(/\.+$/, "");
 }

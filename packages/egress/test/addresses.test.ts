@@ -17,12 +17,12 @@ const OPENABLE = each({
   loopback: "127.0.0.1 127.9.9.9 127.1 2130706433 0x7f000001 0177.0.0.1 127.0.0.1. ①②⑦.0.0.1 [::1] [::ffff:127.0.0.1]",
   private: "10.0.0.1 172.16.0.1 172.31.255.255 192.168.1.1 100.64.0.1 [fc00::1] [fd12::1] [::ffff:a00:1]",
   reserved:
-    "192.0.2.1 198.18.0.1 203.0.113.1 224.0.0.1 240.0.0.1 255.255.255.255 [2001:db8::1] [fec0::1] [ff02::1] [4000::1]",
+    "192.0.2.1 198.18.0.1 203.0.113.1 224.0.0.1 240.0.0.1 255.255.255.255 [2001:db8::1] [fec0::1] [ff02::1] [4000::1] [3fff::1] [100::1] [2001:2::1] 192.0.0.8 192.88.99.1",
 });
 
 const NEVER = each({
   metadata:
-    "169.254.169.254 2852039166 [::ffff:169.254.169.254] 100.100.100.200 168.63.129.16 192.0.0.192 [fd00:ec2::254]",
+    "169.254.169.254 2852039166 [::ffff:169.254.169.254] 100.100.100.200 168.63.129.16 192.0.0.192 [fd00:ec2::254] [fd00:42::42] [fd00:a9fe:a9fe::1]",
   "link-local": "169.254.170.2 [fe80::1]",
   unspecified: "0.0.0.0 0 0.1.2.3 [::] [::ffff:0.0.0.0]",
   translated:
@@ -106,6 +106,47 @@ test("Remit's own ports are refused on loopback and on this host's addresses, an
   await failure("http://127.0.0.1:5433/");
   expect(dialled).toEqual(["10.9.8.6 5432", "127.0.0.1 5433"]);
 });
+
+test("a store on another host is refused by any name or spelling, and its neighbours are not", async () => {
+  const names: Record<string, string[]> = {
+    "db.example.com": ["10.1.0.5", "93.184.215.9"],
+    "alias.example.com": ["10.1.0.5"],
+  };
+  const ownServices = [{ host: "db.example.com", port: 5432 }];
+  const { failure, dialled } = offline({ allow: EVERYTHING, ownServices, resolve: async (host) => names[host] ?? [] });
+  for (const host of ["db.example.com", "alias.example.com", "10.1.0.5", "[::ffff:a01:5]", "[64:ff9b::93.184.215.9]"]) {
+    expect((await failure(`https://${host}:5432/`)).message).toContain("Remit's own");
+  }
+  await failure("https://10.1.0.6:5432/");
+  await failure("https://10.1.0.5:443/");
+  names["db.example.com"] = ["10.1.0.6"];
+  expect((await failure("https://10.1.0.6:5432/")).code).toBe("refused");
+  names["db.example.com"] = [];
+  expect((await failure("https://10.1.0.6:5432/")).message).toContain("cannot be told apart");
+  expect(dialled).toEqual(["10.1.0.6 5432", "10.1.0.5 443"]);
+});
+
+test("a service on this host is refused at each of the host's addresses, and a shared one only by name", async () => {
+  const ownServices = [
+    { host: "127.0.0.1", port: 8200 },
+    { host: "remit.example.com", port: 443, shared: true },
+  ];
+  const { failure, dialled } = offline({ allow: EVERYTHING, ownServices, resolve: resolveTo("10.1.0.5") });
+  for (const host of ["127.0.0.2:8200", "[::1]:8200", "10.9.8.7:8200", "REMIT.example.com."]) {
+    expect((await failure(`https://${host}/`)).message).toContain("Remit's own");
+  }
+  await failure("https://git.example.com/");
+  expect(dialled).toEqual(["10.1.0.5 443"]);
+});
+
+test.each([...OPENABLE, ...NEVER].filter(([host]) => !host?.includes("①")))(
+  "a raw connection to %s is refused as %s",
+  async (host, kind) => {
+    const { egress, dialled } = offline({ plainHttp: true });
+    await expect(egress.connect({ host: String(host), port: 443, secure: true })).rejects.toThrow(kind);
+    expect(dialled).toEqual([]);
+  },
+);
 
 test("an own port is not dialled when this host's addresses cannot be listed", async () => {
   vi.mocked(networkInterfaces).mockImplementationOnce(() => {

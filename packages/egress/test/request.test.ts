@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
 import { brotliCompressSync, createGzip, deflateSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { systemDial } from "../src/connect.ts";
+import { systemDial } from "../src/dial.ts";
 import type { EgressRequest } from "../src/index.ts";
 import { egressWith, serve, textOf } from "./support.ts";
 

@@ -1,6 +1,11 @@
+import { execSync } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createServer, type RequestListener, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, connect } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { onTestFinished } from "vitest";
 import { createEgress, type EgressOptions, type EgressResponse } from "../src/index.ts";
 
@@ -38,4 +43,36 @@ export function offline(options: EgressOptions = {}) {
 
 export async function textOf({ body }: EgressResponse) {
   return Buffer.concat(await Array.fromAsync(body)).toString();
+}
+
+/** A key and a certificate that is its own authority, with the certificate in a file. */
+export function certificateFor(...names: string[]) {
+  const folder = mkdtempSync(join(tmpdir(), "remit-authority-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const make =
+    "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=test " +
+    `-addext subjectAltName=${names.join(",")} -keyout key -out cert`;
+  execSync(make, { cwd: folder, stdio: "pipe" });
+  const file = join(folder, "cert");
+  return { key: readFileSync(join(folder, "key"), "utf8"), cert: readFileSync(file, "utf8"), file };
+}
+
+/** A company's proxy. Whatever it is asked for, it connects to `port` on loopback, and it notes the request. */
+export async function companyProxy(
+  port: number,
+  { server = createServer() as Server, credentials = "", answer = "" } = {},
+) {
+  const asked: string[] = [];
+  server.on("connect", ({ url = "", headers }, client) => {
+    asked.push(url);
+    client.on("error", () => {});
+    const given = headers["proxy-authorization"];
+    if (given !== (credentials ? `Basic ${Buffer.from(credentials).toString("base64")}` : undefined)) {
+      return void client.end(`HTTP/1.1 407 Not ${given}\r\n\r\n`);
+    }
+    if (answer) return void client.end(answer);
+    client.write("HTTP/1.1 200 OK\r\n\r\n");
+    pipeline(client, connect(port, "127.0.0.1"), client, () => {});
+  });
+  return { ...(await listen(server)), asked };
 }

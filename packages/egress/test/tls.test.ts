@@ -1,23 +1,18 @@
-import { execFileSync } from "node:child_process";
 import { createServer } from "node:https";
 import { getCACertificates, setDefaultCACertificates, type TLSSocket } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
-import { systemDial } from "../src/connect.ts";
-import { egressWith, listen, textOf } from "./support.ts";
+import { systemDial } from "../src/dial.ts";
+import { certificateFor, egressWith, listen, textOf } from "./support.ts";
 
 async function setUp({ trusted }: { trusted: boolean }) {
-  const make =
-    "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=test " +
-    "-addext subjectAltName=DNS:api.example.com -keyout -";
-  const pem = execFileSync("sh", ["-c", make], { encoding: "utf8", stdio: "pipe" });
-  const cert = pem.slice(pem.indexOf("-----BEGIN CERTIFICATE"));
+  const { key, cert } = certificateFor("DNS:api.example.com");
   if (trusted) {
     const before = getCACertificates();
     setDefaultCACertificates([cert]);
     onTestFinished(() => setDefaultCACertificates(before));
   }
   const { port } = await listen(
-    createServer({ key: pem, cert }, (request, response) => response.end((request.socket as TLSSocket).servername)),
+    createServer({ key, cert }, (request, response) => response.end((request.socket as TLSSocket).servername)),
   );
   const egress = egressWith({
     resolve: () => Promise.resolve(["93.184.215.14"]),
@@ -37,6 +32,6 @@ test("an unknown authority is an error that says how to trust it", async () => {
   const get = await setUp({ trusted: false });
   await expect(get("https://api.example.com/")).rejects.toMatchObject({
     code: "unreachable",
-    message: expect.stringMatching(/SELF_SIGNED.*NODE_EXTRA_CA_CERTS/),
+    message: expect.stringMatching(/SELF_SIGNED.*REMIT_EGRESS_CA/),
   });
 });

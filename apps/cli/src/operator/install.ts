@@ -16,6 +16,13 @@ export interface Install {
 const SYSTEM = ["PATH", "HOME", "TMPDIR", "TZ", "LANG", "LD_LIBRARY_PATH", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"];
 const PASSED_ON = [
   "REMIT_EGRESS_ALLOW",
+  "REMIT_EGRESS_PROXY",
+  "REMIT_EGRESS_PROXY_BYPASS",
+  "REMIT_EGRESS_PROXY_CONNECT",
+  "REMIT_SANDBOX_EGRESS_ALLOW",
+  "REMIT_TOOLCHAINS",
+  "REMIT_SETUP_CACHE_MB",
+  "REMIT_VAULT_ADDR",
   "REMIT_LOG_LEVEL",
   "REMIT_MODEL_ATTEMPTS",
   "REMIT_BWRAP",
@@ -36,6 +43,8 @@ const PASSED_ON = [
   "REMIT_PROXY_HOPS",
   "REMIT_DNS_SERVERS",
 ];
+/** A server starts in another folder, so a relative path is resolved here. */
+const PATHS = ["REMIT_HARNESS_DIR", "REMIT_EGRESS_CA"];
 
 function readUrl(name: string, protocol: RegExp, example: string): string | undefined {
   const setting = process.env[name]?.trim();
@@ -57,11 +66,12 @@ export function readInstall(): Install {
 
 /** Built from a list, so that DATABASE_URL and whatever else the operator's shell holds never reach a server. */
 export function baseEnvironment({ dataDir, port, publicUrl }: Install): Environment {
-  const inherited = [...SYSTEM, ...PASSED_ON].flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []));
+  const inherited = [...SYSTEM, ...PASSED_ON, ...PATHS].flatMap((name) => {
+    const value = process.env[name];
+    return value ? [[name, PATHS.includes(name) ? resolve(value) : value]] : [];
+  });
   return {
     ...(Object.fromEntries(inherited) as Environment),
-    // A server starts in another folder, so a relative path is resolved here.
-    ...(process.env.REMIT_HARNESS_DIR && { REMIT_HARNESS_DIR: resolve(process.env.REMIT_HARNESS_DIR) }),
     REMIT_DATA_DIR: dataDir,
     REMIT_PORT: String(port),
     REMIT_PUBLIC_URL: publicUrl,

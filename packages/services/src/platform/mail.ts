@@ -1,4 +1,5 @@
 import type { Platform } from "./platform.ts";
+import type { Settings } from "./settings.ts";
 
 export interface Mail {
   to: string;
@@ -9,17 +10,46 @@ export interface Mail {
 
 const PATIENCE_MS = 10_000;
 
-/** The server is the operator's choice and no tenant's, so this does not pass the egress boundary. */
-export async function sendMail(
-  { settings, log }: Platform,
+/** The operator chose the server, so it may be at any address that can be opened at all. */
+const MAIL_RULES = { allow: "0.0.0.0/0,::/0", allowSetting: "REMIT_SMTP_URL", plainHttp: true };
+
+async function deliver(
+  settings: Settings,
+  { url, from }: NonNullable<Settings["mail"]>,
   { to, ...mail }: Mail,
+): Promise<void> {
+  const [{ createTransport }, { createEgress, trustedAuthorities }] = await Promise.all([
+    import("nodemailer"),
+    import("@remit/egress"),
+  ]);
+  const egress = createEgress({ ...MAIL_RULES, proxy: settings.egressProxy, caFile: settings.egressCa });
+  try {
+    const transport = createTransport({
+      url,
+      connectionTimeout: PATIENCE_MS,
+      greetingTimeout: PATIENCE_MS,
+      socketTimeout: PATIENCE_MS,
+      tls: { ca: trustedAuthorities(settings.egressCa) },
+      getSocket({ host = "localhost", port, secure = false }, done) {
+        egress.connect({ host, port: Number(port) || (secure ? 465 : 587), secure }).then(
+          (connection) => done(null, { connection }),
+          (error: Error) => done(error),
+        );
+      },
+    });
+    await transport.sendMail({ from, to: { name: "", address: to }, ...mail });
+  } finally {
+    await egress.close();
+  }
+}
+
+export async function sendMail(
+  { settings, log }: Pick<Platform, "settings" | "log">,
+  mail: Mail,
 ): Promise<"sent" | "failed" | "not_set_up"> {
   if (!settings.mail) return "not_set_up";
-  const { url, from } = settings.mail;
   try {
-    const { createTransport } = await import("nodemailer");
-    const patience = { connectionTimeout: PATIENCE_MS, greetingTimeout: PATIENCE_MS, socketTimeout: PATIENCE_MS };
-    await createTransport({ url, ...patience }).sendMail({ from, to: { name: "", address: to }, ...mail });
+    await deliver(settings, settings.mail, mail);
     return "sent";
   } catch (error) {
     log.warn({ err: error }, "a mail could not be sent");

@@ -1,5 +1,6 @@
-import { join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { DomainName, type OrgLimits } from "@remit/contracts";
+import type { EgressOptions, OwnService, UpstreamOptions } from "@remit/egress";
 import { z } from "zod";
 
 function whole(min: number, max: number): z.ZodCoercedNumber {
@@ -17,6 +18,7 @@ function limit(fallback: number | null): z.ZodType<number | null> {
 }
 
 const Required = z.string({ error: "is not set. `remit up` sets it for each server" });
+const WebAddress = z.url({ protocol: /^https?$/, error: "must be an http:// or https:// address" });
 const List = z
   .string()
   .default("")
@@ -25,11 +27,23 @@ const List = z
 const Environment = z.object({
   REMIT_DATA_DIR: Required,
   REMIT_PORT: whole(1, 65_535).default(4700),
-  REMIT_PUBLIC_URL: z.url({ protocol: /^https?$/, error: "must be an http:// or https:// address" }).optional(),
+  REMIT_PUBLIC_URL: WebAddress.optional(),
   REMIT_APP_DATABASE_URL: Required,
   REMIT_AUTH_DATABASE_URL: z.string().optional(),
   REDIS_URL: Required,
   REMIT_EGRESS_ALLOW: z.string().default(""),
+  REMIT_EGRESS_PROXY: z.string().optional(),
+  REMIT_EGRESS_PROXY_BYPASS: z.string().default(""),
+  REMIT_EGRESS_PROXY_CONNECT: z
+    .enum(["address", "name", "unchecked"], { error: "must be address, name or unchecked" })
+    .default("address"),
+  REMIT_EGRESS_CA: z.string().optional(),
+  REMIT_SANDBOX_EGRESS_ALLOW: z.string().default(""),
+  REMIT_TOOLCHAINS: List.pipe(
+    z.array(z.string().refine(isAbsolute, { error: "must be absolute folders, separated by commas" })),
+  ),
+  REMIT_SETUP_CACHE_MB: whole(0, 1_048_576).default(10_240),
+  REMIT_VAULT_ADDR: WebAddress.optional(),
   REMIT_SAMPLE_DIR: z.string().optional(),
   REMIT_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
   REMIT_MODEL_ATTEMPTS: whole(1, 100).default(7),
@@ -45,7 +59,13 @@ const Environment = z.object({
   REMIT_SANDBOX_PROCESSES: whole(64, 65_536).default(1024),
   REMIT_BWRAP: z.string().optional(),
   REMIT_HARNESS_DIR: z.string().optional(),
-  REMIT_SMTP_URL: z.url({ protocol: /^smtps?$/, error: "must be an smtp:// or smtps:// address" }).optional(),
+  REMIT_SMTP_URL: z
+    .url({ protocol: /^smtps?$/, error: "must be an smtp:// or smtps:// address" })
+    // The mail library would dial that proxy itself, past the egress boundary.
+    .refine((url) => !URL.parse(url)?.searchParams.has("proxy"), {
+      error: "may not name a proxy. Set REMIT_EGRESS_PROXY",
+    })
+    .optional(),
   REMIT_MAIL_FROM: z.string().optional(),
   REMIT_SIGN_UP: List.pipe(
     z.array(
@@ -70,6 +90,17 @@ export interface Settings {
   authDatabaseUrl: string | undefined;
   redisUrl: string;
   egressAllow: string;
+  egressProxy: UpstreamOptions | undefined;
+  /** A PEM file of private authorities. */
+  egressCa: string | undefined;
+  /** The private ranges that a sandbox may reach through the gateway. */
+  sandboxEgressAllow: string;
+  /** Folders of the host that a sandbox sees, read-only. */
+  toolchains: string[];
+  /** For each organisation. With 0 nothing is kept. */
+  setupCacheMb: number;
+  /** HashiCorp Vault's transit engine. */
+  transit: { address: string } | undefined;
   sampleDir: string | undefined;
   logLevel: string;
   /** How many model calls may fail in a row before the run does. */
@@ -115,6 +146,18 @@ export function readSettings(environment: Record<string, string | undefined>): S
     authDatabaseUrl: env.REMIT_AUTH_DATABASE_URL,
     redisUrl: env.REDIS_URL,
     egressAllow: env.REMIT_EGRESS_ALLOW,
+    egressProxy: env.REMIT_EGRESS_PROXY
+      ? {
+          url: env.REMIT_EGRESS_PROXY,
+          bypass: env.REMIT_EGRESS_PROXY_BYPASS,
+          connectTo: env.REMIT_EGRESS_PROXY_CONNECT,
+        }
+      : undefined,
+    egressCa: env.REMIT_EGRESS_CA && resolve(env.REMIT_EGRESS_CA),
+    sandboxEgressAllow: env.REMIT_SANDBOX_EGRESS_ALLOW,
+    toolchains: env.REMIT_TOOLCHAINS.map((folder) => resolve(folder)),
+    setupCacheMb: env.REMIT_SETUP_CACHE_MB,
+    transit: env.REMIT_VAULT_ADDR ? { address: env.REMIT_VAULT_ADDR } : undefined,
     sampleDir: env.REMIT_SAMPLE_DIR,
     logLevel: env.REMIT_LOG_LEVEL,
     modelAttempts: env.REMIT_MODEL_ATTEMPTS,
@@ -145,20 +188,48 @@ export function sandboxOptions({
   dataDir,
   bwrap,
   harnessDir,
-}: Pick<Settings, "dataDir" | "bwrap"> & { harnessDir?: string }): {
+  toolchains = [],
+}: Pick<Settings, "dataDir" | "bwrap"> & { harnessDir?: string; toolchains?: string[] }): {
   root: string;
   socketDir: string;
   hide: string[];
   bwrap: string | undefined;
   harnessDir: string | undefined;
+  toolchains: string[];
 } {
-  return { root: join(dataDir, "sandboxes"), socketDir: join(dataDir, "gateway"), hide: [dataDir], bwrap, harnessDir };
+  return {
+    root: join(dataDir, "sandboxes"),
+    socketDir: join(dataDir, "gateway"),
+    hide: [dataDir],
+    bwrap,
+    harnessDir,
+    toolchains,
+  };
 }
 
-export function egressOptions(settings: Settings): { allow: string; ownPorts: number[] } {
-  const portOf = (url: string, usual: number): number => Number(URL.parse(url)?.port || usual);
-  const ownPorts = [settings.port, portOf(settings.appDatabaseUrl, 5432), portOf(settings.redisUrl, 6379)];
-  return { allow: settings.egressAllow, ownPorts };
+function serviceAt(address: string, usualPort: number): OwnService {
+  const url = URL.parse(address);
+  // PostgreSQL's and Redis's addresses can give either in the query.
+  const host = url?.searchParams.get("host") ?? url?.hostname.replace(/^\[|\]$/g, "");
+  const port = Number(url?.searchParams.get("port") ?? url?.port) || usualPort;
+  return { host: host && !/^(\/|%2f)/i.test(host) ? host : "127.0.0.1", port };
+}
+
+const webServiceAt = (address: string): OwnService => serviceAt(address, /^https:/i.test(address) ? 443 : 80);
+
+export function egressOptions(settings: Settings): EgressOptions & { allow: string; ownPorts: number[] } {
+  const stores = [serviceAt(settings.appDatabaseUrl, 5432), serviceAt(settings.redisUrl, 6379)];
+  return {
+    allow: settings.egressAllow,
+    ownPorts: [settings.port, ...stores.map(({ port }) => port)],
+    ownServices: [
+      ...stores,
+      ...(settings.transit ? [webServiceAt(settings.transit.address)] : []),
+      { ...webServiceAt(settings.publicUrl), shared: true },
+    ],
+    proxy: settings.egressProxy,
+    caFile: settings.egressCa,
+  };
 }
 
 /** The origins from which a browser may write. On loopback, people type either name. */
