@@ -1,80 +1,10 @@
 import { z } from "zod";
+import { ConnectionDocument, ModelName } from "./connection-document.ts";
+import { AGENT_DEPENDENCIES } from "./dependencies.ts";
 import { CustomHarness, Harness } from "./harness.ts";
+import { LocalServerDocument } from "./mcp.ts";
 import { BudgetDocument, PolicyDocument } from "./policy.ts";
-import { DocumentVersion, Name, Slug, text } from "./primitives.ts";
-
-export const HttpUrl = text(2000).refine(
-  (value) => {
-    const url = URL.parse(value);
-    return url !== null && /^https?:$/.test(url.protocol) && !url.username && !url.password && !url.search && !url.hash;
-  },
-  { error: "must be an https:// address with no user name, password, query or fragment" },
-);
-
-export const ModelName = z.string().regex(/^[\w.:/@-]{1,200}$/, "must be a model name such as claude-sonnet-4-5");
-
-/** `from_env` is resolved by the CLI. The server accepts only `value`, and never reads its own environment. */
-export const SecretInput = z
-  .strictObject({
-    from_env: z
-      .string()
-      .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable")
-      .optional(),
-    value: z
-      .string()
-      .trim()
-      .regex(/^[\x20-\x7e]{1,4096}$/, "must be one line of at most 4096 ASCII characters")
-      .optional(),
-  })
-  .refine((secret) => (secret.from_env === undefined) !== (secret.value === undefined), {
-    error: "needs exactly one of from_env or value",
-  });
-
-const UsdPerMillion = z.number().nonnegative().max(10_000);
-
-/** US dollars per million tokens. */
-export const PriceDocument = z.strictObject({
-  input: UsdPerMillion,
-  output: UsdPerMillion,
-  cache_read: UsdPerMillion.optional(),
-  cache_write: UsdPerMillion.optional(),
-  cache_write_1h: UsdPerMillion.optional(),
-});
-export type PriceDocument = z.infer<typeof PriceDocument>;
-
-export const ConnectionModels = z.record(
-  ModelName,
-  z.strictObject({ id: ModelName.optional(), price: PriceDocument.optional() }),
-);
-export type ConnectionModels = z.infer<typeof ConnectionModels>;
-
-const HeaderName = z
-  .string()
-  .regex(/^[A-Za-z0-9-]{1,100}$/, "must be a header name")
-  .refine((name) => !/^(host|connection|upgrade|expect|keep-alive|te|transfer-encoding|content-.*)$/i.test(name), {
-    error: "is a header that Remit sets itself",
-  });
-
-/** Starting it, approving for it and changing it then need a recent second factor. */
-const Production = z.boolean().optional();
-
-export const ConnectionType = z.enum(["anthropic", "openai"]);
-
-export const ConnectionDocument = z.strictObject({
-  kind: z.literal("Connection"),
-  version: DocumentVersion,
-  name: Name,
-  team: Slug.optional(),
-  production: Production,
-  type: ConnectionType,
-  base_url: HttpUrl.optional(),
-  /** Left out means keep. */
-  secret: SecretInput.optional(),
-  /** Sealed like the secret, since they often hold one. Left out means keep. */
-  headers: z.record(HeaderName, z.string().regex(/^[\x20-\x7e]{1,4096}$/, "must be one line of ASCII")).optional(),
-  models: ConnectionModels.optional(),
-});
-export type ConnectionDocument = z.infer<typeof ConnectionDocument>;
+import { DocumentVersion, HttpUrl, Name, Production, Slug, text } from "./primitives.ts";
 
 export const AgentDocument = z.strictObject({
   kind: z.literal("Agent"),
@@ -88,6 +18,15 @@ export const AgentDocument = z.strictObject({
   custom: CustomHarness.optional(),
   model: ModelName,
   connection: Name,
+  /** The MCP servers and package registries that it may use. */
+  connections: z.array(Name).max(20).optional(),
+  /** Whether whoever starts a run may add connections of their own, beyond those that fetch and publish. */
+  personal_connections: z.boolean().optional(),
+  /** MCP servers that need no credential, and run inside the sandbox. */
+  mcp_servers: z.array(LocalServerDocument).max(10).optional(),
+  /** Of its MCP servers' tools it is given only those that match, such as `mcp__tickets__get_*`. */
+  only_tools: z.array(text(200).min(1)).min(1).max(200).optional(),
+  ...AGENT_DEPENDENCIES,
   policy: Name,
   instructions: text(50_000).optional(),
   /** Can only tighten the policies' budget. */
@@ -101,6 +40,8 @@ export const RepositoryDocument = z.strictObject({
   name: Name,
   team: Slug.optional(),
   url: HttpUrl,
+  /** The git or github connection that fetches it and publishes to it. */
+  connection: Name.optional(),
 });
 export type RepositoryDocument = z.infer<typeof RepositoryDocument>;
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ApprovalOutcome, GrantRequest } from "./approvals.ts";
 import { ArtifactKind, StoredArtifact } from "./artifacts.ts";
 import { ApprovalTerms, CommandGrant, GateDecision, GateFacts } from "./gate.ts";
+import { CallOutcome } from "./mcp.ts";
 import { ORG_PAYLOADS } from "./org-events.ts";
 import { Id, Sha256, Timestamp } from "./primitives.ts";
 import { Actor, TokenUsage } from "./run-spec.ts";
@@ -43,10 +44,14 @@ export const RUN_PAYLOADS = {
   }),
   /** Calls that had waited for a person were handed to the harness. */
   "tool.released": z.object({ call_ids: z.array(Id) }),
+  /** Committed before Remit sends a call to an MCP server, which it then never sends again. */
+  "tool.sent": z.object({ call_id: Id, server: z.string(), connection_id: Id.optional() }),
   "tool.result": z.object({
     call_id: Id,
-    /** The facade sees only what the sandbox reports. */
-    reported_by: z.literal("sandbox"),
+    /** Of a call in the sandbox, the facade sees only what the sandbox reports. */
+    reported_by: z.enum(["sandbox", "broker"]),
+    /** For a tool of an MCP server. */
+    outcome: CallOutcome.optional(),
     is_error: z.boolean(),
     output: z.string(),
   }),

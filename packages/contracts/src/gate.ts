@@ -67,6 +67,8 @@ export const GateFacts = z.object({
   autonomous: z.boolean(),
   /** The model's reply ended before the call's input did. */
   truncated: z.literal(true).optional(),
+  /** The call is one of Remit's own, `host` or `publish`, and not the model's. */
+  origin: z.literal("control").optional(),
   /** Those that had neither expired nor been used up. */
   grants: z.array(CommandGrant).optional(),
   /** What the run had used before this call. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { McpRoute } from "./mcp.ts";
 import { text } from "./primitives.ts";
 
 export const Harness = z.enum(["claude-code", "codex", "custom"]);
@@ -16,6 +17,9 @@ export const ToolDefinition = z.object({
   input_schema: z.record(z.string(), z.unknown()),
   /** Set for each tool of a custom harness. Remit knows the others by name. */
   actions: ActionMapping.optional(),
+  /** These two are set for a tool of an MCP server, which Remit offers to the model and calls itself. */
+  description: z.string().optional(),
+  mcp: McpRoute.optional(),
 });
 export type ToolDefinition = z.infer<typeof ToolDefinition>;
 

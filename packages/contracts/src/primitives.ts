@@ -67,3 +67,14 @@ export const Duration = z
 
 /** The format version of a resource document. */
 export const DocumentVersion = z.literal(1, { error: "must be 1, the only format version" }).default(1);
+
+export const HttpUrl = text(2000).refine(
+  (value) => {
+    const url = URL.parse(value);
+    return url !== null && /^https?:$/.test(url.protocol) && !url.username && !url.password && !url.search && !url.hash;
+  },
+  { error: "must be an https:// address with no user name, password, query or fragment" },
+);
+
+/** Starting it, approving for it and changing it then need a recent second factor. */
+export const Production = z.boolean().optional();

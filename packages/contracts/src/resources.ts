@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AgentDocument, ConnectionModels, ConnectionType } from "./documents.ts";
+import { AgentDocument } from "./documents.ts";
 import { Origin } from "./origin.ts";
 import { Grant, Permission } from "./permissions.ts";
 import { FrozenPolicy } from "./policy.ts";
@@ -14,10 +14,10 @@ const Version = z.object({
 });
 
 /** The file that the resource was last applied from. Applying it again undoes any change made elsewhere. */
-const Managed = { managed_by: Origin.nullable() };
+export const Managed = { managed_by: Origin.nullable() };
 
 /** Other teams that may see it and use it. */
-const Shared = { shared_with: z.array(Id) };
+export const Shared = { shared_with: z.array(Id) };
 
 export const AgentVersion = Version.extend({ document: AgentDocument });
 export type AgentVersion = z.infer<typeof AgentVersion>;
@@ -27,21 +27,6 @@ export type Agent = z.infer<typeof Agent>;
 
 export const Policy = FrozenPolicy.extend({ ...Version.shape, id: Id, ...Managed });
 export type Policy = z.infer<typeof Policy>;
-
-export const Connection = z.object({
-  id: Id,
-  name: z.string(),
-  team_id: Id,
-  type: ConnectionType,
-  base_url: z.string(),
-  header_names: z.array(z.string()),
-  models: ConnectionModels,
-  secret_set_at: Timestamp,
-  production: z.boolean(),
-  ...Shared,
-  ...Managed,
-});
-export type Connection = z.infer<typeof Connection>;
 
 /** A repository with no `url` is one that is uploaded from people's machines. */
 export const Repository = z.object({

@@ -1,9 +1,12 @@
 import { z } from "zod";
-import { ConnectionType } from "./documents.ts";
+import { ConnectionSettings, ConnectionType, ModelProvider } from "./connection-document.ts";
+import { FrozenDependencies } from "./dependencies.ts";
 import { Budget, TrustTier } from "./gate.ts";
 import { CustomHarness, Harness, ToolDefinition } from "./harness.ts";
+import { LocalServer } from "./mcp.ts";
 import { BudgetDocument, FrozenPolicy } from "./policy.ts";
 import { Id, Sha256 } from "./primitives.ts";
+import { PublishRequest } from "./publishing.ts";
 
 export const Actor = z.object({
   kind: z.enum(["member", "token", "run", "system"]),
@@ -37,10 +40,27 @@ export const TokenUsage = z.object({
 export type TokenUsage = z.infer<typeof TokenUsage>;
 
 export const RunSource = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("url"), repository_id: Id, url: z.string(), ref: z.string().nullable() }),
+  z.object({
+    kind: z.literal("url"),
+    repository_id: Id,
+    url: z.string(),
+    ref: z.string().nullable(),
+    connection_id: Id.optional(),
+  }),
   z.object({ kind: z.literal("upload"), repository_id: Id, upload_id: Id, sha256: Sha256, ref: z.string().nullable() }),
 ]);
 export type RunSource = z.infer<typeof RunSource>;
+
+/** A connection as it stood when a run was created. The run can use it only for as long as it leads to the same place. */
+export const BoundConnection = z.object({
+  id: Id,
+  name: z.string(),
+  type: ConnectionType,
+  base_url: z.string(),
+  settings: ConnectionSettings,
+  personal: z.boolean(),
+});
+export type BoundConnection = z.infer<typeof BoundConnection>;
 
 /** All the authority that a run has. It is written once, when the run is created. */
 export const RunSpec = z.object({
@@ -59,11 +79,19 @@ export const RunSpec = z.object({
     /** What the provider is sent. */
     id: z.string(),
     price: Price.nullable(),
-    dialect: ConnectionType,
+    dialect: ModelProvider,
     connection_id: Id,
     base_url: z.string(),
   }),
+  /** Every connection that it may use besides the model's. */
+  connections: z.array(BoundConnection).optional(),
+  /** The names of those that whoever started it added. */
+  requested_connections: z.array(z.string()).optional(),
+  mcp_servers: z.array(LocalServer).optional(),
+  ...FrozenDependencies.shape,
   source: RunSource,
+  /** Set if its work is to be published once it has completed. */
+  publish: PublishRequest.optional(),
   /** For a follow-up: the run before it, and the patch that its workspace starts with. */
   continues: z.object({ run_id: Id, diff_sha256: Sha256.nullable() }).optional(),
   task_hash: Sha256,

@@ -1,4 +1,5 @@
 import type { Harness } from "./harness.ts";
+import type { LocalServer } from "./mcp.ts";
 import type { RunSpec } from "./run-spec.ts";
 
 /** What the runner is told when its sandbox starts. The run token is the only secret in it. */
@@ -13,6 +14,8 @@ export interface Launch {
   instructions: string | null;
   /** The exact tools that the harness may advertise. */
   tools: string[];
+  /** The MCP servers to start in the sandbox. */
+  mcp_servers?: LocalServer[] | undefined;
   /** Sized from the budget; null leaves the harness's own limit. */
   max_output_tokens: number | null;
   /** Always below `max_output_tokens`; 0 turns thinking off, and null leaves the harness's own. */

@@ -20,6 +20,8 @@ export const OutcomeCode = z.enum([
   "sandbox_limit",
   "model_key_refused",
   "model_failed",
+  "connection_unusable",
+  "setup_failed",
   "harness_failed",
   "worker_lost",
   "internal",

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { HttpUrl } from "./documents.ts";
 import { GrantInput } from "./permissions.ts";
-import { text, Timestamp } from "./primitives.ts";
+import { HttpUrl, text, Timestamp } from "./primitives.ts";
 import { Token } from "./resources.ts";
 
 export const DomainName = z

@@ -10,6 +10,7 @@ export * from "./access/claims.ts";
 export * from "./redaction/redactor.ts";
 export * from "./redaction/payload.ts";
 export * from "./redaction/own-faults.ts";
+export * from "./connections/check.ts";
 export * from "./documents/index.ts";
 export * from "./gate/decide.ts";
 export * from "./policy/index.ts";

@@ -29,6 +29,8 @@ export interface Directory {
   uncheckedLogs(): Promise<{ org_id: string }[]>;
   /** Those that have set a retention period. */
   expiringOrganisations(): Promise<{ org_id: string }[]>;
+  /** Those that a worker should look at now, oldest first. */
+  duePublications(): Promise<{ org_id: string; id: string }[]>;
 }
 
 async function rows<Row>(query: Promise<Iterable<Row>>): Promise<Row[]> {
@@ -50,5 +52,6 @@ export function createDirectory(sql: Sql): Directory {
     unsignedLogs: (stoppedToo) => rows(sql<{ org_id: string }[]>`select * from unsigned_logs(${stoppedToo})`),
     uncheckedLogs: () => rows(sql<{ org_id: string }[]>`select * from unchecked_logs()`),
     expiringOrganisations: () => rows(sql<{ org_id: string }[]>`select * from expiring_organisations()`),
+    duePublications: () => rows(sql<{ org_id: string; id: string }[]>`select * from due_publications()`),
   };
 }

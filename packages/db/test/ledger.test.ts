@@ -98,7 +98,6 @@ test.each([
   "voided_votes",
   "artifacts",
   "artifact_releases",
-  "data_keys",
   "log_leaves",
   "log_keys",
   "checkpoints",
@@ -120,4 +119,10 @@ test.each([
 
 test.each(LEDGER)("the app role cannot insert into %s but through the chain", async (table) => {
   await expect(asApp(`insert into ${table} select * from ${table}`)).rejects.toThrow("permission denied");
+});
+
+test("the app role can wrap a data key again, and cannot renumber or delete one", async () => {
+  await asApp("update data_keys set wrapped = wrapped, root_key_id = root_key_id");
+  for (const statement of ["update data_keys set version = 2", "delete from data_keys", "truncate data_keys"])
+    await expect(asApp(statement)).rejects.toThrow("permission denied");
 });

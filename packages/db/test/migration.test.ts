@@ -150,3 +150,29 @@ test("format 3 opens whole: its artifacts are not quarantined, nothing expires, 
   ]);
   expect([...(await sql`select * from unsigned_logs(false)`)]).toEqual([{ org_id: id }]);
 });
+
+test("format 4 opens whole: its connections stay their teams', unrevoked, and its repositories need none", async () => {
+  const { sql, upgrade } = await databaseAfter(10);
+  const id = randomUUID();
+  await sql.unsafe(`
+    set app.org_id = '${id}';
+    insert into organisations (id, slug, name) values ('${id}', 'example', 'Example');
+    insert into teams (id, slug, name) values ('${id}', 'default', 'Default');
+    insert into data_keys (version, root_key_id, wrapped) values (1, 'root', 'wrapped');
+    insert into repositories (id, team_id, name, url) values ('${id}', '${id}', 'shop', 'https://git.example.com/shop');
+    insert into connections (id, team_id, name, type, base_url, sealed, header_names, models)
+      values ('${id}', '${id}', 'model', 'anthropic', 'https://models.example.com', 'sealed', '[]', '{}')`);
+  const rows = () =>
+    Promise.all(
+      ["connections", "repositories", "data_keys"].map(async (table) => [...(await sql`select * from ${sql(table)}`)]),
+    );
+  const before = await rows();
+
+  await upgrade();
+  const after = await rows();
+  expect(after).toMatchObject(before);
+  expect(after.slice(0, 2)).toMatchObject([
+    [{ member_id: null, revoked_at: null, settings: {} }],
+    [{ connection_id: null }],
+  ]);
+});

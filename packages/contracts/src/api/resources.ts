@@ -1,23 +1,15 @@
 import { z } from "zod";
-import { AgentDocument, ConnectionDocument } from "../documents.ts";
+import { AgentDocument } from "../documents.ts";
 import { Origin, PruneScope } from "../origin.ts";
 import { Name, text } from "../primitives.ts";
-import {
-  Agent,
-  AgentVersion,
-  AppliedResource,
-  Connection,
-  Repository,
-  ResourceKind,
-  ResourceText,
-} from "../resources.ts";
+import { Agent, AgentVersion, AppliedResource, Repository, ResourceKind, ResourceText } from "../resources.ts";
 import { page, PageQuery, route } from "./route.ts";
 
 const AnyPage = z.strictObject(PageQuery);
 const Named = z.strictObject({ name: Name });
 
 /** Refuse the write if the name is taken, as a form for a new resource wants. */
-const CreateOnly = { create_only: z.boolean().default(false) };
+export const CreateOnly = { create_only: z.boolean().default(false) };
 
 export const resourceRoutes = {
   apply: route({
@@ -69,22 +61,6 @@ export const resourceRoutes = {
     summary: "Create an agent, or publish its next version",
     permission: "agents:write",
     input: AgentDocument.omit({ kind: true }).extend(CreateOnly),
-    output: AppliedResource,
-  }),
-  listConnections: route({
-    method: "GET",
-    path: "/connections",
-    summary: "List connections by name. Secrets are never shown",
-    permission: "connections:read",
-    input: AnyPage,
-    output: page(Connection),
-  }),
-  saveConnection: route({
-    method: "PUT",
-    path: "/connections/{name}",
-    summary: "Create or change a connection. A new address needs the secret again",
-    permission: "connections:write",
-    input: ConnectionDocument.omit({ kind: true }).extend(CreateOnly),
     output: AppliedResource,
   }),
   listRepositories: route({

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { approvalRoutes } from "./approvals.ts";
 import { artifactRoutes } from "./artifacts.ts";
+import { connectionRoutes } from "./connections.ts";
 import { evidenceRoutes } from "./evidence.ts";
 import { forgettingRoutes } from "./forgetting.ts";
 import { redactionRoutes } from "./redaction.ts";
@@ -22,6 +23,7 @@ export const routes = {
   ...runRoutes,
   ...approvalRoutes,
   ...resourceRoutes,
+  ...connectionRoutes,
   ...policyRoutes,
   ...spendingRoutes,
   ...organisationRoutes,

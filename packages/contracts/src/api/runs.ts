@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { HttpUrl } from "../documents.ts";
 import { ErasedEvent, RunEvent } from "../events.ts";
 import { TrustTier } from "../gate.ts";
 import { BudgetDocument } from "../policy.ts";
-import { Id, Name, Sha256, text } from "../primitives.ts";
+import { HttpUrl, Id, Name, Sha256, text } from "../primitives.ts";
+import { PublishRequest } from "../publishing.ts";
 import { RunSpec } from "../run-spec.ts";
 import { Run, RunStatus } from "../runs.ts";
 import { ForReview } from "./artifacts.ts";
@@ -25,6 +25,10 @@ export const NewRun = z.strictObject({
   tier: TrustTier.default("trusted"),
   /** Can only tighten the budget of the agent and its policies. */
   budget: BudgetDocument.optional(),
+  /** The caller's own connections, for this run to use too. */
+  connections: z.array(Name).max(20).optional(),
+  /** Publish its work once it has completed. */
+  publish: PublishRequest.optional(),
 });
 export type NewRun = z.infer<typeof NewRun>;
 

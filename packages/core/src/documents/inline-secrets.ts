@@ -53,7 +53,10 @@ export function inlineSecrets(
       const shown = variable.length > 24 && /[a-z]/.test(variable) && /\d/.test(variable) ? "named here" : variable;
       if (!value) file.report(at, `the environment variable ${shown} is not set or is empty; export it and try again`);
       else if (!SecretInput.safeParse({ value }).success) {
-        file.report(at, `the environment variable ${shown} must hold one line of at most 4096 ASCII characters`);
+        file.report(
+          at,
+          `the environment variable ${shown} must hold one line of at most 4096 ASCII characters, or a private key in PEM`,
+        );
       } else {
         replace(pair.key, "value");
         replace(pair.value, value);

@@ -12,6 +12,7 @@ export class Calls {
   approved = 0;
   readonly #spec: RunSpec;
   readonly #calls = new Map<string, "allow" | "deny" | Asked>();
+  readonly #sent = new Set<string>();
   readonly #grants = new Grants();
   /** At least this much had been spent. A reply with no usage was charged for tokens that no event counts. */
   readonly #spent = { tokens: 0, cost: 0 };
@@ -50,6 +51,7 @@ export class Calls {
       this.#spent.cost += cost_nano_usd;
     } else if (type === "run.stop_requested") this.#stopped = true;
     else if (type === "tool.result") this.#requireLeave(event, payloadOf(event, type).call_id);
+    else if (type === "tool.sent") this.#send(event);
     else if (type === "tool.released") {
       this.#requireRunning(event);
       for (const id of payloadOf(event, type).call_ids) this.#requireLeave(event, id);
@@ -68,6 +70,14 @@ export class Calls {
     } else if (type === "run.finished" && payloadOf(event, type).usage.tool_calls !== this.#calls.size) {
       throw flawIn(event, "wrong_facts", `counts other calls than the ${this.#calls.size} that have a decision`);
     }
+  }
+
+  #send(event: Proved): void {
+    const { call_id } = payloadOf(event, "tool.sent");
+    this.#requireRunning(event);
+    this.#requireLeave(event, call_id);
+    if (this.#sent.has(call_id)) throw flawIn(event, "unapproved_release", `sends the call ${call_id} a second time`);
+    this.#sent.add(call_id);
   }
 
   #asked(event: Proved, { call_id }: { call_id: string }): Asked {

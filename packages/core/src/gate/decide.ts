@@ -10,6 +10,7 @@ import {
 import type { Action } from "../actions/action.ts";
 import { actionsOf } from "../actions/tools.ts";
 import { type Assessment, judgeActions } from "../policy/judge.ts";
+import { CONTROL_TOOLS } from "./control.ts";
 import { spendGrants } from "./grants.ts";
 import {
   checkApproval,
@@ -50,9 +51,13 @@ export function decideCall(authority: GateAuthority, call: GateCall, facts: Gate
   } = {};
   const actions = (): Action[] => (found.actions ??= actionsOf({ ...call, mapping: found.tool?.actions }));
   const judgement = (): Assessment => (found.judgement ??= judgeActions(authority.policies, call, actions(), facts));
+  const tools = facts.origin ? CONTROL_TOOLS : authority.tools;
   const checks: Record<GateStage, () => StageResult> = {
-    budget: () => checkBudget(authority.budget, facts.counters),
-    surface: () => checkSurface((found.tool = authority.tools.find(({ name }) => name === call.tool)), call),
+    budget: () =>
+      facts.origin
+        ? { outcome: "passed", detail: "It spends nothing." }
+        : checkBudget(authority.budget, facts.counters),
+    surface: () => checkSurface((found.tool = tools.find(({ name }) => name === call.tool)), call),
     schema: () => checkSchema(found.tool, call),
     trust: () => checkTrust(facts.tier, actions()),
     policy: () => checkPolicy(judgement()),

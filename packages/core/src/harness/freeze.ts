@@ -1,4 +1,4 @@
-import { type AgentDocument, type Connection, RemitError, type RunSpec } from "@remit/contracts";
+import { type AgentDocument, type Connection, isModelProvider, RemitError, type RunSpec } from "@remit/contracts";
 import { CLAUDE_CODE_TOOLS } from "./claude-code-tools.ts";
 import { CODEX_TOOLS } from "./codex-tools.ts";
 import { declaredToolsFault } from "./declared-tools.ts";
@@ -14,6 +14,11 @@ export function freezeHarness(
   connection: Pick<Connection, "name" | "type">,
 ): Pick<RunSpec, "harness" | "custom" | "tools"> {
   const refusal = (message: string): RemitError => new RemitError("invalid_document", `Agent ${name}: ${message}`);
+  if (!isModelProvider(connection.type)) {
+    throw refusal(
+      `\`connection\` names its model's, and ${connection.name} is of type ${connection.type}. List that under \`connections\`.`,
+    );
+  }
   if (harness === "custom") {
     if (!custom) throw refusal("`harness: custom` needs `custom`, with the command to run and its tools.");
     const { tools, ...program } = custom;

@@ -14,6 +14,7 @@ import {
 import { createdAt, hex, id, isolated, moment, orgId, refers } from "./columns.ts";
 import { toolCalls } from "./exchanges.ts";
 import { members } from "./organisations.ts";
+import { publications } from "./publishing.ts";
 import { ofRun, runs } from "./runs.ts";
 
 export const approvals = pgTable(
@@ -22,6 +23,8 @@ export const approvals = pgTable(
     ...ofRun,
     id: id(),
     callId: uuid().notNull(),
+    /** Set if it is about publishing. The run is sealed by then, so its events are in the organisation's stream. */
+    publicationId: uuid(),
     /** The event that says what is being asked. */
     decisionSeq: integer().notNull(),
     inputDigest: hex().notNull(),
@@ -43,6 +46,7 @@ export const approvals = pgTable(
     index("approvals_by_status").on(t.orgId, t.status, t.createdAt, t.id),
     index("approvals_of_run").on(t.orgId, t.runId),
     refers("approvals_run", t, t.runId, runs),
+    refers("approvals_publication", t, t.publicationId, publications),
     refers("approvals_call", t, t.callId, toolCalls),
   ],
 );

@@ -1,7 +1,7 @@
 import type { Price, TokenUsage, Verdict } from "@remit/contracts";
 import { sql } from "drizzle-orm";
 import { boolean, foreignKey, index, integer, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
-import { amount, bytes, createdAt, hex, id, isolated, refers } from "./columns.ts";
+import { amount, bytes, createdAt, hex, id, isolated, moment, refers } from "./columns.ts";
 import { members, teams } from "./organisations.ts";
 import { agents, connections, repositories } from "./resources.ts";
 import { ofRun, runs } from "./runs.ts";
@@ -44,19 +44,29 @@ export const toolCalls = pgTable(
   {
     ...ofRun,
     id: id(),
-    exchangeId: uuid().notNull(),
+    /** Null for a call of Remit's own. */
+    exchangeId: uuid(),
     position: integer().notNull(),
     modelCallId: text().notNull(),
     /** `ask` until its approval is decided. */
     verdict: text().$type<Verdict>().notNull(),
-    /** The call as the model made it, and its denial. Null for a call allowed at once, and after the run. */
+    /** The call as the model made it, and its answer. Null for a call that went to the harness at once, and after the run. */
     sealed: bytes(),
     hasResult: boolean().notNull().default(false),
+    /** How far a call to an MCP server has got. Null for any other. */
+    execution: text().$type<"waiting" | "sent" | "done">(),
+    /** Whoever sent it keeps moving this on. Once it has passed, the outcome is unknown. */
+    sentUntil: moment(),
+    /** The same for the same call in another try at the same request. */
+    repeatKey: hex(),
   },
   (t) => [
     isolated(t.orgId),
     primaryKey({ columns: [t.orgId, t.id] }),
     index("tool_calls_of_exchange").on(t.orgId, t.runId, t.exchangeId),
+    index("tool_calls_repeats")
+      .on(t.orgId, t.runId, t.repeatKey)
+      .where(sql`repeat_key is not null`),
     index("tool_calls_by_model_id").on(t.orgId, t.runId, t.modelCallId),
     foreignKey({
       name: "tool_calls_exchange",

@@ -3,8 +3,10 @@ export * from "./artifacts.ts";
 export * from "./delivery.ts";
 export * from "./exchanges.ts";
 export * from "./forgetting.ts";
+export * from "./hosts.ts";
 export * from "./ledger.ts";
 export * from "./log.ts";
+export * from "./mcp.ts";
 export {
   customRoles,
   dataKeys,
@@ -15,6 +17,7 @@ export {
   teams,
   tokens,
 } from "./organisations.ts";
+export * from "./publishing.ts";
 export * from "./resources.ts";
 export { runs, runSpecs, runTasks } from "./runs.ts";
 export * from "./spending.ts";

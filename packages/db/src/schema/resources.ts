@@ -1,4 +1,13 @@
-import type { AgentDocument, ConnectionDocument, ConnectionModels, Origin, PolicyDocument } from "@remit/contracts";
+import type {
+  AgentDocument,
+  ConnectionModels,
+  ConnectionSettings,
+  ConnectionTest,
+  ConnectionType,
+  Origin,
+  PolicyDocument,
+  ToolSnapshot,
+} from "@remit/contracts";
 import { sql } from "drizzle-orm";
 import { boolean, integer, json, pgTable, primaryKey, text, unique, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import { amount, bytes, createdAt, hex, id, isolated, moment, orgId, refers, sharedWith } from "./columns.ts";
@@ -27,7 +36,7 @@ export const connections = pgTable(
   "connections",
   {
     ...owned,
-    type: text().$type<ConnectionDocument["type"]>().notNull(),
+    type: text().$type<ConnectionType>().notNull(),
     baseUrl: text().notNull(),
     /** The secret and the extra headers. */
     sealed: bytes().notNull(),
@@ -36,6 +45,16 @@ export const connections = pgTable(
     secretSetAt: createdAt(),
     production: boolean().notNull().default(false),
     sharedWith: sharedWith(),
+    /** Set if it is one person's. */
+    memberId: uuid(),
+    settings: json().$type<ConnectionSettings>().notNull().default({}),
+    /** For OAuth: null while it holds no token. */
+    authorisedAt: moment(),
+    revokedAt: moment(),
+    /** For an MCP server: what new runs are given, and what it has listed since if that differs. */
+    tools: json().$type<ToolSnapshot>(),
+    pendingTools: json().$type<ToolSnapshot>(),
+    lastTest: json().$type<ConnectionTest>(),
   },
   (t) => [
     isolated(t.orgId),
@@ -43,6 +62,7 @@ export const connections = pgTable(
     unique("connections_name").on(t.orgId, t.name),
     refers("connections_team", t, t.teamId, teams),
     refers("connections_owner", t, t.ownedBy, members),
+    refers("connections_person", t, t.memberId, members),
   ],
 );
 
@@ -111,13 +131,18 @@ export const agentVersions = pgTable(
   ],
 );
 
-export const repositories = pgTable("repositories", { ...owned, url: text(), sharedWith: sharedWith() }, (t) => [
-  isolated(t.orgId),
-  primaryKey({ columns: [t.orgId, t.id] }),
-  unique("repositories_name").on(t.orgId, t.name),
-  refers("repositories_team", t, t.teamId, teams),
-  refers("repositories_owner", t, t.ownedBy, members),
-]);
+export const repositories = pgTable(
+  "repositories",
+  { ...owned, url: text(), sharedWith: sharedWith(), connectionId: uuid() },
+  (t) => [
+    isolated(t.orgId),
+    primaryKey({ columns: [t.orgId, t.id] }),
+    unique("repositories_name").on(t.orgId, t.name),
+    refers("repositories_team", t, t.teamId, teams),
+    refers("repositories_connection", t, t.connectionId, connections),
+    refers("repositories_owner", t, t.ownedBy, members),
+  ],
+);
 
 export const uploads = pgTable(
   "uploads",

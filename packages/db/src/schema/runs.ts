@@ -50,6 +50,10 @@ export const runs = pgTable(
     modelFailure: text(),
     /** Model requests that the facade would not pass on. */
     refusals: amount(),
+    /** While its setup commands run, when other hosts are open to it and the model is not. */
+    settingUp: boolean().notNull().default(false),
+    /** Connections that its sandbox has asked the gateway for. */
+    hostRequests: amount(),
   },
   (t) => [
     isolated(t.orgId),

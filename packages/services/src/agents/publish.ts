@@ -5,12 +5,14 @@ import { agents, agentVersions } from "@remit/db";
 import { eq } from "drizzle-orm";
 import { authorise } from "../access/scope.ts";
 import { openCredential, secretsOf } from "../connections/credential.ts";
-import { connectionOfTeam, type ConnectionRow } from "../connections/read.ts";
+import type { ConnectionRow } from "../connections/read.ts";
+import { freezeDependencies } from "../dependencies/freeze.ts";
 import { allowance } from "../operation/allowance.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { policyNamed } from "../policies/read.ts";
 import { applied, owningTeam } from "../resources/ownership.ts";
 import { saveResource } from "../resources/save.ts";
+import { chooseConnections } from "../runs/choose-connections.ts";
 import { findAgent } from "./read.ts";
 
 /** A version can be read by the whole team, and can never be changed. */
@@ -34,12 +36,10 @@ export async function publishAgent(
   const existing = await findAgent(db, name);
   const teamId = await owningTeam(context, "agents:write", document, existing && { teamId: existing.team_id });
   if (document.harness === "custom") authorise(caller, "agents:custom", teamId);
-  const connection = await connectionOfTeam(db, teamId, document.connection);
-  allowance(
-    "Checking the agent's tools",
-    "Give their schemas fewer patterns.",
-  )(() => freezeHarness(document, connection));
-  await refuseOwnKey(context, document, connection);
+  const { model, servers, registries } = await chooseConnections(db, { teamId, memberId: caller.member.id }, document);
+  allowance("Checking the agent's tools", "Give their schemas fewer patterns.")(() => freezeHarness(document, model));
+  freezeDependencies(document, registries);
+  for (const connection of [model, ...servers, ...registries]) await refuseOwnKey(context, document, connection);
   await policyNamed(db, document.policy);
   const document_hash = hashJson(document);
   if (existing && hashJson(existing.document) === document_hash)

@@ -1,20 +1,51 @@
+import { isModelProvider } from "@remit/contracts";
 import type { Work } from "../operation/transact.ts";
-import type { Binding } from "../secrets/vault.ts";
+import type { Binding } from "../secrets/binding.ts";
 import type { ConnectionRow } from "./read.ts";
 
-export interface Credential {
-  secret: string;
-  headers: Record<string, string>;
+/** A client at an authorisation server. Its addresses are sealed with it, so no edit can send a token elsewhere. */
+export interface OAuthClient {
+  issuer: string;
+  token_endpoint: string;
+  revocation_endpoint?: string | undefined;
+  /** The ways of proving itself that the token endpoint takes. */
+  auth_methods?: string[] | undefined;
+  client_id: string;
+  client_secret?: string | undefined;
+  /** What its tokens are asked for, so that they work nowhere else. */
+  resource: string;
 }
 
-type Place = Pick<ConnectionRow, "id" | "baseUrl">;
+export interface OAuthGrant extends OAuthClient {
+  access_token: string;
+  refresh_token?: string | undefined;
+  /** In milliseconds since 1970. */
+  renew_at: number | null;
+  /** The last few tokens before these, which a server may still quote. */
+  retired: string[];
+}
+
+export interface Credential {
+  /** Empty if it has none. */
+  secret: string;
+  headers: Record<string, string>;
+  oauth?: OAuthGrant;
+}
+
+export type Place = Pick<ConnectionRow, "id" | "type" | "baseUrl" | "settings">;
 type Access = Pick<Work, "db" | "platform">;
 
 /** Any other header is a setting, such as a team or a region, and hiding it would mangle ordinary text. */
 const CREDENTIAL_HEADER = /auth|key|token|secret|pass|cookie|credential|signature|jwt|assertion/i;
 
-function bindingOf({ id, baseUrl }: Place): Binding {
-  return { purpose: "connection", row: id, destination: baseUrl };
+/** All that decides where a connection's secret is sent, and as what. */
+export function destinationOf({ type, baseUrl, settings }: Omit<Place, "id">): string {
+  if (isModelProvider(type)) return baseUrl;
+  return JSON.stringify([type, baseUrl, settings.git_url, settings.auth === "oauth", settings.client_id]);
+}
+
+function bindingOf(place: Place): Binding {
+  return { purpose: "connection", row: place.id, destination: destinationOf(place) };
 }
 
 export function sealCredential({ db, platform }: Access, place: Place, credential: Credential): Promise<Buffer> {
@@ -26,7 +57,16 @@ export function openCredential({ db, platform }: Access, row: ConnectionRow): Pr
 }
 
 /** The values that no record and no sandbox may hold. */
-export function secretsOf({ secret, headers }: Credential): string[] {
+export function secretsOf({ secret, headers, oauth }: Credential): string[] {
   const held = Object.entries(headers).filter(([name]) => CREDENTIAL_HEADER.test(name));
-  return [secret, ...held.map(([, value]) => value.replace(/^(Bearer|Basic) +/i, ""))];
+  const tokens = oauth ? [oauth.access_token, oauth.refresh_token, oauth.client_secret, ...oauth.retired] : [];
+  const all = [secret, ...held.map(([, value]) => value.replace(/^(Bearer|Basic) +/i, "")), ...tokens];
+  return all.flatMap((value) => value || []);
+}
+
+/** One that does not open is sent nowhere, and must not keep a run from ending. */
+export async function secretsOfAll(access: Access, rows: readonly ConnectionRow[]): Promise<string[]> {
+  const secrets: string[] = [];
+  for (const row of rows) secrets.push(...(await openCredential(access, row).then(secretsOf, () => [])));
+  return secrets;
 }

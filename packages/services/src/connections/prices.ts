@@ -1,11 +1,10 @@
 import { calcPrice, type ModelPrice } from "@pydantic/genai-prices";
-import type { ConnectionDocument, Price, PriceDocument, Rates } from "@remit/contracts";
+import type { ModelProvider, Price, PriceDocument, Rates } from "@remit/contracts";
 
-type Provider = ConnectionDocument["type"];
 type Listed = ModelPrice[keyof ModelPrice];
 
 /** Where a price names no cache rates, Anthropic's multiples of the input rate apply to writes, and reads save nothing. */
-export function ratesOf({ input, output, ...cache }: PriceDocument, provider: Provider = "anthropic"): Rates {
+export function ratesOf({ input, output, ...cache }: PriceDocument, provider: ModelProvider = "anthropic"): Rates {
   const micro = (usd: number): number => Math.round(usd * 1e6);
   return {
     input: micro(input),
@@ -22,7 +21,7 @@ function rateAbove(listed: Listed, tokens: number): number | undefined {
 }
 
 /** The list price of a model, from the bundled data. */
-export function priceFor(model: string, at: Date, provider: Provider = "anthropic"): Price | null {
+export function priceFor(model: string, at: Date, provider: ModelProvider = "anthropic"): Price | null {
   const listed = calcPrice({}, model, { providerId: provider, timestamp: at })?.model_price;
   if (listed?.input_mtok === undefined || listed.output_mtok === undefined) return null;
   const ratesAbove = (tokens: number): Rates =>

@@ -1,74 +1,64 @@
-import { type Connection, RemitError, routes, type RunSpec } from "@remit/contracts";
-import { connections, type TenantDb } from "@remit/db";
-import { and, eq, isNull } from "drizzle-orm";
-import { only, usableBy, visible } from "../access/scope.ts";
-import { defineOperation } from "../operation/define.ts";
-import { alphabetical, mapPage } from "../operation/paging.ts";
+import { type Connection, routes, STALE_AFTER_DAYS } from "@remit/contracts";
+import { connections, members } from "@remit/db";
+import { and, eq, isNull, type SQL } from "drizzle-orm";
+import type { Caller } from "../access/caller.ts";
+import { type Context, defineOperation } from "../operation/define.ts";
+import { alphabetical } from "../operation/paging.ts";
+import { mayChange, readableConnections } from "./access.ts";
 
 export type ConnectionRow = typeof connections.$inferSelect;
 
-/** An agent may use its own team's connections, and those shared with its team. */
-export async function connectionOfTeam(db: TenantDb, teamId: string, name: string): Promise<ConnectionRow> {
-  const [row] = await db
-    .select()
-    .from(connections)
-    .where(and(usableBy(teamId, connections), eq(connections.name, name), isNull(connections.archivedAt)));
-  if (row) return row;
-  throw new RemitError("unknown_reference", `The agent's team has no connection ${name}. Add it first.`);
+function statusOf({ revokedAt, settings, authorisedAt }: ConnectionRow): Connection["status"] {
+  if (revokedAt) return "revoked";
+  return settings.auth === "oauth" && !authorisedAt ? "needs_authorisation" : "ready";
 }
 
-/** The connection that a RunSpec names, as it stands now. */
-export async function connectionOfRun(db: TenantDb, { model }: RunSpec): Promise<ConnectionRow> {
-  return only(await db.select().from(connections).where(eq(connections.id, model.connection_id)));
-}
-
-function viewConnection({
-  id,
-  name,
-  teamId,
-  type,
-  baseUrl,
-  headerNames,
-  models,
-  secretSetAt,
-  production,
-  sharedWith,
-  managedBy,
-}: ConnectionRow): Connection {
-  const secret_set_at = secretSetAt.toISOString();
+function view(caller: Caller, row: ConnectionRow, person: Connection["person"]): Connection {
+  const { id, name, type, settings, models, production, secretSetAt, tools } = row;
+  const status = statusOf(row);
+  const isOld = Date.now() - secretSetAt.getTime() > STALE_AFTER_DAYS * 86_400_000;
   return {
     id,
     name,
-    team_id: teamId,
+    team_id: row.teamId,
+    person,
     type,
-    base_url: baseUrl,
-    header_names: headerNames,
+    base_url: row.baseUrl,
+    settings,
+    header_names: row.headerNames,
     models,
-    secret_set_at,
+    secret_set_at: secretSetAt.toISOString(),
+    stale: isOld && status === "ready" && settings.auth !== "none",
+    status,
+    tools: tools && { count: tools.tools.length, changed: row.pendingTools !== null },
+    last_test: row.lastTest,
+    can_change: mayChange(caller, row),
     production,
-    shared_with: sharedWith,
-    managed_by: managedBy,
+    shared_with: row.sharedWith,
+    managed_by: row.managedBy,
   };
+}
+
+export async function findConnections(
+  { db, caller }: Context,
+  where: SQL | undefined,
+  order: SQL[] = [],
+  limit = 1,
+): Promise<Connection[]> {
+  const rows = await db
+    .select({ row: connections, person: { id: members.id, name: members.name } })
+    .from(connections)
+    .leftJoin(members, eq(members.id, connections.memberId))
+    .where(and(readableConnections(caller), isNull(connections.archivedAt), where))
+    .orderBy(...order)
+    .limit(limit);
+  return rows.map(({ row, person }) => view(caller, row, person));
 }
 
 export const listConnections = defineOperation({
   ...routes.listConnections,
-  async handle({ db, caller }, query) {
+  async handle(context, query) {
     const paging = alphabetical(query, connections.name);
-    const where = and(
-      visible(caller, "connections:read", connections.teamId, connections.sharedWith),
-      isNull(connections.archivedAt),
-      paging.after,
-    );
-    const rows = await db
-      .select()
-      .from(connections)
-      .where(where)
-      .orderBy(...paging.order)
-      .limit(paging.limit);
-    return mapPage(
-      paging.page(rows, ({ name }) => name),
-      viewConnection,
-    );
+    return paging.page(await findConnections(context, paging.after, paging.order, paging.limit), ({ name }) => name);
   },
 });

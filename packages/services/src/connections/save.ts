@@ -1,33 +1,57 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { type AppliedResource, type ConnectionDocument, type Origin, RemitError, routes } from "@remit/contracts";
+import {
+  type AppliedResource,
+  type ConnectionDocument,
+  ConnectionSettings,
+  type Origin,
+  RemitError,
+  routes,
+} from "@remit/contracts";
+import { connectionFault, USUAL_ADDRESS } from "@remit/core";
 import { connections } from "@remit/db";
 import { eq } from "drizzle-orm";
+import { holdMembership } from "../members/locks.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { applied, owningTeam } from "../resources/ownership.ts";
 import { saveResource } from "../resources/save.ts";
-import { type Credential, openCredential, sealCredential } from "./credential.ts";
+import { authoriseChange } from "./access.ts";
+import { destinationOf, openCredential, sealCredential } from "./credential.ts";
+import { nextCredential } from "./next-credential.ts";
+import type { ConnectionRow } from "./read.ts";
 
-const USUAL_ADDRESS: Record<ConnectionDocument["type"], string> = {
-  anthropic: "https://api.anthropic.com",
-  openai: "https://api.openai.com/v1",
-};
+/** An MCP server's address is used as it is. Paths are added to the others. */
+function addressOf({ type, base_url }: ConnectionDocument): string {
+  const { href } = new URL(base_url ?? USUAL_ADDRESS[type] ?? "");
+  return href.replace(type === "mcp" ? /[?#]+$/ : /[/?#]+$/, "");
+}
 
-/** What is left out is kept, but never carried to a new address. */
-function nextCredential(
-  { name, secret, headers }: ConnectionDocument,
-  kept: Credential | undefined,
-  moved: boolean,
-): Credential {
-  const refusal = (message: string): RemitError => new RemitError("invalid_document", message);
-  if (secret?.from_env) throw refusal("`from_env` is read by `remit apply`. Send the API `secret: {value}`.");
-  if (moved && !secret) throw refusal(`The address of ${name} has changed, so give its secret again.`);
-  if (moved && !headers && Object.keys(kept?.headers ?? {}).length > 0) {
-    throw refusal(`The address of ${name} has changed, so give its headers again, or \`headers: {}\`.`);
+function settingsOf(document: ConnectionDocument): ConnectionSettings {
+  const given = ConnectionSettings.keyof().options.filter((key) => document[key] !== undefined);
+  return Object.fromEntries(given.map((key) => [key, document[key]]));
+}
+
+async function holderOf(
+  context: Context,
+  document: ConnectionDocument,
+  existing: ConnectionRow | undefined,
+): Promise<Pick<ConnectionRow, "teamId" | "memberId">> {
+  const { caller } = context;
+  if (existing) authoriseChange(caller, existing);
+  const personal = existing ? existing.memberId !== null : document.personal === true;
+  if ((document.personal ?? personal) !== personal) {
+    const whose = personal ? "a person's own" : "a team's";
+    throw new RemitError(
+      "conflict",
+      `The connection ${document.name} is ${whose}, and stays so. Add one with another name.`,
+    );
   }
-  const value = secret?.value ?? kept?.secret;
-  if (value === undefined) throw refusal(`The new connection ${name} needs a secret.`);
-  return { secret: value, headers: headers ?? kept?.headers ?? {} };
+  if (!personal) return { teamId: await owningTeam(context, "connections:write", document, existing), memberId: null };
+  if (caller.member.account === "service") {
+    throw new RemitError("forbidden", "A service token is no person, so it has no personal connections. Use a team's.");
+  }
+  await holdMembership(context);
+  return { teamId: await owningTeam(context, "runs:create", document, existing), memberId: caller.member.id };
 }
 
 export async function storeConnection(
@@ -37,30 +61,49 @@ export async function storeConnection(
 ): Promise<AppliedResource> {
   const { db, audit } = context;
   const { name, type, models = {}, production = false } = document;
-  const [existing] = await db.select().from(connections).where(eq(connections.name, name));
-  const teamId = await owningTeam(context, "connections:write", document, existing);
-  const baseUrl = new URL(document.base_url ?? USUAL_ADDRESS[type]).href.replace(/[/?#]+$/, "");
-  const kept = existing && (await openCredential(context, existing));
-  const credential = nextCredential(document, kept, existing !== undefined && existing.baseUrl !== baseUrl);
+  // Locked, because a token may be being refreshed.
+  const [existing] = await db.select().from(connections).where(eq(connections.name, name)).for("no key update");
+  const holder = await holderOf(context, document, existing);
+  const fault = connectionFault(document);
+  if (fault) throw new RemitError("invalid_document", `Connection ${name}: ${fault}.`);
 
-  const id = existing?.id ?? randomUUID();
-  const plain = { teamId, type, baseUrl, models, production, headerNames: Object.keys(credential.headers).sort() };
+  const place = {
+    id: existing?.id ?? randomUUID(),
+    type,
+    baseUrl: addressOf(document),
+    settings: settingsOf(document),
+  };
+  const kept = existing && (await openCredential(context, existing));
+  const moved = existing !== undefined && destinationOf(existing) !== destinationOf(place);
+  const credential = nextCredential(document, kept, moved);
+  const headerNames = Object.keys(credential.headers).sort();
+  if (type === "mcp") place.settings.auth ??= credential.secret || headerNames.length > 0 ? "key" : "none";
+
+  const plain = { ...place, ...holder, models, production, headerNames };
   const secretChanged = !isDeepStrictEqual(kept, credential);
   if (!secretChanged && isDeepStrictEqual(existing, { ...existing, ...plain }))
     return applied(document, existing, false, null);
 
-  const sealed = await sealCredential(context, { id, baseUrl }, credential);
-  const values = { ...plain, sealed, ...(kept?.secret !== credential.secret && { secretSetAt: new Date() }) };
-  if (existing) await db.update(connections).set(values).where(eq(connections.id, id));
-  else await db.insert(connections).values({ id, name, ownedBy: context.caller.ownerId, ...values });
+  const isNewKey = kept?.secret !== credential.secret || (!credential.secret && secretChanged);
+  const values = {
+    ...plain,
+    sealed: await sealCredential(context, place, credential),
+    lastTest: null,
+    ...(isNewKey && { secretSetAt: new Date() }),
+    ...(!credential.oauth && { authorisedAt: null }),
+    ...(moved && { tools: null, pendingTools: null }),
+  };
+  if (existing) await db.update(connections).set(values).where(eq(connections.id, place.id));
+  else await db.insert(connections).values({ name, ownedBy: context.caller.ownerId, ...values });
   audit({
     type: "connection.saved",
     payload: {
-      id,
+      id: place.id,
       name,
-      base_url: baseUrl,
+      base_url: place.baseUrl,
       secret_changed: secretChanged,
       ...(production && { production }),
+      ...(holder.memberId && { personal: true }),
       ...(origin && { origin }),
     },
   });

@@ -26,12 +26,12 @@ function wholeInput(input: unknown): string {
   }
 }
 
-/** Passes one call through the gate, and records the decision with everything that it rested on. */
+/** Passes one call through the gate, and records the decision with everything that it rested on. Remit's own has no exchange. */
 export async function gateCall(
   work: Work,
   run: RunRow,
   spec: RunSpec,
-  exchange: ExchangeRow,
+  exchange: ExchangeRow | null,
   call: ModelCall,
   position: number,
 ): Promise<DecidedCall> {
@@ -41,6 +41,7 @@ export async function gateCall(
     tier: spec.tier,
     tainted: false,
     autonomous: spec.autonomous,
+    ...(!exchange && { origin: "control" }),
     ...(call.truncated && { truncated: true }),
     counters: {
       tool_calls: run.toolCalls + position,
@@ -70,7 +71,7 @@ export async function gateCall(
     verdict === "allow" ? null : await sealCall(work, id, { tool, input, shown: redactor.forReview(input), denial });
   await db
     .insert(toolCalls)
-    .values({ id, runId: run.id, exchangeId: exchange.id, position, modelCallId: modelId, verdict, sealed });
+    .values({ id, runId: run.id, exchangeId: exchange?.id, position, modelCallId: modelId, verdict, sealed });
   record(run, {
     type: "tool.decision",
     payload: {
@@ -79,8 +80,8 @@ export async function gateCall(
       actions: exact ? decision.actions : decision.actions.map((action) => ({ ...action, span: null })),
       call_id: id,
       model_call_id: modelId,
-      request_id: exchange.id,
-      sub_agent: exchange.subAgent,
+      request_id: exchange?.id ?? id,
+      sub_agent: exchange?.subAgent ?? null,
       tool,
       input: recorded,
       input_digest: inputDigest,

@@ -4,7 +4,7 @@ import { exchanges, type TenantDb, usage } from "@remit/db";
 import { and, eq, type SQL } from "drizzle-orm";
 import type { Work } from "../operation/transact.ts";
 import { type RunRow, updateRun } from "../runs/rows.ts";
-import type { Binding } from "../secrets/vault.ts";
+import type { Binding } from "../secrets/binding.ts";
 import { addSpend } from "../spending/standing.ts";
 
 export type ExchangeRow = typeof exchanges.$inferSelect;

@@ -2,8 +2,9 @@ import type { RunSpec } from "@remit/contracts";
 import { createRedactor, isLive, type Redactor } from "@remit/core";
 import { assumeTenant, organisations, runs } from "@remit/db";
 import { and, eq } from "drizzle-orm";
-import { type Credential, openCredential, secretsOf } from "../connections/credential.ts";
-import { connectionOfRun } from "../connections/read.ts";
+import { only } from "../access/scope.ts";
+import { connectionsOfRun, userOf, whyUnbound } from "../connections/bind.ts";
+import { type Credential, openCredential, secretsOf, secretsOfAll } from "../connections/credential.ts";
 import { type Principal, systemActor, transact, type Work } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
 import { requestStop } from "../runs/end.ts";
@@ -15,6 +16,7 @@ export interface RunSession extends Principal {
   platform: Platform;
   redactor: Redactor;
   spec: RunSpec;
+  /** The model's. */
   credential: Credential;
   /** Hides the credential in what the provider says, and changes nothing else. */
   scrub(this: void, text: string): string;
@@ -56,15 +58,21 @@ export async function authenticateRun(platform: Platform, token: string): Promis
     if (!row || !mayAct(row.run)) return null;
     const { run, patterns } = row;
     const spec = await specOf(work, runId);
-    const connection = await connectionOfRun(db, spec);
-    // The secret now belongs to another address or another team than the RunSpec names.
-    if (connection.baseUrl !== spec.model.base_url || connection.teamId !== spec.team_id) {
-      const message = `The connection ${connection.name} was given another address or team during the run. Run it again.`;
-      await requestStop(work, await lockRun(db, runId), { code: "model_failed", message });
+    const bound = await connectionsOfRun(db, spec);
+    const { connection_id, dialect, base_url } = spec.model;
+    const connection = only(bound.filter(({ id }) => id === connection_id));
+    const why = whyUnbound(connection, { type: dialect, base_url, settings: {} }, userOf(spec));
+    if (why) {
+      const code = connection.revokedAt ? "connection_unusable" : "model_failed";
+      await requestStop(work, await lockRun(db, runId), { code, message: `${why} The run cannot reach its model.` });
       return null;
     }
     const credential = await openCredential(work, connection);
-    const redactor = createRedactor([...secretsOf(credential), token], patterns);
+    const others = await secretsOfAll(
+      work,
+      bound.filter((one) => one !== connection),
+    );
+    const redactor = createRedactor([...secretsOf(credential), ...others, token], patterns);
     return {
       platform,
       tenant,

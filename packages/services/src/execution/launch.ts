@@ -24,7 +24,8 @@ export function authoriseLaunch(lease: Lease, commit: string, sandbox: string): 
       model: spec.model.name,
       task: await briefing(work, run),
       instructions: spec.agent.instructions,
-      tools: spec.tools.map(({ name }) => name),
+      tools: spec.tools.flatMap(({ name, mcp }) => (mcp ? [] : name)),
+      mcp_servers: spec.tier === "trusted" ? spec.mcp_servers : undefined,
       max_output_tokens: limits.output,
       thinking_tokens: limits.thinking,
     };

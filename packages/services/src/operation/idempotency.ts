@@ -2,7 +2,7 @@ import { RemitError } from "@remit/contracts";
 import { canonicalJson } from "@remit/core";
 import { idempotencyKeys, runs } from "@remit/db";
 import { and, eq, inArray, lt, not, type SQL, sql } from "drizzle-orm";
-import type { Binding } from "../secrets/vault.ts";
+import type { Binding } from "../secrets/binding.ts";
 import type { Context } from "./define.ts";
 import { takeTurn } from "./locks.ts";
 import type { Work } from "./transact.ts";

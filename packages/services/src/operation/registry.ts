@@ -8,8 +8,7 @@ import { artifactOperations } from "../artifacts/operations.ts";
 import { evidenceOperations } from "../evidence/operations.ts";
 import { forgettingOperations } from "../forgetting/operations.ts";
 import { redactionOperations } from "../redaction/operations.ts";
-import { listConnections } from "../connections/read.ts";
-import { saveConnection } from "../connections/save.ts";
+import { connectionOperations } from "../connections/operations.ts";
 import { closeOrganisation } from "../hosting/close.ts";
 import { getLimits } from "../hosting/limits.ts";
 import { createInvitation, revokeInvitation } from "../invitations/create.ts";
@@ -93,8 +92,6 @@ export const operations: Registry = {
   getUsage,
   listCaps,
   setCap,
-  listConnections,
-  saveConnection,
   listRepositories,
   getViewer,
   changeSettings,
@@ -145,6 +142,7 @@ export const operations: Registry = {
   exportTrailCsv,
   exportTrailLines,
   searchTrail,
+  ...connectionOperations,
   ...artifactOperations,
   ...redactionOperations,
   ...forgettingOperations,

@@ -7,13 +7,16 @@ import { requireSecondFactor } from "../access/production.ts";
 import { authorise, visible } from "../access/scope.ts";
 import { findAgent } from "../agents/read.ts";
 import { requireCleanStart } from "../artifacts/publishable.ts";
+import { bind } from "../connections/bind.ts";
 import { openCredential, secretsOf } from "../connections/credential.ts";
-import { connectionOfTeam } from "../connections/read.ts";
+import { freezeDependencies } from "../dependencies/freeze.ts";
 import { refuseIfFull } from "../hosting/storage.ts";
 import { holdMembership } from "../members/locks.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { capsOn, refuseIfReached } from "../spending/standing.ts";
-import { freezeModel, freezePolicies, freezeSource } from "./freeze.ts";
+import { chooseConnections } from "./choose-connections.ts";
+import { freezeOrigin } from "./freeze-source.ts";
+import { freezeModel, freezePolicies } from "./freeze.ts";
 import { viewRun } from "./read.ts";
 
 /** How a run follows from an earlier one. */
@@ -38,8 +41,18 @@ export async function startRun(context: Context, request: NewRun, { rerunOf, con
   const { team_id: teamId, document } = agent;
   authorise(caller, "runs:create", teamId);
 
-  const connection = await connectionOfTeam(db, teamId, document.connection);
-  const production = document.production === true || connection.production;
+  const user = { teamId, memberId: caller.member.id };
+  const { model, usualModel, servers, registries, git } = await chooseConnections(
+    db,
+    user,
+    document,
+    request.connections,
+  );
+  const inherited = rerunOf !== undefined || continues !== undefined;
+  const { connections: fetching, ...origin } = await freezeOrigin(context, teamId, request, { inherited, own: git });
+  const used = [model, ...servers, ...registries, ...fetching];
+  const [, ...connections] = used.map((row) => bind(row, user));
+  const production = document.production === true || [usualModel, ...used].some((row) => row.production);
   if (production) requireSecondFactor(caller, `Starting the production agent ${agent.name}`);
   await holdMembership(context);
   await refuseIfFull(context);
@@ -48,11 +61,9 @@ export async function startRun(context: Context, request: NewRun, { rerunOf, con
   const budget = tightestBudget([...policies.map((policy) => policy.document.budget), document.budget, request.budget]);
   const caps = await capsOn(db, { teamId, agentId: agent.id });
   refuseIfReached(caps);
+  const credentials = await Promise.all(used.map((row) => openCredential(context, row)));
   // A key pasted into the task or the instructions would otherwise walk into the sandbox.
-  const redactor = createRedactor(
-    secretsOf(await openCredential(context, connection)),
-    caller.organisation.redactionPatterns,
-  );
+  const redactor = createRedactor(credentials.flatMap(secretsOf), caller.organisation.redactionPatterns);
   const task = { salt: randomBytes(32), canonical: canonicalJson(redactor.text(request.task)) };
   const instructions = document.instructions ? redactor.exact(document.instructions) : null;
 
@@ -65,9 +76,12 @@ export async function startRun(context: Context, request: NewRun, { rerunOf, con
     team_id: teamId,
     initiator: caller.actor,
     agent: { id: agent.id, name: agent.name, version: agent.version, instructions },
-    ...freezeHarness(document, connection),
-    model: freezeModel(document.model, connection, budget.cost_nano_usd !== null || caps.length > 0),
-    source: await freezeSource(context, teamId, request, rerunOf !== undefined || continues !== undefined),
+    ...freezeHarness(document, model),
+    model: freezeModel(document.model, model, budget.cost_nano_usd !== null || caps.length > 0),
+    ...(connections.length > 0 && { connections }),
+    ...(request.connections?.length && { requested_connections: request.connections }),
+    ...freezeDependencies(document, registries),
+    ...origin,
     ...(continues && { continues }),
     task_hash: saltedHash(task.salt, task.canonical),
     tier,

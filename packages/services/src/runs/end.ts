@@ -1,6 +1,6 @@
 import type { Outcome } from "@remit/contracts";
 import { capText, isFinished, statusFor } from "@remit/core";
-import { exchanges, toolCalls } from "@remit/db";
+import { askedHosts, exchanges, toolCalls } from "@remit/db";
 import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import { withdrawApprovals } from "../approvals/close.ts";
 import { dropExchange } from "../exchanges/drop.ts";
@@ -37,6 +37,7 @@ export async function finish(work: Work, run: RunRow, reported: Outcome): Promis
     .update(toolCalls)
     .set({ sealed: null })
     .where(and(eq(toolCalls.runId, run.id), isNotNull(toolCalls.sealed)));
+  await db.delete(askedHosts).where(eq(askedHosts.runId, run.id));
 
   const outcome = run.stop ?? storable(work, reported);
   const status = statusFor(outcome.code);

@@ -22,10 +22,12 @@ export async function recall(
   const { spec } = await readSpec(context.db, run.id);
   const { source, tier, autonomous, requested_budget: budget } = spec;
   const repository = { name: run.repository.name, ...(source.kind === "upload" && { upload_id: source.upload_id }) };
+  // Someone else cannot use the connections that its starter added.
+  const connections = run.started_by.id === context.caller.member.id ? spec.requested_connections : undefined;
   return {
     run,
     spec,
-    like: { agent: run.agent.name, repository, ref: run.ref ?? undefined, tier, autonomous, budget },
+    like: { agent: run.agent.name, repository, ref: run.ref ?? undefined, tier, autonomous, budget, connections },
   };
 }
 

@@ -3,14 +3,8 @@ import { RemitError } from "@remit/contracts";
 import { canonicalJson } from "@remit/core";
 import { dataKeys, type TenantDb } from "@remit/db";
 import { eq } from "drizzle-orm";
+import type { Binding } from "./binding.ts";
 import type { Keys } from "./keys.ts";
-
-/** Where a sealed value belongs. It opens nowhere else, and in no other organisation. */
-export interface Binding {
-  purpose: "connection" | "task" | "reply" | "call" | "idempotency" | "sso";
-  row: string;
-  destination?: string;
-}
 
 export interface Vault {
   /** Gives a new organisation its data key. */

@@ -3,7 +3,7 @@ import { eq } from "drizzle-orm";
 import { isVouchedFor, type Session } from "../auth/sessions.ts";
 import type { Work } from "../operation/transact.ts";
 import type { Settings } from "../platform/settings.ts";
-import type { Binding } from "../secrets/vault.ts";
+import type { Binding } from "../secrets/binding.ts";
 
 export type ProviderRow = typeof ssoProviders.$inferSelect;
 

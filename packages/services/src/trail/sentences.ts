@@ -119,7 +119,17 @@ const SENTENCES: Sentences = {
   "policy.published": (p) => `Published version ${p.version} of the policy ${p.name}`,
   "agent.published": (p) => `Published version ${p.version} of the agent ${p.name}`,
   "connection.saved": (p) =>
-    `Saved the connection ${p.name} to ${p.base_url}${p.secret_changed ? ", with a new secret" : ""}`,
+    `Saved the ${p.personal ? "personal " : ""}connection ${p.name} to ${p.base_url}${p.secret_changed ? ", with a new secret" : ""}`,
+  "connection.tested": (p) => `Tested the connection ${p.name}, which ${p.ok ? "worked" : "failed"}`,
+  "connection.authorised": (p) => `Authorised the connection ${p.name} at ${p.issuer}`,
+  "connection.revoked": (p) => `Revoked the connection ${p.name}`,
+  "connection.reinstated": (p) => `Reinstated the connection ${p.name}`,
+  "connection.tools_changed": (p) => `Found that the server of the connection ${p.name} has changed its tools`,
+  "connection.tools_accepted": (p) => `Accepted ${plural(p.tools, "tool")} of the connection ${p.name}`,
+  "keys.rotated": (p) =>
+    p.what === "root"
+      ? "Wrapped the organisation's keys under a new root key"
+      : `Made version ${p.version} of the organisation's data key, and sealed ${plural(p.resealed, "credential")} under it`,
   "repository.saved": (p) => `Saved the repository ${p.name}${p.url ? ` at ${p.url}` : ""}`,
   "resource.archived": (p) => `Archived ${resource(p)}`,
   "resource.restored": (p) => `Restored ${resource(p)}`,

@@ -1,4 +1,4 @@
-import type { Agent, Connection, Harness } from "@remit/contracts";
+import type { Agent, Harness, ModelProvider } from "@remit/contracts";
 
 export const DEFAULT_POLICY = "standard";
 
@@ -17,7 +17,7 @@ interface Provider {
   models: [string, ...string[]];
 }
 
-export const PROVIDERS: Record<Connection["type"], Provider> = {
+export const PROVIDERS: Record<ModelProvider, Provider> = {
   anthropic: {
     name: "Anthropic",
     api: "Messages",

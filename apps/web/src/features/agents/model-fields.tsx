@@ -1,4 +1,4 @@
-import { type AgentDocument, type Connection, type CustomHarness, Harness } from "@remit/contracts";
+import { type AgentDocument, type Connection, type CustomHarness, Harness, isModelProvider } from "@remit/contracts";
 import { type ReactNode, useId, useState } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Input, NameOptions, Select } from "../../components/fields.tsx";
@@ -28,9 +28,10 @@ export function ModelFields({
   document?: AgentDocument;
   connections: Connection[];
 }): ReactNode {
-  const [harness, setHarness] = useState(document?.harness ?? PROVIDERS[connections[0]?.type ?? "anthropic"].harness);
+  const first = connections.map(({ type }) => type).find(isModelProvider) ?? "anthropic";
+  const [harness, setHarness] = useState(document?.harness ?? PROVIDERS[first].harness);
   const provider = Object.values(PROVIDERS).find((one) => one.harness === harness);
-  const usable = connections.filter(({ type }) => !provider || PROVIDERS[type] === provider);
+  const usable = connections.filter(({ type }) => isModelProvider(type) && (!provider || PROVIDERS[type] === provider));
   const models = new Set([
     ...usable.flatMap((connection) => Object.keys(connection.models)),
     ...(provider?.models ?? []),

@@ -48,7 +48,7 @@ export function ChangeConnection({ connection }: { connection: Connection }): Re
         submit={move}
       >
         {warning}
-        <AddressInput type={type} current={base_url} />
+        <AddressInput type={type === "openai" ? type : "anthropic"} current={base_url} />
         <KeyInput />
         {header_names.map((header) => (
           <Input key={header} label={`Header ${header}`} name={`header:${header}`} type="password" required />

@@ -1,4 +1,4 @@
-import { type Connection, ConnectionType } from "@remit/contracts";
+import { ModelProvider } from "@remit/contracts";
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "../../components/button.tsx";
@@ -10,7 +10,7 @@ import { useClient } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { HARNESS_NAMES, PROVIDERS } from "../agents/defaults.ts";
 
-type Type = Connection["type"];
+type Type = ModelProvider;
 
 export function KeyInput(): ReactNode {
   const hint = "It is sealed when saved, never shown again, and never enters a sandbox.";
@@ -19,7 +19,7 @@ export function KeyInput(): ReactNode {
 
 export function ProviderSelect({ type, setType }: { type: Type; setType: (type: Type) => void }): ReactNode {
   return (
-    <Select label="Provider" value={type} onChange={({ target }) => setType(ConnectionType.parse(target.value))}>
+    <Select label="Provider" value={type} onChange={({ target }) => setType(ModelProvider.parse(target.value))}>
       {Object.entries(PROVIDERS).map(([value, { name, harness }]) => (
         <option key={value} value={value}>
           {name}, for {HARNESS_NAMES[harness]}

@@ -1,4 +1,4 @@
-import type { Connection } from "@remit/contracts";
+import type { ModelProvider } from "@remit/contracts";
 import { type ReactNode, useRef, useState } from "react";
 import { ButtonLink } from "../../components/button.tsx";
 import { More, TeamSelect } from "../../components/fields.tsx";
@@ -20,8 +20,8 @@ export function AddKey(): ReactNode {
   const [org, client, refusal] = [useOrg(), useClient(), useRefusal("connections:write")];
   const existing = together({ agents: useAll("listAgents", {}), connections: useAll("listConnections", {}) });
   // If the agent fails after the connection is saved, the next try changes that connection and adds no second one.
-  const saved = useRef<Partial<Record<Connection["type"], string>>>({});
-  const [type, setType] = useState<Connection["type"]>("anthropic");
+  const saved = useRef<Partial<Record<ModelProvider, string>>>({});
+  const [type, setType] = useState<ModelProvider>("anthropic");
   if (!existing.data) return <Unloaded query={existing} />;
   const { agents, connections } = existing.data;
 

@@ -1,0 +1,15 @@
+/** Where a sealed value belongs. It opens nowhere else, and in no other organisation. */
+export interface Binding {
+  purpose:
+    | "connection"
+    | "task"
+    | "reply"
+    | "call"
+    | "idempotency"
+    | "sso"
+    | "oauth_flow"
+    | "mcp_session"
+    | "publication";
+  row: string;
+  destination?: string;
+}
