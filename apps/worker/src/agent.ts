@@ -1,10 +1,9 @@
 import { addAbortListener } from "node:events";
-import { join } from "node:path";
 import type { Outcome, OutcomeCode } from "@remit/contracts";
 import { SandboxError, type SandboxExit } from "@remit/sandbox";
 import { authoriseLaunch, type Lease } from "@remit/services";
 import { sandboxId, type WorkerContext } from "./context.ts";
-import { type FetchedSource, fetchSource, SourceError } from "./source/index.ts";
+import { fetchRunSource, SourceError } from "./source/index.ts";
 
 export interface AgentEnd {
   outcome: Outcome;
@@ -20,21 +19,6 @@ const CODES: Record<Exclude<SandboxExit["cause"], "stopped">, OutcomeCode> = {
 
 /** A run that was told to stop has the outcome that it was told. That leaves this one. */
 export const SHUT_DOWN: Outcome = { code: "worker_lost", message: "Remit was shut down during the run. Run it again." };
-
-function fetchRunSource(
-  { platform, egress }: WorkerContext,
-  { spec, tenant }: Lease,
-  signal: AbortSignal,
-): Promise<FetchedSource> {
-  const { source } = spec;
-  return fetchSource({
-    cacheDir: join(platform.settings.dataDir, "sources", spec.org_id, source.repository_id),
-    origin: source.kind === "url" ? source : { kind: "bundle", path: platform.blobs.path(tenant, source.sha256) },
-    ref: source.ref,
-    egress,
-    signal,
-  });
-}
 
 function explain({ platform }: WorkerContext, { spec }: Lease, error: unknown): Outcome {
   if (error instanceof SourceError) return { code: error.code, message: error.message };

@@ -1,4 +1,5 @@
 import type { HarnessOutcome, Launch } from "@remit/contracts";
+import type { SandboxSource } from "./source.ts";
 
 export interface SandboxLimits {
   /** Includes what is stored in /tmp. */
@@ -11,8 +12,7 @@ export interface SandboxLimits {
 export interface SandboxSpec {
   /** Up to 80 lower-case letters, digits, dots or dashes. */
   id: string;
-  /** A trusted bare repository. It is only read, and only this commit's history leaves it. */
-  source: { gitDir: string; commit: string };
+  source: SandboxSource;
   /** A file with an earlier run's diff against that commit, which the workspace starts with. It is not trusted. */
   patch?: string | undefined;
   readOnlyWorkspace: boolean;
