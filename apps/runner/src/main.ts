@@ -5,6 +5,7 @@ import { runClaudeCode } from "./harnesses/claude-code.ts";
 import { runCodex } from "./harnesses/codex.ts";
 import { runCustom } from "./harnesses/custom.ts";
 import type { Launcher } from "./harnesses/launcher.ts";
+import { serveLocalCalls } from "./mcp/serve.ts";
 import { startRelay } from "./relay/server.ts";
 
 // Takes the Launch as one line on stdin. Writes the harness's log to stderr, and the outcome alone to stdout.
@@ -17,6 +18,7 @@ async function run(socketPath: string, programs: string): Promise<HarnessOutcome
   const [line] = (await once(input, "line")) as [string];
   const launch = JSON.parse(line) as Launch;
   const relay = await startRelay({ socketPath });
+  void serveLocalCalls(launch, socketPath, process.stderr);
   return LAUNCHERS[launch.harness](launch, { programs, modelUrl: relay.url, log: process.stderr });
 }
 

@@ -27,7 +27,7 @@ await stack.start("gateway");
 const NAMES = Object.keys(routes) as RouteName[];
 const namingSomething = NAMES.filter((name) => routes[name].path.includes("{"));
 /** These take the name of something that they make, or that every organisation has. */
-const NAMING_ANEW: RouteName[] = ["saveAgent", "saveConnection", "saveRole"];
+const NAMING_ANEW: RouteName[] = ["saveAgent", "saveConnection", "savePersonalConnection", "saveRole"];
 
 describe("the routes that this file tries", () => {
   test("are all that the server has", () => {
@@ -61,6 +61,9 @@ describe("the routes that this file tries", () => {
       deny: 409,
       eraseRun: 409,
       leaveOrganisation: 409,
+      beginAuthorisation: 409,
+      finishAuthorisation: 403,
+      acceptConnectionTools: 409,
       activateSso: 409,
       verifyDomain: 409,
       startSample: 404,
@@ -156,6 +159,7 @@ describe("every operation", () => {
       "leaveOrganisation",
       "listPolicyVersions",
       "replayPolicy",
+      "savePersonalConnection",
       "suggestRules",
     ]);
     const refusals = (await trailOf(org, "request.refused")).map(({ payload }) => payload.operation);
@@ -185,7 +189,8 @@ describe("every operation", () => {
       "listInvitations",
       "listServiceTokens",
     ] as const) {
-      expect([(await other.call(name, {})).items.length, (await org.call(name, {})).items.length]).toEqual([0, 1]);
+      const counts = [(await other.call(name, {})).items.length, (await org.call(name, {})).items.length];
+      expect(counts).toEqual([0, name === "listConnections" ? 2 : 1]);
     }
     expect((await trailOf(org, "request.refused"))[0]!.actor).toEqual({ kind: "system", id: "outsider" });
   });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ConnectionModels, ConnectionSettings, ConnectionType } from "./connection-document.ts";
-import { McpTool } from "./mcp.ts";
+import { OfferedTool } from "./mcp.ts";
 import { Id, Person, Sha256, Timestamp } from "./primitives.ts";
 import { Managed, Shared } from "./resources.ts";
 
@@ -43,14 +43,6 @@ export const Connection = z.object({
   ...Managed,
 });
 export type Connection = z.infer<typeof Connection>;
-
-export const OfferedTool = McpTool.extend({
-  /** Its name to the model and in a policy. */
-  offered_as: z.string(),
-  /** Why no run is given it, or null. */
-  problem: z.string().nullable(),
-});
-export type OfferedTool = z.infer<typeof OfferedTool>;
 
 export const ToolChange = z.object({
   name: z.string(),

@@ -17,6 +17,14 @@ export const McpTool = z.object({
 });
 export type McpTool = z.infer<typeof McpTool>;
 
+export const OfferedTool = McpTool.extend({
+  /** Its name to the model and in a policy. */
+  offered_as: z.string(),
+  /** Why no run is given it, or null. */
+  problem: z.string().nullable(),
+});
+export type OfferedTool = z.infer<typeof OfferedTool>;
+
 export const LocalServerDocument = z.strictObject({
   name: ServerName,
   /** It speaks MCP on its standard input and output, and starts in the workspace. */
@@ -37,7 +45,7 @@ export const McpRoute = z.object({ server: z.string(), tool: z.string(), connect
 export type McpRoute = z.infer<typeof McpRoute>;
 
 /** All that a server listed at one time, by name. */
-export const ToolSnapshot = z.object({ tools: z.array(McpTool), digest: Sha256, taken_at: Timestamp });
+export const ToolSnapshot = z.object({ tools: z.array(OfferedTool), digest: Sha256, taken_at: Timestamp });
 export type ToolSnapshot = z.infer<typeof ToolSnapshot>;
 
 /**
@@ -46,3 +54,20 @@ export type ToolSnapshot = z.infer<typeof ToolSnapshot>;
  */
 export const CallOutcome = z.enum(["answered", "not_sent", "unknown", "repeated"]);
 export type CallOutcome = z.infer<typeof CallOutcome>;
+
+/** A call that the gate has released to a server in the sandbox. */
+export interface LocalCall {
+  id: string;
+  server: string;
+  tool: string;
+  input: unknown;
+}
+
+/** The runner's report on one: the server's own result, or else what went wrong. */
+export const LocalAnswer = z.object({
+  id: Id,
+  outcome: CallOutcome.exclude(["repeated"]),
+  result: z.unknown().optional(),
+  error: z.string().optional(),
+});
+export type LocalAnswer = z.infer<typeof LocalAnswer>;

@@ -115,6 +115,8 @@ export const ORG_PAYLOADS = {
   }),
   "connection.tested": Saved.extend({ ok: z.boolean() }),
   "connection.authorised": Saved.extend({ issuer: z.string() }),
+  /** Its authorisation server would not renew its token. */
+  "connection.authorisation_lost": Saved,
   "connection.revoked": Saved,
   "connection.reinstated": Saved,
   /** Its server lists other tools than the accepted ones. `digest` names the new list. */

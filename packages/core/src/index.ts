@@ -15,6 +15,7 @@ export * from "./documents/index.ts";
 export * from "./gate/decide.ts";
 export * from "./policy/index.ts";
 export * from "./harness/index.ts";
+export * from "./mcp/index.ts";
 export { offerPatterns, type Reach, reachOf } from "./gate/grants.ts";
 export * from "./budget/csv.ts";
 export { PATCH_HEADER } from "./actions/files.ts";

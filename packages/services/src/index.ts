@@ -1,4 +1,6 @@
 export { authenticate, type Caller, whoAmI } from "./access/caller.ts";
+export { advanceCalls } from "./broker/advance.ts";
+export { answerLocalCall, localCalls } from "./broker/local.ts";
 export { ConnectionUnusable, openBound, userOf } from "./connections/bind.ts";
 export { type Credential, secretsOf } from "./connections/credential.ts";
 export { priceFor } from "./connections/prices.ts";

@@ -1,4 +1,4 @@
-import { STUB_TOOL } from "@remit/core";
+import { STUB_TOOL, type ToolAnswer } from "@remit/core";
 import type { KeptCall, ModelCall, Stubs } from "@remit/services";
 import { BadReply, Refusal } from "./dialect.ts";
 import { type Fields, isFields, nestedDeeperThan } from "./json.ts";
@@ -45,36 +45,38 @@ export interface HistoryShape<Entry> {
   /** The id of the call that the entry answers, if it is a result. */
   answers(entry: Entry): unknown;
   putCall(entry: Entry, call: KeptCall): void;
-  putDenial(entry: Entry, denial: string): void;
+  putAnswer(entry: Entry, answer: ToolAnswer): void;
 }
 
 export interface StubbedHistory {
   /** The ids that the stubs carry. */
   stubIds: string[];
-  /** Puts back the calls that the stubs stand for, with their denials as results. */
+  /** Puts back the calls that the stubs stand for, with their denials or their results. */
   restore(this: void, calls: ReadonlyMap<string, KeptCall>): void;
 }
 
 export function stubbedHistory<Entry>(entries: readonly Entry[], shape: HistoryShape<Entry>): StubbedHistory {
   const stubIds = [...new Set(entries.flatMap((entry) => shape.stub(entry)?.ref ?? []))];
-  if (stubIds.length > MAX_STUBS) throw new Refusal(`The history holds more than ${MAX_STUBS} denied calls.`);
+  if (stubIds.length > MAX_STUBS)
+    throw new Refusal(`The history holds more than ${MAX_STUBS} denied or brokered calls.`);
   return {
     stubIds,
     restore(calls) {
-      const denials = new Map<unknown, string>();
+      const answers = new Map<unknown, ToolAnswer>();
       for (const entry of entries) {
         const stub = shape.stub(entry);
         const answered = shape.answers(entry);
-        const denial = answered === undefined ? undefined : denials.get(answered);
+        const answer = answered === undefined ? undefined : answers.get(answered);
         if (stub) {
           const call = calls.get(stub.ref);
-          if (!call?.denial) throw new Refusal("The history holds a stub that is not this run's.");
+          const given = call?.denial ? { text: call.denial, isError: true } : call?.result;
+          if (!call || !given) throw new Refusal("The history holds a stub that is not this run's.");
           shape.putCall(entry, call);
-          denials.set(stub.callId, call.denial);
-        } else if (denial) {
-          shape.putDenial(entry, denial);
+          answers.set(stub.callId, given);
+        } else if (answer) {
+          shape.putAnswer(entry, answer);
           // Some providers use the same ids again in each reply.
-          denials.delete(answered);
+          answers.delete(answered);
         }
       }
     },

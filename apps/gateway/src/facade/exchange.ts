@@ -2,41 +2,18 @@ import { hash } from "node:crypto";
 import type { Egress } from "@remit/egress";
 import {
   abandonExchange,
+  advanceCalls,
   beginExchange,
   callsBehindStubs,
   failExchange,
   type Release,
   releaseExchange,
   settleExchange,
-  type Watch,
 } from "@remit/services";
 import { callProvider, type Exchange } from "./provider.ts";
+import { POLL_MS, whenReady } from "./when-ready.ts";
 
-/** How often a waiting request looks for itself, in case a signal was lost. */
-const POLL_MS = 2000;
-
-/** Repeats `step` whenever the run is signalled, for as long as it says how long to wait. */
-async function whenReady<Result>(
-  { session, channel }: Exchange,
-  step: () => Promise<Result>,
-  waitMs: (result: Result) => number | null,
-): Promise<Result> {
-  let watch: Watch | undefined;
-  try {
-    for (;;) {
-      const result = await step();
-      const ms = waitMs(result);
-      if (ms === null) return result;
-      watch ??= session.platform.signals.watch(session.spec.run_id);
-      await watch.next(Math.min(ms, POLL_MS), channel.signal);
-      channel.signal.throwIfAborted();
-    }
-  } finally {
-    watch?.close();
-  }
-}
-
-async function deliver(exchange: Exchange, stored: unknown, settled?: Release): Promise<void> {
+async function deliver(egress: Egress, exchange: Exchange, stored: unknown, settled?: Release): Promise<void> {
   const { id, session, dialect, request, channel } = exchange;
   let release = settled;
   if (!release || release.kind === "held") {
@@ -45,8 +22,13 @@ async function deliver(exchange: Exchange, stored: unknown, settled?: Release): 
       result.kind === "held" ? result.until.getTime() - Date.now() : null;
     release = await whenReady(exchange, () => releaseExchange(session, id), waitMs);
   }
-  if (release.kind !== "released") channel.outcome("lost");
-  else if (request.stream) channel.complete(dialect.renderStream(stored, release.stubs));
+  if (release.kind !== "released") return channel.outcome("lost");
+  if (release.brokered) {
+    if (request.stream) channel.open();
+    const step = (): Promise<string> => advanceCalls(session, egress, id, channel.signal);
+    await whenReady(exchange, step, (state) => (state === "wait" ? POLL_MS : null));
+  }
+  if (request.stream) channel.complete(dialect.renderStream(stored, release.stubs));
   else channel.answer(200, dialect.renderWhole(stored, release.stubs));
 }
 
@@ -60,7 +42,7 @@ async function askModel(egress: Egress, exchange: Exchange, maxOutput: number, w
   if ("reply" in result) {
     const { reply } = result;
     if (maxOutput >= wanted || !request.isCutUnasked(reply)) {
-      return deliver(exchange, reply.stored, await settleExchange(session, id, reply));
+      return deliver(egress, exchange, reply.stored, await settleExchange(session, id, reply));
     }
     const message = `The budget ran out: the model's reply needed more than the ${maxOutput} tokens that were left.`;
     await failExchange(session, id, { status: null, usage: reply.usage, message, fatal: "budget_exceeded" });
@@ -74,7 +56,7 @@ async function askModel(egress: Egress, exchange: Exchange, maxOutput: number, w
   else channel.fail("provider", failure.message);
 }
 
-/** Restore, reserve, call the model, gate, hold, release. A re-sent request joins in at the hold. */
+/** Restore, reserve, call the model, gate, hold, broker, release. A re-sent request joins in at the hold. */
 export async function runExchange(egress: Egress, exchange: Exchange, body: Buffer): Promise<void> {
   const { id, session, request, channel } = exchange;
   request.restore(await callsBehindStubs(session, request.stubIds));
@@ -86,7 +68,7 @@ export async function runExchange(egress: Egress, exchange: Exchange, body: Buff
   );
 
   if (begun.kind === "granted") await askModel(egress, exchange, begun.maxOutput, measured.demand.maxOutput);
-  else if (begun.kind === "stored") await deliver(exchange, begun.reply);
+  else if (begun.kind === "stored") await deliver(egress, exchange, begun.reply);
   else if (begun.kind === "exceeded") channel.fail("budget", begun.message);
   else if (begun.kind === "mismatch") channel.fail("refused", "This request's id was used for another request.");
   else channel.outcome("lost");

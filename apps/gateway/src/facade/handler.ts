@@ -20,6 +20,7 @@ import { openai } from "../dialects/openai/index.ts";
 import { createAdmission, MAX_REQUEST_BYTES } from "./admission.ts";
 import { type Channel, createChannel } from "./channel.ts";
 import { runExchange } from "./exchange.ts";
+import { LOCAL_ROUTES } from "./local-calls.ts";
 
 const DIALECTS: Record<RunSpec["model"]["dialect"], Dialect> = { anthropic, openai };
 const NOT_LIVE = "This is not the token of a live run.";
@@ -53,7 +54,8 @@ export function createHandler(
     const dialect = DIALECTS[session.spec.model.dialect];
     if (method === "POST" && url === "/remit/abandon")
       return abandonExchange(session, id).then(() => channel.answer(200, "{}"));
-    if (method !== "POST" || !dialect.serves(url)) {
+    const local = session.spec.mcp_servers && LOCAL_ROUTES.get(url);
+    if (method !== "POST" || !(local || dialect.serves(url))) {
       const where = `a connection of type ${session.spec.model.dialect}`;
       return channel.fail("not_found", `Remit does not serve ${method} ${quoted(url)} for ${where}.`);
     }
@@ -65,6 +67,7 @@ export function createHandler(
 
     try {
       const body = await buffer(request);
+      if (local) return await local(session, body, channel);
       const extra = platform.settings.facadeAllow;
       const checked = dialect.check({ url, headers, body }, session.spec, extra);
       await runExchange(egress, { id, session, dialect, request: checked, extra, channel }, body);

@@ -22,13 +22,18 @@ export const request = (fields: object = {}) => ({
   ...fields,
 });
 
-type Changes = Partial<Record<"policy" | "agent" | "connection", object>> & { run?: Parameters<Org["queue"]>[0] };
+type Changes = Partial<Record<"policy" | "agent" | "connection", object>> & {
+  run?: Parameters<Org["queue"]>[0];
+  /** Sets up what the agent names. */
+  before?: (org: Org) => Promise<unknown>;
+};
 
-export async function liveRun(stack: Stack, script: Script, { run, ...changes }: Changes = {}) {
+export async function liveRun(stack: Stack, script: Script, { run, before, ...changes }: Changes = {}) {
   const key = newKey();
   const model = await startScriptedModel({ key, script });
   onTestFinished(() => model.close());
   const org = await stack.createOrg();
+  await before?.(org);
   await org.apply(...resources({ key, url: baseUrl(model, changes.connection), ...changes }));
   const { id, token, lease } = await launch(stack, org, run);
   const isOpenai = baseUrl(model, changes.connection) !== model.url;

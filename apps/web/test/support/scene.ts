@@ -3,6 +3,7 @@ import { liveRun } from "../../../gateway/test/support/live-run.ts";
 import { bash } from "../../../worker/test/support/runs.ts";
 import { providerFor } from "./people.ts";
 import { artifactInputs } from "./scene-artifacts.ts";
+import { connectionInputs } from "./scene-connections.ts";
 import { forgettingInputs } from "./scene-forgetting.ts";
 import { problemOf, resources, type Stack, yaml } from "./stack.ts";
 
@@ -31,6 +32,7 @@ export async function scene(stack: Stack) {
     select ${org.tenant.orgId}, ${run_id}, unnest(array['diff', 'log']), ${size}, decode(${sha256}, 'hex')`;
 
   const more = { ...(await artifactInputs(stack, org, run_id)), ...(await forgettingInputs(stack, org, run_id)) };
+  const ofConnections = await connectionInputs(org);
 
   const inputs = (): { [Name in RouteName]: RouteInput<Name> } => ({
     listRuns: {},
@@ -67,6 +69,7 @@ export async function scene(stack: Stack) {
     setCap: { monthly_usd: 1 },
     listConnections: {},
     saveConnection: connection,
+    ...ofConnections,
     listRepositories: {},
     getViewer: {},
     changeSettings: { allow_new_repositories: false },

@@ -5,7 +5,7 @@ import type { RouteInput } from "@remit/contracts";
 import { type Reply, type Script, type ScriptedModel, startScriptedModel } from "@remit/testkit";
 import { onTestFinished } from "vitest";
 import { commitFiles, git } from "../../../../packages/sandbox/test/support/fixture.ts";
-import { newKey, resources, type Stack } from "../../../web/test/support/stack.ts";
+import { newKey, type Org, resources, type Stack } from "../../../web/test/support/stack.ts";
 
 export const bash = (...commands: string[]): Reply => ({
   calls: commands.map((command) => ({ tool: "Bash", input: { command } })),
@@ -33,17 +33,20 @@ export interface RunOptions extends Partial<Record<"policy" | "agent" | "connect
   files?: Record<string, string>;
   run?: Partial<RouteInput<"createRun">>;
   key?: string;
+  /** Sets up what the agent names. */
+  before?: (org: Org) => Promise<unknown>;
 }
 
 /** Starts a run of a real harness, by default Claude Code, in an organisation of its own, against a scripted model. */
 export async function startRun(
   stack: Stack,
   script: Script,
-  { files, run, key = newKey(), ...changes }: RunOptions = {},
+  { files, run, before, key = newKey(), ...changes }: RunOptions = {},
 ) {
   const model = await startScriptedModel({ key, script });
   onTestFinished(() => model.close());
   const org = await stack.createOrg();
+  await before?.(org);
   await org.apply(...resources({ key, url: baseUrl(model, changes.connection), ...changes }));
   const { commit, bytes } = bundleOf(files);
   const upload = await org.call("createUpload", { body: new Blob([bytes]).stream() });

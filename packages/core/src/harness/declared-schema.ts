@@ -15,9 +15,19 @@ const NAMED_SCHEMAS = words("properties $defs definitions");
 const PLAIN = words(`type enum const required dependentRequired minimum maximum exclusiveMinimum exclusiveMaximum
   multipleOf minLength maxLength minItems maxItems minContains maxContains minProperties maxProperties uniqueItems pattern
   format title description default examples deprecated readOnly writeOnly $comment $schema $ref`);
+/** The validator acts on these, in ways whose work is not counted here. It takes any other word for a note. */
+const UNCOUNTED =
+  words(`patternProperties dependentSchemas dependencies unevaluatedItems unevaluatedProperties $id $anchor
+  $dynamicRef $dynamicAnchor $recursiveRef $recursiveAnchor $async`);
 const SCALARS = words("string number integer boolean");
 
 class SchemaFault extends Error {}
+
+/** In a `foreign` schema, which its user cannot edit, an unknown word is no slip, and a reference may lead anywhere within. */
+interface Reading {
+  root: Schema;
+  foreign: boolean;
+}
 
 function checkPattern(pattern: string, at: string): void {
   let steps: number;
@@ -31,7 +41,11 @@ function checkPattern(pattern: string, at: string): void {
   if (steps > MAX_PATTERN_STEPS) throw new SchemaFault(`${at}/pattern is too large; use maxLength for a long repeat`);
 }
 
-function referredTo(root: Schema, ref: unknown, at: string): unknown {
+function referredTo({ root, foreign }: Reading, ref: unknown, at: string): unknown {
+  if (foreign && typeof ref === "string" && /^#(\/[\w.$-]+)*$/.test(ref)) {
+    const member = (within: unknown, key: string): unknown => Object.getOwnPropertyDescriptor(within ?? {}, key)?.value;
+    return ref.split("/").slice(1).reduce<unknown>(member, root);
+  }
   const [, group = "", name = ""] =
     /^#\/(\$defs|definitions)\/([\w.-]+)$/.exec(typeof ref === "string" ? ref : "") ?? [];
   const named = root[group];
@@ -39,20 +53,20 @@ function referredTo(root: Schema, ref: unknown, at: string): unknown {
   throw new SchemaFault(`${at}/$ref must name one of the schema's own definitions, as #/$defs/NAME`);
 }
 
-function partsOf(root: Schema, schema: Schema, at: string): [string, unknown][] {
+function partsOf(reading: Reading, schema: Schema, at: string): [string, unknown][] {
   return Object.entries(schema).flatMap(([key, value]): [string, unknown][] => {
-    if (key === "$ref") return [[`${at}/$ref`, referredTo(root, value, at)]];
+    if (key === "$ref") return [[`${at}/$ref`, referredTo(reading, value, at)]];
     if (ONE_SCHEMA.has(key)) return [[`${at}/${key}`, value]];
     if (LIST_OF_SCHEMAS.has(key) || NAMED_SCHEMAS.has(key)) {
       return Object.entries(value ?? {}).map(([name, part]) => [`${at}/${key}/${name}`, part]);
     }
-    if (PLAIN.has(key)) return [];
+    if (PLAIN.has(key) || (reading.foreign && !UNCOUNTED.has(key))) return [];
     throw new SchemaFault(`${at} has the keyword ${JSON.stringify(key.slice(0, 100))}, which Remit does not check`);
   });
 }
 
-function checkParts(root: Schema): void {
-  const queue: [at: string, schema: unknown, depth: number][] = [["input_schema", root, 0]];
+function checkParts(reading: Reading): void {
+  const queue: [at: string, schema: unknown, depth: number][] = [["input_schema", reading.root, 0]];
   for (const [at, schema, depth] of queue) {
     if (depth > MAX_DEPTH) throw new SchemaFault(`input_schema refers to itself, or is nested over ${MAX_DEPTH} deep`);
     if (typeof schema === "boolean") continue;
@@ -62,20 +76,20 @@ function checkParts(root: Schema): void {
     if (schema.uniqueItems && !(isRecord(schema.items) && SCALARS.has(String(schema.items.type)))) {
       throw new SchemaFault(`${at}/uniqueItems needs items whose type is text, a number or a boolean`);
     }
-    for (const [path, part] of partsOf(root, schema, at)) queue.push([path, part, depth + 1]);
+    for (const [path, part] of partsOf(reading, schema, at)) queue.push([path, part, depth + 1]);
     if (queue.length > MAX_PARTS)
       throw new SchemaFault(`input_schema refers to itself, or has over ${MAX_PARTS} parts`);
   }
 }
 
 /** Why a tenant's schema cannot be used, or null. One that can is checked in time that is linear in the input. */
-export function declaredSchemaFault(schema: Schema): string | null {
+export function declaredSchemaFault(schema: Schema, foreign = false): string | null {
   if (JSON.stringify(schema).length > MAX_CHARACTERS) return `input_schema is over ${MAX_CHARACTERS} characters long`;
   if (schema.type !== "object" && schema.type !== "string") {
     return "input_schema needs `type: object`, or `type: string` for a freeform tool";
   }
   try {
-    checkParts(schema);
+    checkParts({ root: schema, foreign });
   } catch (error) {
     if (error instanceof SchemaFault) return error.message;
     throw error;

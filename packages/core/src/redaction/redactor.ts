@@ -119,3 +119,13 @@ export function createRedactor(secrets: readonly string[] = [], own: readonly Re
     },
   };
 }
+
+/** For what a server says to whoever sent it these secrets. Hides them, short ones too, and guesses at nothing else. */
+export function hidingSecrets(secrets: readonly string[]): (value: string) => string {
+  const known = lazySpellings(secrets);
+  return (value) =>
+    storable(
+      value,
+      throughEscapes(value, (text) => findExact(text, known())),
+    );
+}

@@ -1,6 +1,6 @@
 import { RemitError, type ResourceKind } from "@remit/contracts";
 import { agents, agentVersions, connections, policies, type TenantDb } from "@remit/db";
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, type SQL, sql, type SQLWrapper } from "drizzle-orm";
 import { STEP_UP_MINUTES } from "../auth/sessions.ts";
 import type { Caller } from "./caller.ts";
 
@@ -21,13 +21,19 @@ export function requireSecondFactor({ steppedUp, actor, member }: Caller, what: 
 
 const member = (name: "production" | "connection" | "policy"): SQL => sql`${agentVersions.document} ->> ${name}::text`;
 
-/** An agent is production if it is marked so, or if its connection is. */
+/** Whether an agent's version names a connection, as its model's or among its others. */
+export function namesConnection(name: SQLWrapper | string): SQL {
+  const others = sql`coalesce(${agentVersions.document} -> 'connections', '[]')::jsonb`;
+  return sql`(${member("connection")} = ${name} or jsonb_exists(${others}, ${name}))`;
+}
+
+/** An agent is production if it is marked so, or if one of its connections is. */
 async function anyProductionAgent(db: TenantDb, where?: SQL): Promise<boolean> {
   const rows = await db
     .select({ id: agents.id })
     .from(agents)
     .innerJoin(agentVersions, and(eq(agentVersions.agentId, agents.id), eq(agentVersions.version, agents.version)))
-    .leftJoin(connections, eq(connections.name, member("connection")))
+    .leftJoin(connections, namesConnection(connections.name))
     .where(and(where, sql`(${member("production")} = 'true' or ${connections.production})`))
     .limit(1);
   return rows.length > 0;
@@ -43,17 +49,16 @@ export function hasProduction(db: TenantDb): Promise<boolean> {
 
 /** Whether changing this resource, as it stands, changes what production does. */
 export async function bearsOnProduction(db: TenantDb, kind: ResourceKind, name: string): Promise<boolean> {
-  const usedAs = (part: "connection" | "policy"): Promise<boolean> =>
-    anyProductionAgent(db, and(isNull(agents.archivedAt), eq(member(part), name)));
+  const usedBy = (naming: SQL): Promise<boolean> => anyProductionAgent(db, and(isNull(agents.archivedAt), naming));
   if (kind === "Agent") return anyProductionAgent(db, eq(agents.name, name));
   if (kind === "Connection") {
     const [row] = await db
       .select({ production: connections.production })
       .from(connections)
       .where(eq(connections.name, name));
-    return row?.production || usedAs("connection");
+    return row?.production || usedBy(namesConnection(name));
   }
   if (kind === "Repository") return false;
   const [policy] = await db.select({ baseline: policies.baseline }).from(policies).where(eq(policies.name, name));
-  return policy?.baseline ? hasProduction(db) : usedAs("policy");
+  return policy?.baseline ? hasProduction(db) : usedBy(eq(member("policy"), name));
 }

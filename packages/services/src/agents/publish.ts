@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { type AgentDocument, type AppliedResource, type Origin, RemitError, routes } from "@remit/contracts";
-import { createRedactor, freezeHarness, hashJson } from "@remit/core";
+import { createRedactor, hashJson } from "@remit/core";
 import { agents, agentVersions } from "@remit/db";
 import { eq } from "drizzle-orm";
 import { authorise } from "../access/scope.ts";
 import { openCredential, secretsOf } from "../connections/credential.ts";
 import type { ConnectionRow } from "../connections/read.ts";
 import { freezeDependencies } from "../dependencies/freeze.ts";
-import { allowance } from "../operation/allowance.ts";
+import { freezeSurface } from "../mcp/freeze.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { policyNamed } from "../policies/read.ts";
 import { applied, owningTeam } from "../resources/ownership.ts";
@@ -37,7 +37,7 @@ export async function publishAgent(
   const teamId = await owningTeam(context, "agents:write", document, existing && { teamId: existing.team_id });
   if (document.harness === "custom") authorise(caller, "agents:custom", teamId);
   const { model, servers, registries } = await chooseConnections(db, { teamId, memberId: caller.member.id }, document);
-  allowance("Checking the agent's tools", "Give their schemas fewer patterns.")(() => freezeHarness(document, model));
+  freezeSurface(document, model, servers);
   freezeDependencies(document, registries);
   for (const connection of [model, ...servers, ...registries]) await refuseOwnKey(context, document, connection);
   await policyNamed(db, document.policy);

@@ -3,6 +3,7 @@ import { can } from "@remit/core";
 import { connections } from "@remit/db";
 import { and, eq, isNull, or, type SQL, sql } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
+import { bearsOnProduction, requireSecondFactor } from "../access/production.ts";
 import { authorise, found, visible } from "../access/scope.ts";
 import type { Context } from "../operation/define.ts";
 import type { ConnectionRow } from "./read.ts";
@@ -38,4 +39,14 @@ export function authoriseChange(caller: Caller, { name, memberId, teamId }: Conn
   else if (memberId === caller.member.id) authorise(caller, "runs:create");
   else
     throw new RemitError("forbidden", `The connection ${name} is another person's own. An admin can only revoke it.`);
+}
+
+/** Locks a connection for a change that gives runs more. `doing` begins a sentence, as in "Authorising". */
+export async function changeableConnection(context: Context, name: string, doing: string): Promise<ConnectionRow> {
+  const row = await readableConnection(context, name, true);
+  authoriseChange(context.caller, row);
+  if (await bearsOnProduction(context.db, "Connection", name)) {
+    requireSecondFactor(context.caller, `${doing} ${name}, which production uses,`);
+  }
+  return row;
 }

@@ -21,6 +21,8 @@ export interface OAuthGrant extends OAuthClient {
   refresh_token?: string | undefined;
   /** In milliseconds since 1970. */
   renew_at: number | null;
+  /** Until then, some process is renewing it. */
+  renewing_until?: number | undefined;
   /** The last few tokens before these, which a server may still quote. */
   retired: string[];
 }

@@ -2,6 +2,7 @@ import { type Connection, routes, STALE_AFTER_DAYS } from "@remit/contracts";
 import { connections, members } from "@remit/db";
 import { and, eq, isNull, type SQL } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
+import { found } from "../access/scope.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { alphabetical } from "../operation/paging.ts";
 import { mayChange, readableConnections } from "./access.ts";
@@ -39,7 +40,7 @@ function view(caller: Caller, row: ConnectionRow, person: Connection["person"]):
   };
 }
 
-export async function findConnections(
+async function findConnections(
   { db, caller }: Context,
   where: SQL | undefined,
   order: SQL[] = [],
@@ -61,4 +62,13 @@ export const listConnections = defineOperation({
     const paging = alphabetical(query, connections.name);
     return paging.page(await findConnections(context, paging.after, paging.order, paging.limit), ({ name }) => name);
   },
+});
+
+export async function viewConnection(context: Context, name: string): Promise<Connection> {
+  return found(await findConnections(context, eq(connections.name, name)), `connection ${name}`);
+}
+
+export const getConnection = defineOperation({
+  ...routes.getConnection,
+  handle: (context, { name }) => viewConnection(context, name),
 });

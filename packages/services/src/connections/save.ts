@@ -11,8 +11,11 @@ import {
 import { connectionFault, USUAL_ADDRESS } from "@remit/core";
 import { connections } from "@remit/db";
 import { eq } from "drizzle-orm";
+import type { Caller } from "../access/caller.ts";
+import { listFirstTools } from "../mcp/first-tools.ts";
 import { holdMembership } from "../members/locks.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
+import type { Platform } from "../platform/platform.ts";
 import { applied, owningTeam } from "../resources/ownership.ts";
 import { saveResource } from "../resources/save.ts";
 import { authoriseChange } from "./access.ts";
@@ -110,10 +113,28 @@ export async function storeConnection(
   return applied(document, existing, true, null);
 }
 
+function save(
+  context: Context,
+  members: Omit<ConnectionDocument, "kind">,
+  createOnly?: boolean,
+): Promise<AppliedResource> {
+  const document = { kind: "Connection", ...members } as const;
+  return saveResource(context, document, { createOnly }, () => storeConnection(context, document));
+}
+
+async function conclude(platform: Platform, caller: Caller, saved: AppliedResource): Promise<AppliedResource> {
+  await listFirstTools(platform, caller, [saved.name]);
+  return saved;
+}
+
 export const saveConnection = defineOperation({
   ...routes.saveConnection,
-  handle(context, { create_only, ...members }) {
-    const document = { kind: "Connection", ...members } as const;
-    return saveResource(context, document, { createOnly: create_only }, () => storeConnection(context, document));
-  },
+  handle: (context, { create_only, ...members }) => save(context, members, create_only),
+  conclude,
+});
+
+export const savePersonalConnection = defineOperation({
+  ...routes.savePersonalConnection,
+  handle: (context, { create_only, ...members }) => save(context, { ...members, personal: true }, create_only),
+  conclude,
 });

@@ -1,6 +1,6 @@
 import { capRedacted, type Demand, reserve, type Spend } from "@remit/core";
 import { exchanges, type TenantDb, toolCalls } from "@remit/db";
-import { and, eq, inArray, isNotNull, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import type { Work } from "../operation/transact.ts";
 import { requestStop } from "../runs/end.ts";
@@ -51,7 +51,12 @@ const MAX_OUTPUT_TEXT = 8000;
 async function recordResults({ db, record, redactor }: Work, run: RunRow, results: ReportedResult[]): Promise<void> {
   if (results.length === 0) return;
   const byId = new Map(results.map((result) => [result.modelId, result]));
-  const awaited = and(eq(toolCalls.runId, run.id), eq(toolCalls.verdict, "allow"), eq(toolCalls.hasResult, false));
+  const awaited = and(
+    eq(toolCalls.runId, run.id),
+    eq(toolCalls.verdict, "allow"),
+    eq(toolCalls.hasResult, false),
+    isNull(toolCalls.execution),
+  );
   const calls = await db
     .update(toolCalls)
     .set({ hasResult: true })

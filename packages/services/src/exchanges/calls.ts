@@ -1,3 +1,4 @@
+import type { ToolAnswer } from "@remit/core";
 import type { Work } from "../operation/transact.ts";
 
 /** A tool call as the model made it. */
@@ -9,14 +10,16 @@ export interface ModelCall {
   truncated: boolean;
 }
 
-/** What is kept, while the run lives, of a call that was not allowed at once. */
+/** What is kept, while the run lives, of a call that did not go to the harness at once. */
 export interface KeptCall {
   tool: string;
   input: unknown;
   /** The whole input, redacted, for an approver. */
   shown: unknown;
-  /** The result that the model is given. It is stored as sent, because a prefix never changes. */
+  /** What the model is given, by this or by `result`. It is stored as sent, because a prefix never changes. */
   denial: string | null;
+  /** For a call to an MCP server. */
+  result?: ToolAnswer;
 }
 
 type Access = Pick<Work, "db" | "platform">;

@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { GateFacts, RunSpec, Verdict } from "@remit/contracts";
 import { canonicalJson, capStrings, decideCall, ENGINE_VERSION } from "@remit/core";
@@ -13,6 +13,8 @@ import type { ExchangeRow } from "./meter.ts";
 export interface DecidedCall {
   id: string;
   verdict: Verdict;
+  /** Null unless it is to an MCP server. */
+  execution: string | null;
 }
 
 const MAX_INPUT_TEXT = 8000;
@@ -67,11 +69,17 @@ export async function gateCall(
   const exact = isDeepStrictEqual(JSON.parse(JSON.stringify(recorded ?? null)), input);
   const inputDigest = await platform.vault.digest(db, wholeInput(input));
   const denial = verdict === "deny" ? `Remit denied this call, so it did not run. ${decision.reason}` : null;
+  const brokered = exchange && spec.tools.some(({ name, mcp }) => mcp && name === tool);
+  const execution = brokered ? "waiting" : null;
+  const repeatKey = brokered
+    ? hash("sha256", JSON.stringify([exchange.promptDigest, exchange.subAgent, tool, inputDigest]))
+    : null;
   const sealed =
-    verdict === "allow" ? null : await sealCall(work, id, { tool, input, shown: redactor.forReview(input), denial });
-  await db
-    .insert(toolCalls)
-    .values({ id, runId: run.id, exchangeId: exchange?.id, position, modelCallId: modelId, verdict, sealed });
+    verdict === "allow" && !brokered
+      ? null
+      : await sealCall(work, id, { tool, input, shown: redactor.forReview(input), denial });
+  const place = { runId: run.id, exchangeId: exchange?.id, position };
+  await db.insert(toolCalls).values({ id, ...place, modelCallId: modelId, verdict, sealed, execution, repeatKey });
   record(run, {
     type: "tool.decision",
     payload: {
@@ -89,7 +97,7 @@ export async function gateCall(
       facts,
     },
   });
-  if (verdict !== "ask") return { id, verdict };
+  if (verdict !== "ask") return { id, verdict, execution };
 
   if (!terms) throw new Error("The gate asked for an approval without its terms.");
   const [createdAt, decisionSeq] = [new Date(), await work.flush(run)];
@@ -105,5 +113,5 @@ export async function gateCall(
     type: "approval.requested",
     payload: { approval_id: approval.id, call_id: id, terms, expires_at: expiresAt.toISOString() },
   });
-  return { id, verdict };
+  return { id, verdict, execution };
 }

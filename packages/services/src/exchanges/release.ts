@@ -1,5 +1,5 @@
 import { toolCalls } from "@remit/db";
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, or } from "drizzle-orm";
 import { ofExchange, pendingApprovals } from "../approvals/close.ts";
 import { keepDeadlines } from "../approvals/deadlines.ts";
 import { transact } from "../operation/transact.ts";
@@ -9,17 +9,22 @@ import type { DecidedCall } from "./gate.ts";
 import { findExchange, updateExchange } from "./meter.ts";
 import { RunEnded, type RunSession, withLiveRun } from "./session.ts";
 
-/** For each call of a reply, in order: null if it may run, or else the id that its stub carries. */
+/** For each call of a reply, in order: null if the harness may run it, or else the id that its stub carries. */
 export type Stubs = (string | null)[];
 
 export type Release =
-  | { kind: "released"; stubs: Stubs }
+  /** With `brokered`, some of its calls are Remit's to make before the reply goes on. */
+  | { kind: "released"; stubs: Stubs; brokered: boolean }
   /** Ask again when the run is signalled, and at `until` at the latest. */
   | { kind: "held"; until: Date }
   | { kind: "lost" };
 
-export function stubsFor(calls: readonly DecidedCall[]): Stubs {
-  return calls.map(({ id, verdict }) => (verdict === "allow" ? null : id));
+export function releaseOf(calls: readonly DecidedCall[]): Release {
+  return {
+    kind: "released",
+    stubs: calls.map(({ id, verdict, execution }) => (verdict === "allow" && !execution ? null : id)),
+    brokered: calls.some(({ verdict, execution }) => verdict === "allow" && execution),
+  };
 }
 
 /** Releases a stored reply's calls together, once none of them waits for a person. */
@@ -35,7 +40,7 @@ export async function releaseExchange(session: RunSession, id: string): Promise<
       return { kind: "held", until: new Date(Math.min(...waiting.map(({ expiresAt }) => +expiresAt))) };
 
     const calls = await db
-      .select({ id: toolCalls.id, verdict: toolCalls.verdict })
+      .select({ id: toolCalls.id, verdict: toolCalls.verdict, execution: toolCalls.execution })
       .from(toolCalls)
       .where(and(eq(toolCalls.runId, run.id), eq(toolCalls.exchangeId, id)))
       .orderBy(toolCalls.position);
@@ -44,7 +49,7 @@ export async function releaseExchange(session: RunSession, id: string): Promise<
       const call_ids = calls.filter(({ verdict }) => verdict === "allow").map((call) => call.id);
       if (call_ids.length > 0) work.record(run, { type: "tool.released", payload: { call_ids } });
     }
-    return { kind: "released", stubs: stubsFor(calls) };
+    return releaseOf(calls);
   });
   // Thrown only now, because an expiry that stopped the run has to commit.
   if (!release) throw new RunEnded("The run has ended.");
@@ -59,17 +64,17 @@ export function abandonExchange(session: RunSession, id: string): Promise<void> 
   });
 }
 
-/** The denied calls that these stubs stand for. */
+/** The denied and the answered calls that these stubs stand for. */
 export async function callsBehindStubs(session: RunSession, ids: readonly string[]): Promise<Map<string, KeptCall>> {
   const calls = new Map<string, KeptCall>();
   if (ids.length === 0) return calls;
   await transact(session.platform, session, async (work) => {
-    const denied = and(
+    const stubbed = and(
       eq(toolCalls.runId, session.spec.run_id),
-      eq(toolCalls.verdict, "deny"),
+      or(eq(toolCalls.verdict, "deny"), eq(toolCalls.execution, "done")),
       inArray(toolCalls.id, ids),
     );
-    for (const row of await work.db.select().from(toolCalls).where(denied)) {
+    for (const row of await work.db.select().from(toolCalls).where(stubbed)) {
       if (row.sealed) calls.set(row.id, await openCall(work, row));
     }
   });

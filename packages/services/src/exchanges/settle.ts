@@ -5,7 +5,7 @@ import { updateRun } from "../runs/rows.ts";
 import type { ModelCall } from "./calls.ts";
 import { type DecidedCall, gateCall } from "./gate.ts";
 import { charge, findExchange, replyBinding, updateExchange } from "./meter.ts";
-import { type Release, stubsFor } from "./release.ts";
+import { type Release, releaseOf } from "./release.ts";
 import { type RunSession, withLiveRun } from "./session.ts";
 
 /** A complete reply from the model. */
@@ -41,7 +41,7 @@ export function settleExchange(session: RunSession, id: string, reply: ModelRepl
       inputTokens: reply.usage && inputTokens(reply.usage),
       sealedReply: calls.length > 0 ? await platform.vault.seal(db, replyBinding(exchange), reply.stored) : null,
     });
-    if (!held) return { kind: "released", stubs: stubsFor(calls) };
+    if (!held) return releaseOf(calls);
     await followApprovals(db, run);
     return { kind: "held", until: new Date() };
   });

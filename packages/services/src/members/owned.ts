@@ -22,6 +22,8 @@ export async function ownedBy(db: TenantDb, memberId: string, caller?: Caller): 
     const where = and(
       eq(table.ownedBy, memberId),
       isNull(table.archivedAt),
+      // A personal connection is revoked with its person, and never handed on.
+      "memberId" in table ? isNull(table.memberId) : undefined,
       caller && visible(caller, read, table.teamId),
     );
     const rows = await db.select({ id: table.id, name: table.name }).from(table).where(where).orderBy(table.name);

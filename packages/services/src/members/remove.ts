@@ -3,6 +3,7 @@ import { invitations, members, roleGrants, runs, tokens } from "@remit/db";
 import { and, eq, isNull, or } from "drizzle-orm";
 import { only, requirePerson } from "../access/scope.ts";
 import { voidVotesOf } from "../approvals/void.ts";
+import { revokeOwnConnections } from "../connections/revoke.ts";
 import { withdrawInvitations } from "../invitations/withdraw.ts";
 import { defineOperation } from "../operation/define.ts";
 import type { Work } from "../operation/transact.ts";
@@ -50,6 +51,7 @@ export async function removeFromOrganisation(work: Work, memberId: string): Prom
     const revoked = await revokeAll(work, and(eq(tokens.memberId, memberId), unrevoked("personal")));
     await withdrawInvitations(work, or(eq(invitations.invitedBy, memberId), eq(invitations.email, before.email)));
     Object.assign(counts, { revoked_tokens: revoked.length }, await undoRuns(work, memberId));
+    await revokeOwnConnections(work, memberId);
     audit({ type: "member.removed", payload: { id: memberId, ...counts } });
   }
   return { member: await memberWithId(db, memberId), ...counts };

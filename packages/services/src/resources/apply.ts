@@ -3,6 +3,7 @@ import { formatIssue, type ParsedDocument, parseDocuments } from "@remit/core";
 import { authorise } from "../access/scope.ts";
 import { publishAgent } from "../agents/publish.ts";
 import { storeConnection } from "../connections/save.ts";
+import { listFirstTools } from "../mcp/first-tools.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { unanswerableApprovals } from "../policies/approvers.ts";
 import { publishPolicy } from "../policies/publish.ts";
@@ -86,5 +87,11 @@ export const apply = defineOperation({
       return { resources: results, warnings: await unanswerableApprovals(context.db, policies) };
     }
     return dry_run ? rehearse(outer, applyAll) : applyAll(outer);
+  },
+  async conclude(platform, caller, { resources, warnings }) {
+    // Only a rehearsal gives diffs.
+    const saved = resources.filter(({ kind, diff }) => kind === "Connection" && diff === undefined);
+    const names = saved.map(({ name }) => name);
+    return { resources, warnings: [...warnings, ...(await listFirstTools(platform, caller, names))] };
   },
 });

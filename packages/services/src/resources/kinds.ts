@@ -3,6 +3,7 @@ import { agents, connections, policies, repositories, type TenantDb } from "@rem
 import { type SQL, sql } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
 import { visible } from "../access/scope.ts";
+import { readableConnections } from "../connections/access.ts";
 
 interface Kind {
   table: typeof agents | typeof connections | typeof policies | typeof repositories;
@@ -30,6 +31,7 @@ export interface Head {
 }
 
 export function readableOf(caller: Caller, kind: ResourceKind): SQL | undefined {
+  if (kind === "Connection") return readableConnections(caller);
   const { table, read } = KINDS[kind];
   return "teamId" in table
     ? visible(caller, read, table.teamId, "sharedWith" in table ? table.sharedWith : undefined)

@@ -6,9 +6,9 @@ import {
   ResourceKind,
 } from "@remit/contracts";
 import { can, isReadFromFolder } from "@remit/core";
-import { agents, agentVersions } from "@remit/db";
+import { agents, agentVersions, repositories } from "@remit/db";
 import { and, eq, inArray, isNull, sql } from "drizzle-orm";
-import { bearsOnProduction, requireSecondFactor } from "../access/production.ts";
+import { bearsOnProduction, namesConnection, requireSecondFactor } from "../access/production.ts";
 import { authorise } from "../access/scope.ts";
 import type { Context } from "../operation/define.ts";
 import { readOrganisation } from "../organisations/read.ts";
@@ -47,18 +47,23 @@ export async function findGone(
   return gone;
 }
 
-async function whyInUse({ db, caller }: Context, { kind, name }: Head): Promise<string | null> {
+async function whyInUse({ db, caller }: Context, { kind, id, name }: Head): Promise<string | null> {
   if (kind !== "Policy" && kind !== "Connection") return null;
   if (kind === "Policy" && (await readOrganisation(db)).baseline_policy === name) {
     return "it is the organisation's baseline. Choose another baseline first";
   }
+  const naming = kind === "Policy" ? sql`${agentVersions.document} ->> 'policy' = ${name}` : namesConnection(name);
   const [user] = await db
     .select({ name: agents.name, teamId: agents.teamId })
     .from(agents)
     .innerJoin(agentVersions, and(eq(agentVersions.agentId, agents.id), eq(agentVersions.version, agents.version)))
-    .where(and(isNull(agents.archivedAt), sql`${agentVersions.document} ->> ${kind.toLowerCase()}::text = ${name}`))
+    .where(and(isNull(agents.archivedAt), naming))
     .limit(1);
-  if (!user) return null;
+  if (!user) {
+    const fetched = and(eq(repositories.connectionId, id), isNull(repositories.archivedAt));
+    const [repository] = await db.select({ id: repositories.id }).from(repositories).where(fetched).limit(1);
+    return repository ? "a repository names it. Change or remove that first" : null;
+  }
   return `${can(caller.grants, "agents:read", user.teamId) ? `the agent ${user.name}` : "another team's agent"} uses it. Change or remove that agent first`;
 }
 

@@ -2,9 +2,11 @@ import { type Permission, RemitError, routes } from "@remit/contracts";
 import { connections, repositories, runs, teams } from "@remit/db";
 import { and, eq, inArray, isNull } from "drizzle-orm";
 import { bearsOnProduction, requireSecondFactor } from "../access/production.ts";
-import { authorise, found, visible } from "../access/scope.ts";
+import { authorise, found } from "../access/scope.ts";
+import { readableConnection } from "../connections/access.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { lockRun, readable } from "../runs/rows.ts";
+import { readableOf } from "./kinds.ts";
 import { lockResources } from "./ownership.ts";
 
 const TABLES = { Run: runs, Connection: connections, Repository: repositories };
@@ -35,19 +37,10 @@ async function share(
   return { shared_with: team_ids };
 }
 
-async function named(
-  { db, caller }: Context,
-  kind: "Connection" | "Repository",
-  read: Permission,
-  name: string,
-): Promise<Shareable> {
+async function named({ db, caller }: Context, kind: "Connection" | "Repository", name: string): Promise<Shareable> {
   const table = TABLES[kind];
   await lockResources(db);
-  const where = and(
-    eq(table.name, name),
-    isNull(table.archivedAt),
-    visible(caller, read, table.teamId, table.sharedWith),
-  );
+  const where = and(eq(table.name, name), isNull(table.archivedAt), readableOf(caller, kind));
   const row = found(
     await db.select({ id: table.id, teamId: table.teamId }).from(table).where(where),
     `${kind.toLowerCase()} ${name}`,
@@ -65,12 +58,17 @@ export const shareRun = defineOperation({
 
 export const shareConnection = defineOperation({
   ...routes.shareConnection,
-  handle: async (context, { name, team_ids }) =>
-    share(context, "connections:write", await named(context, "Connection", "connections:read", name), team_ids),
+  async handle(context, { name, team_ids }) {
+    const connection = await named(context, "Connection", name);
+    if ((await readableConnection(context, name)).memberId) {
+      throw new RemitError("conflict", `The connection ${name} is a person's own, so it cannot be shared.`);
+    }
+    return share(context, "connections:write", connection, team_ids);
+  },
 });
 
 export const shareRepository = defineOperation({
   ...routes.shareRepository,
   handle: async (context, { name, team_ids }) =>
-    share(context, "repositories:write", await named(context, "Repository", "repositories:read", name), team_ids),
+    share(context, "repositories:write", await named(context, "Repository", name), team_ids),
 });

@@ -1,7 +1,7 @@
 import { ResourceKind, routes } from "@remit/contracts";
 import { can, writeDocument } from "@remit/core";
 import { agentVersions, connections, policyVersions, repositories, teams, type TenantDb } from "@remit/db";
-import { and, eq, isNotNull, isNull, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, or, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { defineOperation } from "../operation/define.ts";
 import { alphabetical, type Paging } from "../operation/paging.ts";
@@ -20,14 +20,16 @@ async function heading(db: TenantDb, { kind, name, teamId }: Head): Promise<obje
 
 const WRITERS: Record<ResourceKind, (db: TenantDb, head: Head) => Promise<string>> = {
   async Connection(db, head) {
-    const { type, baseUrl, models, headerNames, production } = only(
+    const { type, baseUrl, models, headerNames, production, settings, memberId } = only(
       await db.select().from(connections).where(eq(connections.id, head.id)),
     );
     const document = {
       ...(await heading(db, head)),
+      ...(memberId && { personal: true }),
       ...(production && { production }),
       type,
       base_url: baseUrl,
+      ...settings,
       ...(Object.keys(models).length > 0 && { models }),
     };
     const sealed = ["secret", ...(headerNames.length > 0 ? [`headers (${headerNames.join(", ")})`] : [])].join(" and ");
@@ -66,6 +68,8 @@ export const listResources = defineOperation({
       const paging = pagingOf(kind);
       const where = and(
         readableOf(caller, kind),
+        // Nobody could apply another person's own connection.
+        "memberId" in table ? or(isNull(table.memberId), eq(table.memberId, caller.member.id)) : undefined,
         (state === "active" ? isNull : isNotNull)(table.archivedAt),
         name ? eq(table.name, name) : undefined,
         // One that is uploaded each time has no document.

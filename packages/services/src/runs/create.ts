@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { type NewRun, RemitError, routes, type Run, type RunSpec } from "@remit/contracts";
-import { canonicalJson, createRedactor, freezeHarness, hashJson, saltedHash, tightestBudget } from "@remit/core";
+import { canonicalJson, createRedactor, hashJson, saltedHash, tightestBudget } from "@remit/core";
 import { agents, runs, runSpecs, runTasks } from "@remit/db";
 import { and, isNull } from "drizzle-orm";
 import { requireSecondFactor } from "../access/production.ts";
@@ -11,6 +11,7 @@ import { bind } from "../connections/bind.ts";
 import { openCredential, secretsOf } from "../connections/credential.ts";
 import { freezeDependencies } from "../dependencies/freeze.ts";
 import { refuseIfFull } from "../hosting/storage.ts";
+import { freezeSurface, requireListed } from "../mcp/freeze.ts";
 import { holdMembership } from "../members/locks.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { capsOn, refuseIfReached } from "../spending/standing.ts";
@@ -52,6 +53,7 @@ export async function startRun(context: Context, request: NewRun, { rerunOf, con
   const { connections: fetching, ...origin } = await freezeOrigin(context, teamId, request, { inherited, own: git });
   const used = [model, ...servers, ...registries, ...fetching];
   const [, ...connections] = used.map((row) => bind(row, user));
+  requireListed(servers);
   const production = document.production === true || [usualModel, ...used].some((row) => row.production);
   if (production) requireSecondFactor(caller, `Starting the production agent ${agent.name}`);
   await holdMembership(context);
@@ -76,7 +78,7 @@ export async function startRun(context: Context, request: NewRun, { rerunOf, con
     team_id: teamId,
     initiator: caller.actor,
     agent: { id: agent.id, name: agent.name, version: agent.version, instructions },
-    ...freezeHarness(document, model),
+    ...freezeSurface(document, model, servers),
     model: freezeModel(document.model, model, budget.cost_nano_usd !== null || caps.length > 0),
     ...(connections.length > 0 && { connections }),
     ...(request.connections?.length && { requested_connections: request.connections }),

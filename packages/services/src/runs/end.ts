@@ -3,6 +3,7 @@ import { capText, isFinished, statusFor } from "@remit/core";
 import { askedHosts, exchanges, toolCalls } from "@remit/db";
 import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import { withdrawApprovals } from "../approvals/close.ts";
+import { settleOpenCalls } from "../broker/settle.ts";
 import { dropExchange } from "../exchanges/drop.ts";
 import type { Work } from "../operation/transact.ts";
 import { type RunRow, updateRun, usageOf, workedMs } from "./rows.ts";
@@ -29,6 +30,7 @@ export async function finish(work: Work, run: RunRow, reported: Outcome): Promis
   for (const exchange of await db.select().from(exchanges).where(open)) {
     await dropExchange(work, run, exchange, "The run ended before the model had replied.");
   }
+  await settleOpenCalls(work, run);
   await db
     .update(exchanges)
     .set({ sealedReply: null })

@@ -65,6 +65,7 @@ export const CATEGORIES: Record<OrgEvent["type"], TrailCategory> = {
   "connection.saved": "change",
   "connection.tested": "change",
   "connection.authorised": "change",
+  "connection.authorisation_lost": "change",
   "connection.revoked": "change",
   "connection.reinstated": "change",
   "connection.tools_changed": "change",

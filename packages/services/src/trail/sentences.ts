@@ -122,6 +122,7 @@ const SENTENCES: Sentences = {
     `Saved the ${p.personal ? "personal " : ""}connection ${p.name} to ${p.base_url}${p.secret_changed ? ", with a new secret" : ""}`,
   "connection.tested": (p) => `Tested the connection ${p.name}, which ${p.ok ? "worked" : "failed"}`,
   "connection.authorised": (p) => `Authorised the connection ${p.name} at ${p.issuer}`,
+  "connection.authorisation_lost": (p) => `Found that the authorisation of the connection ${p.name} had ended`,
   "connection.revoked": (p) => `Revoked the connection ${p.name}`,
   "connection.reinstated": (p) => `Reinstated the connection ${p.name}`,
   "connection.tools_changed": (p) => `Found that the server of the connection ${p.name} has changed its tools`,

@@ -1,9 +1,9 @@
 import { generateKeyPairSync, randomBytes, sign } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { text } from "node:stream/consumers";
 import Provider, { type ClientAuthMethod, type Configuration } from "oidc-provider";
+import { browse, interact } from "./interaction.ts";
 import { memoryAdapter } from "./memory.ts";
 
 type Claims = Record<string, unknown>;
@@ -36,35 +36,6 @@ export interface IdentityProvider {
 }
 
 const CLAIMS = "email email_verified name groups roles preferred_username oid hd hasgroups _claim_names _claim_sources";
-const PAGE = `<!doctype html><html lang="en"><title>Identity provider</title>
-<form method="post"><label>Login <input name="login"></label> <button>Sign in</button></form>`;
-
-async function interact(provider: Provider, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  if (request.method === "GET") return void response.writeHead(200, { "content-type": "text/html" }).end(PAGE);
-  const accountId = new URLSearchParams(await text(request)).get("login") ?? "";
-  const { params } = await provider.interactionDetails(request, response);
-  const grant = new provider.Grant({ accountId, clientId: String(params.client_id) });
-  grant.addOIDCScope(String(params.scope));
-  const result = accountId
-    ? { login: { accountId }, consent: { grantId: await grant.save() } }
-    : { error: "access_denied" };
-  await provider.interactionFinished(request, response, result);
-}
-
-async function browse(origin: string, location: string, login: string): Promise<string> {
-  const jar = new Map<string, string>();
-  let url = new URL(location);
-  while (url.origin === origin) {
-    const form = url.pathname.startsWith("/interaction/") && { method: "POST", body: new URLSearchParams({ login }) };
-    const reply = await fetch(url, { redirect: "manual", headers: { cookie: [...jar.values()].join("; ") }, ...form });
-    for (const [pair = ""] of reply.headers.getSetCookie().map((cookie) => cookie.split(";")))
-      jar.set(pair.split("=")[0] ?? "", pair);
-    const next = reply.headers.get("location");
-    if (!next) throw new Error(`The provider answered ${reply.status}: ${await reply.text()}`);
-    url = new URL(next, url);
-  }
-  return url.href;
-}
 
 export async function startIdentityProvider(options: ProviderOptions): Promise<IdentityProvider> {
   const server = createServer().listen(0, "127.0.0.1");

@@ -19,8 +19,8 @@ export function stubsIn(messages: readonly Message[]): StubbedHistory {
     },
     answers: (block) => (block.type === "tool_result" ? block.tool_use_id : undefined),
     putCall: (block, { tool, input }) => Object.assign(block, { name: tool, input }),
-    putDenial: (block, denial) =>
-      Object.assign(block, { content: denial + harnessNotes(block.content), is_error: true }),
+    putAnswer: (block, { text, isError }) =>
+      Object.assign(block, { content: text + harnessNotes(block.content), is_error: isError }),
   });
 }
 

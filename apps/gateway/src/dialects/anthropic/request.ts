@@ -1,4 +1,5 @@
 import type { RunSpec } from "@remit/contracts";
+import { addTools } from "../added-tools.ts";
 import { readBody } from "../allow-list.ts";
 import type { CheckedRequest, Incoming } from "../dialect.ts";
 import { agentId } from "../json.ts";
@@ -10,9 +11,10 @@ const USUAL_VERSION = "2023-06-01";
 
 export function checkRequest(
   { url, headers, body: bytes }: Incoming,
-  { model }: RunSpec,
+  spec: RunSpec,
   extra: readonly string[],
 ): CheckedRequest {
+  const { model } = spec;
   const version = String(headers["anthropic-version"] ?? USUAL_VERSION);
   const betas = String(headers["anthropic-beta"] ?? "");
   const allow = allowing(extra);
@@ -20,6 +22,7 @@ export function checkRequest(
   allow.header("beta", betas);
   const body = readBody(bytes, model.name);
   checkBody(allow, body);
+  addTools(body, spec, ({ name, description, input_schema }) => ({ name, description, input_schema }));
 
   return {
     ...stubsIn(body.messages),

@@ -17,7 +17,7 @@ export function stubsIn(items: readonly Item[]): StubbedHistory {
       const name = tool.startsWith(qualifier(item)) ? tool.slice(qualifier(item).length) : tool;
       Object.assign(item, { name }, withInput(item as CallItem, input));
     },
-    putDenial: (item, output) => Object.assign(item, { output }),
+    putAnswer: (item, { text }) => Object.assign(item, { output: text }),
   });
 }
 

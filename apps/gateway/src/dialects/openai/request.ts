@@ -1,4 +1,5 @@
 import type { RunSpec } from "@remit/contracts";
+import { addTools } from "../added-tools.ts";
 import { readBody } from "../allow-list.ts";
 import type { CheckedRequest, Incoming } from "../dialect.ts";
 import { agentId } from "../json.ts";
@@ -9,14 +10,22 @@ import { itemsOf } from "./wire.ts";
 
 export function checkRequest(
   { headers, body: bytes }: Incoming,
-  { model }: RunSpec,
+  spec: RunSpec,
   extra: readonly string[],
 ): CheckedRequest {
+  const { model } = spec;
   const betas = String(headers["openai-beta"] ?? "");
   const allow = allowing(extra);
   allow.header("beta", betas);
   const body = readBody(bytes, model.name);
   checkBody(allow, body);
+  addTools(body, spec, ({ name, description, input_schema }) => ({
+    type: "function",
+    name,
+    description,
+    parameters: input_schema,
+    strict: false,
+  }));
   const items = itemsOf(body);
 
   return {

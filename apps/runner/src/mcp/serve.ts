@@ -1,0 +1,62 @@
+import type { Writable } from "node:stream";
+import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Launch, LocalCall } from "@remit/contracts";
+import { sendToGateway } from "../relay/gateway.ts";
+import { type Reply, startServer, type StdioServer } from "./server.ts";
+
+const RETRY_MS = 500;
+
+/** Runs the calls that the gate releases to the sandbox's own MCP servers, for as long as the run lives. */
+export async function serveLocalCalls(launch: Launch, socketPath: string, log: Writable): Promise<void> {
+  const declared = new Map(launch.mcp_servers?.map((server) => [server.name, server]));
+  const running = new Map<string, StdioServer>();
+  /** The gateway offers a call until it has the answer, so only this keeps one from running twice. */
+  const seen = new Set<string>();
+  const unanswered = new Set<string>();
+
+  /** Outlasts a gateway that is away. Null once it refuses. */
+  async function post(path: string, fields: object): Promise<unknown> {
+    const body = Buffer.from(JSON.stringify(fields));
+    const headers = { "x-api-key": launch.run_token, "content-length": String(body.length) };
+    for (;;) {
+      try {
+        const reply = await sendToGateway({ socketPath, method: "POST", path, headers }, body);
+        const [said, status = 500] = [await json(reply), reply.statusCode];
+        if (status < 500 && status !== 429) return status === 200 ? said : null;
+      } catch {
+        // The next gateway is asked the same.
+      }
+      await sleep(RETRY_MS);
+    }
+  }
+
+  /** A server starts with its first call, and so after any setup has installed it. */
+  function run({ server: name, tool, input }: LocalCall): Promise<Reply> {
+    const [known, document] = [running.get(name), declared.get(name)];
+    if (!document) return Promise.resolve({ outcome: "not_sent", error: `There is no server ${name}.` });
+    const server = known && !known.hasEnded() ? known : startServer(document, log);
+    running.set(name, server);
+    return server.call(tool, input);
+  }
+
+  async function answer(call: LocalCall): Promise<void> {
+    const { id } = call;
+    seen.add(id);
+    unanswered.add(id);
+    try {
+      await post("/remit/mcp/answer", { id, ...(await run(call)) });
+    } catch (error) {
+      await post("/remit/mcp/answer", { id, outcome: "unknown", error: String(error) });
+    }
+    unanswered.delete(id);
+  }
+
+  while (declared.size > 0) {
+    const offer = (await post("/remit/mcp/calls", { begun: [...unanswered] })) as { calls: LocalCall[] } | null;
+    if (!offer) return;
+    const fresh = offer.calls.filter(({ id }) => !seen.has(id));
+    for (const call of fresh) void answer(call);
+    if (fresh.length < offer.calls.length) await sleep(RETRY_MS);
+  }
+}

@@ -1,0 +1,61 @@
+import {
+  type AgentDocument,
+  type LocalServer,
+  type OfferedTool,
+  RemitError,
+  type ToolDefinition,
+} from "@remit/contracts";
+import { nameMatcher } from "../policy/glob.ts";
+import { offeredSchema, offerTools } from "./offer.ts";
+
+/** With a harness's own, this stays within what the providers take. */
+const MAX_TOOLS = 100;
+
+export interface ListedServer {
+  name: string;
+  /** Left out for one in the sandbox. */
+  connection_id?: string;
+  tools: readonly OfferedTool[];
+}
+
+const refusal = ({ name }: AgentDocument, message: string): RemitError =>
+  new RemitError("invalid_document", `Agent ${name}: ${message}`);
+
+function localServers(agent: AgentDocument): ListedServer[] {
+  return (agent.mcp_servers ?? []).map(({ name, tools: declared }) => {
+    const tools = offerTools(name, declared);
+    const faulty = tools.find(({ problem }) => problem);
+    if (faulty) throw refusal(agent, `in the tool ${faulty.name} of ${name}, ${faulty.problem}.`);
+    return { name, tools };
+  });
+}
+
+/** The MCP servers' part of a RunSpec. Throws if a run could not be given it. */
+export function freezeServers(
+  agent: AgentDocument,
+  remote: readonly ListedServer[],
+): { tools: ToolDefinition[]; mcp_servers: LocalServer[] } {
+  const servers = [...remote, ...localServers(agent)];
+  const twice = servers.find(({ name }, at) => servers.findIndex((other) => other.name === name) < at);
+  if (twice) throw refusal(agent, `two of its MCP servers are called ${twice.name}. Rename one.`);
+
+  const wanted = (agent.only_tools ?? ["*"]).map(nameMatcher);
+  const chosen = servers.flatMap((server) =>
+    server.tools
+      .filter(({ problem, offered_as }) => !problem && wanted.some((matches) => matches(offered_as)))
+      .map((tool) => ({ server, tool })),
+  );
+  if (chosen.length > MAX_TOOLS) {
+    const fix = "Name those that it needs under `only_tools`.";
+    throw refusal(agent, `its MCP servers have ${chosen.length} tools, and a run takes ${MAX_TOOLS}. ${fix}`);
+  }
+  return {
+    tools: chosen.map(({ server: { name, connection_id }, tool }) => ({
+      name: tool.offered_as,
+      description: tool.description,
+      input_schema: offeredSchema(tool.input_schema),
+      mcp: { server: name, tool: tool.name, ...(connection_id && { connection_id }) },
+    })),
+    mcp_servers: (agent.mcp_servers ?? []).map(({ tools: _declared, ...server }) => server),
+  };
+}

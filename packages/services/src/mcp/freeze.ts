@@ -1,0 +1,27 @@
+import { type AgentDocument, RemitError, type RunSpec } from "@remit/contracts";
+import { freezeHarness, freezeServers } from "@remit/core";
+import type { ConnectionRow } from "../connections/read.ts";
+import { allowance } from "../operation/allowance.ts";
+
+export function requireListed(servers: readonly ConnectionRow[]): void {
+  const name = servers.find(({ tools }) => tools === null)?.name;
+  if (!name) return;
+  throw new RemitError(
+    "conflict",
+    `The tools of ${name} have not been listed. Run \`remit connections test ${name}\`.`,
+  );
+}
+
+/** A run's harness with its whole surface: its own tools, and those of its MCP servers that have been accepted. */
+export function freezeSurface(
+  agent: AgentDocument,
+  model: ConnectionRow,
+  servers: readonly ConnectionRow[],
+): Pick<RunSpec, "harness" | "custom" | "tools" | "mcp_servers"> {
+  const remote = servers.map(({ id, name, tools }) => ({ name, connection_id: id, tools: tools?.tools ?? [] }));
+  const checking = allowance("Checking the agent's tools", "Give their schemas fewer patterns.");
+  const [harness, { tools, mcp_servers }] = checking(
+    () => [freezeHarness(agent, model), freezeServers(agent, remote)] as const,
+  );
+  return { ...harness, tools: [...harness.tools, ...tools], ...(mcp_servers.length > 0 && { mcp_servers }) };
+}
