@@ -6,6 +6,7 @@ import { Interrupted } from "../../apps/cli/bootstrap/run.js";
 import { ensureDashboard } from "../../apps/cli/src/local/dashboard.ts";
 import { ensureServerPrograms } from "../../apps/cli/src/local/needs.ts";
 import { ensureChromium } from "../testing/chromium.ts";
+import { ensurePython } from "../testing/python.ts";
 import { type Tally, tallyPlaywright, tallyVitest } from "../testing/tally.ts";
 import { runTool, taskArguments } from "../tool.ts";
 
@@ -35,6 +36,7 @@ async function runPlaywright(report: string): Promise<Tally> {
 }
 
 await ensureServerPrograms({ postgres: true, redis: true });
+await ensurePython();
 await ensureDashboard();
 
 const reports = mkdtempSync(join(tmpdir(), "remit-reports-"));
