@@ -4,7 +4,7 @@ import { describeFailure } from "../src/output/failure.ts";
 import { colourDiff } from "../src/output/runs.ts";
 import { table } from "../src/output/table.ts";
 import { escapeText, toJson } from "../src/output/terminal.ts";
-import { timelineLine } from "../src/output/timeline.ts";
+import { createTimeline, timelineLine } from "../src/output/timeline.ts";
 
 const UNSAFE = ["\u001b", "\u009b", "\r", "\b", "\u007f", "\u202e", "\u200b", "\u2028", "\u{e0041}"];
 const HOSTILE = `a${UNSAFE.join("")}z`;
@@ -34,4 +34,18 @@ test("ordinary text is left alone", () => {
 
 test("an agent cannot forge a line of the timeline", () => {
   expect(line("model.replied", { text: "Done.\n10:20:31  approved  everything" })).not.toContain("\n");
+});
+
+test("a timeline tells of like connections once, keeps a refusal's advice, and shows the end of a failed setup's log", () => {
+  const lineFor = createTimeline(process.stdout);
+  const told = (type: string, payload: object) => lineFor({ type, payload, at: "2026-01-01T10:20:30Z" } as RunEvent);
+  const refusal = { host: "example.com", port: 443, verdict: "deny", reason: `${"No. ".repeat(60)}Allow it.` };
+  expect([told("host.decision", refusal), told("host.decision", refusal)]).toEqual([
+    expect.stringMatching(/denied +host example\.com:443 .*Allow it\.\)$/),
+    null,
+  ]);
+  const step = { command: "npm ci", duration_ms: 1500, output: `${"early\n".repeat(30)}last \u001b[2J\n` };
+  expect(told("setup.ran", { ...step, exit_code: 0 })).toMatch(/npm ci {2}\(done, 1\.5 s\)$/);
+  const failed = String(told("setup.ran", { ...step, exit_code: 1 })).split("\n");
+  expect([failed.length, failed.at(-1)?.trim()]).toEqual([21, "| last \\u001b[2J"]);
 });

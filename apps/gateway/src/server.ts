@@ -6,6 +6,8 @@ import { createEgress } from "@remit/egress";
 import { listenPath } from "@remit/sandbox";
 import { egressOptions, type Platform, sandboxOptions } from "@remit/services";
 import { createHandler } from "./facade/handler.ts";
+import { createProxy } from "./proxy/proxy.ts";
+import { PROXY_LIMITS } from "./proxy/traffic.ts";
 
 /** A gateway that was killed leaves its socket behind. */
 async function clearStaleSocket(path: string): Promise<void> {
@@ -20,14 +22,19 @@ async function clearStaleSocket(path: string): Promise<void> {
 }
 
 /** Listens on the one socket that sandboxes can reach. */
-export async function startGateway(platform: Platform): Promise<{ stop(): Promise<void> }> {
+export async function startGateway(platform: Platform, limits = PROXY_LIMITS): Promise<{ stop(): Promise<void> }> {
   const egress = createEgress(egressOptions(platform.settings));
   const handle = createHandler(platform, egress);
+  const proxy = createProxy(platform, egress, limits);
   const inFlight = new Set<Promise<void>>();
-  const server = createServer((request, response) => {
-    const handled = handle(request, response).finally(() => inFlight.delete(handled));
+  const track = (work: Promise<void>): void => {
+    const handled = work.finally(() => inFlight.delete(handled));
     inFlight.add(handled);
-  });
+  };
+  // A request to a proxy gives a whole address, and one to the facade only a path.
+  const server = createServer((request, response) =>
+    track((request.url?.startsWith("/") ? handle : proxy.request)(request, response)),
+  ).on("connect", (request, socket, early) => track(proxy.tunnel(request, socket, early)));
 
   const { socketDir } = sandboxOptions(platform.settings);
   await mkdir(socketDir, { recursive: true, mode: 0o700 });
@@ -41,6 +48,7 @@ export async function startGateway(platform: Platform): Promise<{ stop(): Promis
     async stop() {
       // Each relay keeps its harness waiting, and sends its request again to the next gateway.
       server.close().closeAllConnections();
+      await proxy.close();
       await Promise.all(inFlight);
       await egress.close();
       socket.release();

@@ -71,3 +71,30 @@ test("words, failures and the ending have rows, and a silent reply has none", ()
 test("a result whose call is outside the window, and an unknown event, are passed over", () => {
   expect(fold(["tool.result", { call_id: "earlier" }], ["run.future", {}])).toEqual([]);
 });
+
+test("connections that were decided alike share a row until the next call, and keep their failures", () => {
+  const decided = (id: string, host: string): [string, object] => ["host.decision", { id, host, port: 443 }];
+  const rows = fold(
+    decided("1", "a.example.com"),
+    decided("2", "b.example.com"),
+    decided("3", "a.example.com"),
+    ["tool.decision", { call_id: "a", verdict: "allow" }],
+    decided("4", "a.example.com"),
+    ["host.failed", { decision_id: "3", message: "It could not be reached." }],
+  );
+  expect(rows).toMatchObject([
+    { kind: "host", connections: [{ seq: 1 }, { seq: 3, failure: "It could not be reached." }] },
+    { kind: "host", connections: [{ seq: 2 }] },
+    { kind: "call" },
+    { kind: "host", connections: [{ seq: 5 }] },
+  ]);
+});
+
+test("a brokered call's sending folds into its row, which tells of an unknown outcome", () => {
+  const rows = fold(
+    ["tool.decision", { call_id: "a", verdict: "allow", facts: {} }],
+    ["tool.sent", { call_id: "a", server: "tickets" }],
+    ["tool.result", { call_id: "a", reported_by: "broker", outcome: "unknown" }],
+  );
+  expect([rows, remarkOn(rows[0] as CallRow)]).toMatchObject([[{ sentTo: "tickets" }], "outcome unknown"]);
+});

@@ -3,6 +3,8 @@ import type { Outcome, OutcomeCode } from "@remit/contracts";
 import { SandboxError, type SandboxExit } from "@remit/sandbox";
 import { authoriseLaunch, type Lease } from "@remit/services";
 import { sandboxId, type WorkerContext } from "./context.ts";
+import { networkFor } from "./dependencies/network.ts";
+import { type PlannedSetup, planSetup } from "./dependencies/setup.ts";
 import { fetchRunSource, SourceError } from "./source/index.ts";
 
 export interface AgentEnd {
@@ -13,6 +15,7 @@ export interface AgentEnd {
 
 const CODES: Record<Exclude<SandboxExit["cause"], "stopped">, OutcomeCode> = {
   finished: "completed",
+  setup_failed: "setup_failed",
   harness_failed: "harness_failed",
   memory_limit: "sandbox_limit",
 };
@@ -30,23 +33,26 @@ function explain({ platform }: WorkerContext, { spec }: Lease, error: unknown): 
   };
 }
 
-/** Fetches the source, then runs the agent in a sandbox until it ends or `stop` fires. The sandbox is left to be collected. */
+/** Fetches the source, then runs setup and the agent in a sandbox until it ends or `stop` fires. The sandbox is left to be collected. */
 export async function runAgent(context: WorkerContext, lease: Lease, stop: AbortSignal): Promise<AgentEnd> {
   const { platform, provider } = context;
   let token: string | undefined;
+  let setup: PlannedSetup | undefined;
   try {
     await context.requireSandbox();
     const source = await fetchRunSource(context, lease, stop);
     const launch = await authoriseLaunch(lease, source.commit, provider.name);
     if (!launch) return { outcome: SHUT_DOWN };
     token = launch.run_token;
+    setup = await planSetup(lease, { source, token, onToken: (next) => (token = next) }, stop);
     const earlierWork = lease.spec.continues?.diff_sha256;
     const sandbox = await provider.start({
       id: sandboxId(lease.spec),
       source,
       patch: earlierWork ? platform.blobs.path(lease.tenant, earlierWork) : undefined,
       readOnlyWorkspace: lease.spec.tier === "untrusted",
-      launch,
+      setup,
+      launch: { ...launch, network: await networkFor(platform.settings, lease.spec) },
       limits: platform.settings.sandboxLimits,
     });
     const listener = addAbortListener(stop, () => void sandbox.stop());
@@ -55,5 +61,7 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
     return { outcome: cause === "stopped" ? SHUT_DOWN : { code: CODES[cause], message }, token };
   } catch (error) {
     return { outcome: stop.aborted ? SHUT_DOWN : explain(context, lease, error), token };
+  } finally {
+    await setup?.release();
   }
 }

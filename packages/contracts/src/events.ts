@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ApprovalOutcome, GrantRequest } from "./approvals.ts";
 import { ArtifactKind, StoredArtifact } from "./artifacts.ts";
+import { DEPENDENCY_PAYLOADS } from "./dependencies.ts";
 import { ApprovalTerms, CommandGrant, GateDecision, GateFacts } from "./gate.ts";
 import { CallOutcome } from "./mcp.ts";
 import { ORG_PAYLOADS } from "./org-events.ts";
@@ -25,6 +26,7 @@ export const RUN_PAYLOADS = {
   "run.started": z.object({ sandbox: z.string() }),
   "run.stop_requested": Outcome,
   "run.finished": Outcome.extend({ status: FinalStatus, usage: RunUsage }),
+  ...DEPENDENCY_PAYLOADS,
   "model.replied": Metered.extend({ text: z.string(), stop_reason: z.string().nullable() }),
   "model.failed": Metered.extend({ status: z.int().nullable(), message: z.string() }),
   "model.refused": z.object({ message: z.string() }),

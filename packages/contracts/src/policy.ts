@@ -83,5 +83,7 @@ export const FrozenPolicy = z.object({
   source: z.string(),
   /** For each rule, the line of `source` on which it starts. */
   rule_lines: z.array(z.int()),
+  /** It was the organisation's baseline. */
+  baseline: z.literal(true).optional(),
 });
 export type FrozenPolicy = z.infer<typeof FrozenPolicy>;

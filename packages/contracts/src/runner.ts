@@ -2,6 +2,22 @@ import type { Harness } from "./harness.ts";
 import type { LocalServer } from "./mcp.ts";
 import type { RunSpec } from "./run-spec.ts";
 
+/** How programs in a sandbox reach the gateway's proxy. None of it is a credential. */
+export interface SandboxNetwork {
+  registries: { ecosystem: "npm" | "pypi"; url: string; scopes: string[] }[];
+  /** As PEM: the authorities to trust besides the public ones. */
+  authorities: string[];
+  /** With this the relay answers for the registries' hosts. Nothing outside this sandbox trusts it. */
+  certificate?: { key: string; cert: string } | undefined;
+  /** The run names a loopback host, so a port that nothing in the sandbox listens on is asked of the gateway. */
+  loopback: boolean;
+}
+
+/** What the runner is told when it is to run one of an agent's setup commands. Its token opens no model. */
+export interface SetupLaunch extends Pick<Launch, "run_token" | "network"> {
+  setup_command: string;
+}
+
 /** What the runner is told when its sandbox starts. The run token is the only secret in it. */
 export interface Launch {
   harness: Harness;
@@ -16,6 +32,7 @@ export interface Launch {
   tools: string[];
   /** The MCP servers to start in the sandbox. */
   mcp_servers?: LocalServer[] | undefined;
+  network?: SandboxNetwork | undefined;
   /** Sized from the budget; null leaves the harness's own limit. */
   max_output_tokens: number | null;
   /** Always below `max_output_tokens`; 0 turns thinking off, and null leaves the harness's own. */

@@ -76,6 +76,8 @@ export const Verification = z.object({
   events: z.int(),
   /** `checked` calls had their verdict derived again. `approved` ones had the votes that their terms ask for. */
   calls: z.object({ total: z.int(), checked: z.int(), not_replayable: z.int(), approved: z.int() }),
+  /** Those that sandboxes asked the gateway for, if any did. `checked` ones were held to the frozen policy again. */
+  connections: z.object({ total: z.int(), checked: z.int() }).optional(),
   /** The first 100. */
   not_replayable: z.array(z.object({ run_id: Id, seq: z.int(), why: Unreplayable })),
   /** A quarantined artifact is `withheld` from the file, so its bytes are not checked. */

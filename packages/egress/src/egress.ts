@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { createSecureContext, type SecureContext } from "node:tls";
 import { trustedAuthorities, withAuthoritiesFile } from "./authorities.ts";
-import { type Network, openSocket } from "./connect.ts";
+import { type Network, openSocket, secureSocket } from "./connect.ts";
 import { type Dial, type Resolve, systemDial, systemResolve } from "./dial.ts";
 import { EgressError } from "./error.ts";
 import { parseOpenings } from "./openings.ts";
@@ -33,8 +33,10 @@ export interface EgressEndpoint {
   /** A name or an address. IPv6 may have its brackets or not. */
   host: string;
   port: number;
-  /** Whether the caller will speak TLS. None is added. */
+  /** Whether the caller will speak TLS. None is added, unless `handshake` asks for it. */
   secure: boolean;
+  /** Gives a socket on which TLS has been set up, with the host's certificate checked. */
+  handshake?: boolean;
   /** Ends the attempt with its reason. It has no hold on a socket that has been returned. */
   signal?: AbortSignal;
 }
@@ -74,10 +76,11 @@ export function createEgress(options: EgressOptions = {}): Egress {
 
   return {
     request: (request) => sendRequest(pool, request),
-    async connect({ signal, ...endpoint }) {
+    async connect({ signal, handshake, ...endpoint }) {
       signal?.throwIfAborted();
       const target = parseEndpoint(endpoint);
-      const socket = await openSocket(network, target, signal);
+      const plain = await openSocket(network, target, signal);
+      const socket = handshake ? await secureSocket(network, plain, target) : plain;
       const cut = (): void => void socket.destroy();
       inFlight.add(cut);
       socket.on("close", () => inFlight.delete(cut)).on("error", cut);

@@ -1,4 +1,4 @@
-import type { HarnessOutcome, Launch } from "@remit/contracts";
+import type { HarnessOutcome, Launch, SetupStep } from "@remit/contracts";
 import type { SandboxSource } from "./source.ts";
 
 export interface SandboxLimits {
@@ -9,6 +9,34 @@ export interface SandboxLimits {
   tempBytes: number;
 }
 
+export type SetupEnd =
+  | { ok: false; message: string }
+  | {
+      ok: true;
+      fromCache: boolean;
+      /** Why no archive was written, though one was asked for. */
+      notSaved: string | null;
+      /** The first of the paths that it left and the diff leaves out, and of the tracked files that were put back. */
+      leftOut: string[];
+      restored: string[];
+    };
+
+/** Commands to run before the harness, with the launch's token. All that they start has ended before `onEnd`. */
+export interface SandboxSetup {
+  commands: string[];
+  /** For all of them together. */
+  timeoutMs: number;
+  /** An archive that an earlier setup saved. If it unpacks, no command is run. */
+  restore?: string | undefined;
+  /** Where to put an archive of what the commands leave. */
+  save?: { path: string; maxBytes: number };
+  onStep(step: SetupStep): Promise<void>;
+  /** Gives the harness's token, or null if it is not to start. */
+  onEnd(end: SetupEnd): Promise<string | null>;
+  /** What people are told of a fault that is not the commands' own. */
+  explain(error: unknown): string;
+}
+
 export interface SandboxSpec {
   /** Up to 80 lower-case letters, digits, dots or dashes. */
   id: string;
@@ -16,12 +44,13 @@ export interface SandboxSpec {
   /** A file with an earlier run's diff against that commit, which the workspace starts with. It is not trusted. */
   patch?: string | undefined;
   readOnlyWorkspace: boolean;
+  setup?: SandboxSetup | undefined;
   launch: Launch;
   limits: SandboxLimits;
 }
 
 export interface SandboxExit extends HarnessOutcome {
-  cause: "finished" | "harness_failed" | "memory_limit" | "stopped";
+  cause: "finished" | "setup_failed" | "harness_failed" | "memory_limit" | "stopped";
 }
 
 export interface RunningSandbox {

@@ -12,6 +12,8 @@ export const MAX_DIFF_BYTES = 32 * 1024 * 1024;
 const NAMES_SHOWN = 10;
 /** Beside the history, if the workspace starts with changes. */
 export const START_PATCH = "start.patch";
+/** Beside the history, if the run had a setup: what that left in the workspace, as patterns for git to ignore. */
+export const LEFT_BY_SETUP = "setup.exclude";
 
 /** Packs the commit's history, and nothing else of the repository, into `folder`. */
 export async function packHistory({ gitDir, commit }: SandboxSpec["source"], folder: string): Promise<void> {
@@ -39,7 +41,7 @@ export async function packHistory({ gitDir, commit }: SandboxSpec["source"], fol
 // Attributes can rewrite content or hide it from a diff. With these, a file holds exactly the bytes of its blob.
 const RAW_ATTRIBUTES = "* -text -ident -filter -working-tree-encoding !eol !diff";
 
-const NEW_REPOSITORY = `
+export const NEW_REPOSITORY = `
   [ \${#1} = 64 ] && format=sha256 || format=sha1
   git init --quiet --template= --initial-branch=main --object-format=$format
   mkdir "$GIT_DIR/info"
@@ -72,6 +74,7 @@ const DIFF = `
 
   ${NEW_REPOSITORY}
   ln -s ${INSIDE.history}/history.pack ${INSIDE.history}/history.idx "$GIT_DIR/objects/pack/"
+  [ ! -f ${INSIDE.history}/${LEFT_BY_SETUP} ] || cp ${INSIDE.history}/${LEFT_BY_SETUP} "$GIT_DIR/info/exclude"
   git read-tree "$1"
   git update-index -q --refresh > /dev/null
 

@@ -7,7 +7,7 @@ import { connect, type Session } from "../client/session.ts";
 import { warnOfCaps } from "../output/caps.ts";
 import { printResult } from "../output/result.ts";
 import { describeRun } from "../output/runs.ts";
-import { timelineLine } from "../output/timeline.ts";
+import { createTimeline } from "../output/timeline.ts";
 import { idArgument, parseCount, parseDollars } from "./arguments.ts";
 
 interface StartOptions {
@@ -44,8 +44,9 @@ function budgetOf({ maxCost, maxTokens, maxToolCalls, maxTime }: StartOptions): 
 
 async function showProgress(session: Session, runId: string): Promise<void> {
   note(`Run ${runId} has started. Ctrl-C stops watching, and leaves it running.`);
+  const lineFor = createTimeline(process.stderr);
   for await (const event of followRun(session.client, runId)) {
-    const line = timelineLine(event, process.stderr);
+    const line = lineFor(event);
     if (line) note(line);
     if (event.type !== "approval.requested") continue;
     const id = event.payload.approval_id;

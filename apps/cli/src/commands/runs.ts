@@ -8,7 +8,7 @@ import { connect } from "../client/session.ts";
 import { printResult, wantsJson } from "../output/result.ts";
 import { colourDiff, describeRun, runTable } from "../output/runs.ts";
 import { escapeLine, escapeText, print } from "../output/terminal.ts";
-import { emptiedLine, timelineLine } from "../output/timeline.ts";
+import { createTimeline, emptiedLine } from "../output/timeline.ts";
 import { idArgument, parseCount } from "./arguments.ts";
 import { addErase } from "./erase.ts";
 import { addContinue } from "./run.ts";
@@ -43,10 +43,11 @@ async function events(id: string, { follow }: { follow?: true }, command: Comman
   const { client } = await connect();
   const source = follow ? followEvents(client, id) : await eventsOf(client, id);
   const all: AnyRunEvent[] = [];
+  const lineFor = createTimeline(process.stdout);
   let erased: boolean | undefined;
   for await (const event of source) {
     const line = hasPayload(event)
-      ? timelineLine(event, process.stdout)
+      ? lineFor(event)
       : emptiedLine(event, (erased ??= await isErased(client, id)), process.stdout);
     if (wantsJson(command)) all.push(event);
     else if (line) print(line);

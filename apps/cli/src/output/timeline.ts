@@ -1,10 +1,12 @@
-import type { CommandGrant, ErasedEvent, RunEvent, Verdict } from "@remit/contracts";
+import type { CommandGrant, ErasedEvent, HostDecision, RunEvent, SetupStep, Verdict } from "@remit/contracts";
+import { endpointLabel } from "@remit/core";
 import { shortTime } from "./runs.ts";
 import { escapeLine, paint, type Style } from "./terminal.ts";
 
 type Line = [label: string, style: Style, text: string];
 
 const WIDTH = 200;
+const LAST_LINES = 20;
 const VERDICTS: Record<Verdict, [label: string, style: Style]> = {
   allow: ["allowed", "green"],
   ask: ["asks", "yellow"],
@@ -18,6 +20,9 @@ export function describeCall(tool: string, input: unknown): string {
   const main = ["command", "cmd", "file_path", "path", "notebook_path", "pattern", "description"].map(
     (key) => values[key],
   );
+  if (tool === "host" && typeof values.host === "string" && typeof values.port === "number") {
+    return `host ${endpointLabel({ host: values.host, port: values.port })}`;
+  }
   const place = typeof values.workdir === "string" ? `(in ${values.workdir}) ` : "";
   return `${tool} ${place}${main.find((value) => typeof value === "string") ?? JSON.stringify(input)}`;
 }
@@ -30,12 +35,36 @@ export function describeGrant({ patterns, uses_left, expires_at }: CommandGrant)
   return `${patterns.map((pattern) => `\`${pattern}\``).join(", ")} (${limits.join(", ")})`;
 }
 
+function hostLine(decision: HostDecision): Line {
+  const { verdict, registry, reason } = decision;
+  const what = `${registry ? `registry ${registry.name} at` : "host"} ${endpointLabel(decision)}`;
+  return [...VERDICTS[verdict], verdict === "allow" ? what : `${what}  (${reason})`];
+}
+
+function commandLine({ command, exit_code, duration_ms }: SetupStep): Line {
+  const how = exit_code === 0 ? "done" : exit_code === null ? "stopped" : `exit code ${exit_code}`;
+  const text = `${escapeLine(command, WIDTH / 2)}  (${how}, ${(duration_ms / 1000).toFixed(1)} s)`;
+  return ["setup", exit_code === 0 ? "dim" : "red", text];
+}
+
 function lineOf({ type, payload }: RunEvent): Line | null {
   switch (type) {
     case "run.source_resolved":
       return ["source", "dim", `commit ${payload.commit}`];
     case "run.started":
       return ["started", "dim", "in a sandbox with no network and no credential"];
+    case "setup.ran":
+      return commandLine(payload);
+    case "setup.finished":
+      return [
+        payload.result === "cached" ? "cached" : "setup",
+        payload.result === "failed" ? "red" : "dim",
+        payload.message,
+      ];
+    case "host.decision":
+      return hostLine(payload);
+    case "host.failed":
+      return ["host", "red", payload.message];
     case "model.replied":
       return payload.text.trim() ? ["agent", "cyan", payload.text.trim()] : null;
     case "model.failed":
@@ -66,9 +95,9 @@ function lineOf({ type, payload }: RunEvent): Line | null {
   }
 }
 
-function drawn(at: string, [label, style, text]: Line, stream: NodeJS.WriteStream): string {
+function drawn(at: string, [label, style, text]: Line, stream: NodeJS.WriteStream, width = WIDTH): string {
   const time = paint("dim", at.slice(11, 19), stream);
-  return `${time}  ${paint(style, label.padEnd(9), stream)} ${escapeLine(text, WIDTH)}`;
+  return `${time}  ${paint(style, label.padEnd(9), stream)} ${escapeLine(text, width)}`;
 }
 
 /** For an event with no payload. `erased` says whether its run's erasure is on record. */
@@ -83,5 +112,23 @@ export function emptiedLine({ at, seq, type }: ErasedEvent, erased: boolean, str
 /** One line for an event that a person would want to see, or null. */
 export function timelineLine(event: RunEvent, stream: NodeJS.WriteStream): string | null {
   const line = lineOf(event);
-  return line && drawn(event.at, line, stream);
+  // A refusal ends with what to allow.
+  return line && drawn(event.at, line, stream, event.type.startsWith("host.") ? 3 * WIDTH : WIDTH);
+}
+
+/** As `timelineLine`, for a run's events in order. It tells of like connections once, and shows why a setup failed. */
+export function createTimeline(stream: NodeJS.WriteStream): (event: RunEvent) => string | null {
+  const told = new Set<string>();
+  return (event) => {
+    if (event.type === "tool.decision" || event.type === "setup.ran") told.clear();
+    if (event.type.startsWith("host.")) {
+      const text = String(lineOf(event));
+      if (told.has(text)) return null;
+      told.add(text);
+    }
+    const line = timelineLine(event, stream);
+    if (event.type !== "setup.ran" || event.payload.exit_code === 0) return line;
+    const last = event.payload.output.split(/\r?\n/).filter(Boolean).slice(-LAST_LINES);
+    return [line, ...last.map((text) => `${" ".repeat(20)}| ${escapeLine(text, 3 * WIDTH)}`)].join("\n");
+  };
 }

@@ -137,6 +137,9 @@ export function describeVerification(result: Verification, runs: RunSummary[]): 
         calls.not_replayable > 0 && `${calls.not_replayable} not replayable`,
         `${calls.approved} approved by people`,
       ),
+      Hosts:
+        result.connections &&
+        `${result.connections.checked} of ${result.connections.total} connections held to the policy again`,
       Artifacts: parts(
         `${artifacts.checked} match their digests`,
         artifacts.withheld > 0 && `${artifacts.withheld} withheld in quarantine`,

@@ -24,8 +24,15 @@ export interface ProcessEnd {
   stderrTail: string;
 }
 
+const added: Record<string, string> = {};
+
+/** Gives these to every program that is started from now on. */
+export function addToEnvironment(variables: Record<string, string>): void {
+  Object.assign(added, variables);
+}
+
 export function inheritedEnvironment(): Record<string, string> {
-  return Object.fromEntries(INHERITED.map((name) => [name, process.env[name] ?? ""]));
+  return { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name] ?? ""])), ...added };
 }
 
 /** A harness may print lines that are not JSON. */

@@ -10,14 +10,14 @@ export interface Relay {
   close(): void;
 }
 
-export async function startRelay(options: RelayOptions): Promise<Relay> {
+export async function startRelay(options: RelayOptions, host = "127.0.0.1"): Promise<Relay> {
   // The harness decides when an idle connection ends, so that it never reuses one that is being closed.
   const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
     serve(request, response, options).catch(() => response.destroy());
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(0, host), "listening");
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: `http://${host}:${(server.address() as AddressInfo).port}`,
     close: () => server.close().closeAllConnections(),
   };
 }

@@ -1,14 +1,15 @@
 import type { Actor } from "@remit/contracts";
-import { formatUsd } from "@remit/core";
+import { endpointLabel, formatUsd } from "@remit/core";
 import { CornerDownRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { summariseCall } from "../lib/call-input.ts";
-import { plural } from "../lib/format.ts";
+import { formatDuration, plural } from "../lib/format.ts";
 import { useAll } from "../lib/queries.ts";
-import { type CallRow, remarkOn, type Row, stateOf } from "../lib/timeline.ts";
+import { type CallRow, type HostRow, remarkOn, type Row, stateOf } from "../lib/timeline.ts";
 import { AgentMarkdown } from "./agent-markdown.tsx";
 import { AgentText } from "./agent-text.tsx";
 import { Badge, StateBadge } from "./badge.tsx";
+import { CommandBadge, HostBadge, SetupBadge } from "./dependency-badges.tsx";
 
 function By({ actor }: { actor: Actor }): ReactNode {
   const members = useAll("listMembers", {}).data;
@@ -28,21 +29,53 @@ function SubAgent(): ReactNode {
   );
 }
 
-function Call({ row }: { row: CallRow }): ReactNode {
-  const { tool, sub_agent } = row.decision;
-  const remarks = [row.result?.is_error && "error", remarkOn(row)].filter(Boolean).join(" · ");
+interface LineProps {
+  lead?: ReactNode;
+  name: string;
+  subject: string;
+  remarks: (string | false | null | undefined)[];
+  badge: ReactNode;
+}
+
+function Line({ lead, name, subject, remarks, badge }: LineProps): ReactNode {
+  const remark = remarks.filter(Boolean).join(" · ");
   return (
     <span className="flex items-center gap-2">
-      {sub_agent !== null && <SubAgent />}
+      {lead}
       <span className="max-w-32 shrink-0 truncate font-medium">
-        <AgentText>{tool}</AgentText>
+        <AgentText>{name}</AgentText>
       </span>
       <code className="min-w-0 flex-1 truncate text-xs">
-        <AgentText>{summariseCall(row.decision)}</AgentText>
+        <AgentText>{subject}</AgentText>
       </code>
-      {remarks && <span className="truncate text-xs text-muted max-sm:max-w-16">{remarks}</span>}
-      <StateBadge state={stateOf(row)} />
+      {remark && <span className="truncate text-xs text-muted max-sm:max-w-16">{remark}</span>}
+      {badge}
     </span>
+  );
+}
+
+function Call({ row }: { row: CallRow }): ReactNode {
+  const { tool, sub_agent } = row.decision;
+  return (
+    <Line
+      lead={sub_agent !== null && <SubAgent />}
+      name={tool}
+      subject={summariseCall(row.decision)}
+      remarks={[row.result?.is_error && "error", remarkOn(row)]}
+      badge={<StateBadge state={stateOf(row)} />}
+    />
+  );
+}
+
+function Host({ row: { decision, connections } }: { row: HostRow }): ReactNode {
+  const failed = connections.filter(({ failure }) => failure !== undefined).length;
+  return (
+    <Line
+      name={decision.registry ? "Registry" : "Host"}
+      subject={decision.registry?.name ?? endpointLabel(decision)}
+      remarks={[failed > 0 && `${failed} failed`, connections.length > 1 && `× ${connections.length}`]}
+      badge={<HostBadge decision={decision} />}
+    />
   );
 }
 
@@ -50,6 +83,23 @@ export function TimelineRow({ row }: { row: Row }): ReactNode {
   switch (row.kind) {
     case "call":
       return <Call row={row} />;
+    case "host":
+      return <Host row={row} />;
+    case "command": {
+      const { command, duration_ms } = row.step;
+      const subject = command.replaceAll("\n", " ⏎ ");
+      const badge = <CommandBadge step={row.step} />;
+      return <Line name="Setup" subject={subject} remarks={[formatDuration(duration_ms)]} badge={badge} />;
+    }
+    case "setup":
+      return (
+        <span className="flex items-center justify-between gap-2">
+          <span className="truncate">
+            <AgentText>{row.result.message}</AgentText>
+          </span>
+          <SetupBadge result={row.result} />
+        </span>
+      );
     case "step":
       return (
         <p className="text-xs/5 text-muted">

@@ -1,4 +1,5 @@
 import type { ActionMapping, JudgedAction } from "@remit/contracts";
+import { endpointLabel } from "@remit/core";
 import { parseCodexPatch } from "./codex-patch.ts";
 import { type DiffLine, replacementLines } from "./diff.ts";
 
@@ -68,6 +69,9 @@ function subjectOf({ tool, input, actions = [] }: Call): string {
   if (tool === "apply_patch" && typeof members.input === "string") {
     const files = parseCodexPatch(members.input).filter(({ kind }) => kind === "file");
     if (files.length > 0) return files.map(({ text }) => short(text)).join(", ");
+  }
+  if (tool === "host" && typeof members.host === "string" && typeof members.port === "number") {
+    return endpointLabel({ host: members.host, port: members.port });
   }
   const filled = (key?: string): boolean =>
     key !== undefined && typeof members[key] === "string" && members[key] !== "";

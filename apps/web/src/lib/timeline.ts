@@ -13,11 +13,33 @@ export interface CallRow extends Placed {
   escalatedTo?: string[];
   /** Its approval also let later commands through. */
   gaveGrant?: boolean;
+  /** The MCP server that Remit sent it to. */
+  sentTo?: string;
   result?: RunPayload<"tool.result">;
 }
 
+/** The connections to one host that were decided alike, with no call between them. */
+export interface HostRow extends Placed {
+  kind: "host";
+  decision: RunPayload<"host.decision">;
+  connections: (Placed & { decision: RunPayload<"host.decision">; failure?: string })[];
+}
+
+export interface CommandRow extends Placed {
+  kind: "command";
+  step: RunPayload<"setup.ran">;
+}
+
+export interface SetupRow extends Placed {
+  kind: "setup";
+  result: RunPayload<"setup.finished">;
+}
+
+/** A row that the inspector has more to say about. */
+export type Inspected = CallRow | HostRow | CommandRow | SetupRow;
+
 export type Row =
-  | CallRow
+  | Inspected
   | (Placed & { kind: "words" | "failure"; text: string; subAgent: string | null })
   | (Placed & { kind: "step"; text: string; actor?: Actor })
   | (Placed & { kind: "ending"; outcome: RunPayload<"run.finished"> });
@@ -34,12 +56,19 @@ export function usedFallback({ decision: { policy_verdict, verdict, facts, grant
   return policy_verdict === "ask" && verdict !== "ask" && facts.autonomous && !grants_used?.length;
 }
 
+const OUTCOME_REMARKS = { not_sent: "not sent", unknown: "outcome unknown", repeated: "repeated" };
+
 /** What a call's state alone does not say about how it came about. */
 export function remarkOn(row: CallRow): string | null {
   if (row.decision.grants_used?.length) return "by a grant";
   if (usedFallback(row)) return "by the fallback";
+  if (row.result?.outcome && row.result.outcome !== "answered") return OUTCOME_REMARKS[row.result.outcome];
   if (row.gaveGrant) return "gave a grant";
   return row.escalatedTo ? "escalated" : null;
+}
+
+export function isInspected(row: Row): row is Inspected {
+  return ["call", "host", "command", "setup"].includes(row.kind);
 }
 
 export function isWaiting(row: Row): row is CallRow {
@@ -62,6 +91,12 @@ function rowOf(event: RunEvent): Row | null {
       return step(`Checked out ${event.payload.commit.slice(0, 10)}`);
     case "run.started":
       return step("Sandbox started");
+    case "setup.started":
+      return step("Setup started");
+    case "setup.ran":
+      return { ...place, kind: "command", step: event.payload };
+    case "setup.finished":
+      return { ...place, kind: "setup", result: event.payload };
     case "run.stop_requested":
       if (event.payload.code === "approval_expired") return step("Told to stop, because an approval expired");
       return step("Told to stop", event.actor);
@@ -90,16 +125,46 @@ function rowOf(event: RunEvent): Row | null {
   }
 }
 
+/** An install makes thousands of connections, so those that are alike share a row. */
+function createHostFolder(rows: Row[]): (event: RunEvent) => void {
+  const open = new Map<string, HostRow>();
+  const connections = new Map<string, HostRow["connections"][number]>();
+  return (event) => {
+    if (event.type === "tool.decision" || event.type === "setup.ran") open.clear();
+    if (event.type === "host.failed") {
+      Object.assign(connections.get(event.payload.decision_id) ?? {}, { failure: event.payload.message });
+    }
+    if (event.type !== "host.decision") return;
+    const { seq, at, payload: decision } = event;
+    const key = JSON.stringify([
+      decision.host,
+      decision.port,
+      decision.phase,
+      decision.registry?.name,
+      decision.reason,
+    ]);
+    const row = open.get(key) ?? { seq, at, kind: "host", decision, connections: [] };
+    if (!open.has(key)) rows.push(row);
+    open.set(key, row);
+    const connection = { seq, at, decision };
+    row.connections.push(connection);
+    connections.set(decision.id, connection);
+  };
+}
+
 /** One row for each tool call, holding its approval and its result, among the rows for all else that happened. */
 export function foldEvents(events: readonly RunEvent[]): Row[] {
   const rows: Row[] = [];
   const calls = new Map<string, CallRow>();
+  const foldHost = createHostFolder(rows);
   for (const event of events) {
+    foldHost(event);
     const row = rowOf(event);
     if (row) rows.push(row);
     if (row?.kind === "call") calls.set(row.decision.call_id, row);
-    const call = "call_id" in event.payload ? calls.get(event.payload.call_id) : undefined;
+    const call = "call_id" in event.payload ? calls.get(event.payload.call_id ?? "") : undefined;
     if (!call) continue;
+    if (event.type === "tool.sent") call.sentTo = event.payload.server;
     if (event.type === "tool.result") call.result = event.payload;
     if (event.type === "approval.requested") call.approval = { id: event.payload.approval_id, status: "pending" };
     if (event.type === "approval.escalated") call.escalatedTo = [...(call.escalatedTo ?? []), ...event.payload.to];

@@ -48,6 +48,8 @@ export interface ShellAction extends Base {
 
 export interface NamedAction extends Base {
   kind: "tool" | "host" | "publish";
+  /** It would open a connection through the gateway, which no policy's default does. */
+  opens?: boolean;
 }
 
 export interface UnknownAction extends Base {

@@ -72,7 +72,8 @@ function grep(input: unknown): Action[] {
 }
 
 function host(input: unknown): Action[] {
-  return [{ kind: "host", target: required(input, "host").toLowerCase().replace(/\.$/, ""), span: null }];
+  const target = required(input, "host").toLowerCase().replace(/\.$/, "");
+  return [{ kind: "host", target, span: null, opens: member(input, "port") !== undefined }];
 }
 
 const MAPPINGS = new Map<string, (input: unknown) => Action[]>([

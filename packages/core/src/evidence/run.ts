@@ -5,6 +5,7 @@ import { Chain, cutOff } from "./chain.ts";
 import { checkAside, commitsTo, hashesTo, payloadOf } from "./event.ts";
 import { Flaw, flawIn } from "./flaw.ts";
 import type { Proved, RecordOf } from "./format.ts";
+import { Hosts } from "./hosts.ts";
 import type { Checking, Section } from "./section.ts";
 import { Teller } from "./teller.ts";
 
@@ -21,6 +22,7 @@ export class RunSection implements Section {
   /** How many events an erasure covers. */
   #erased = 0;
   #calls: Calls | undefined;
+  #hosts: Hosts | undefined;
   #teller: Teller | undefined;
   #artifact: ArtifactCheck | undefined;
 
@@ -49,6 +51,11 @@ export class RunSection implements Section {
     if (!sealed) result.runs.unfinished++;
     if (this.#erased > 0) result.runs.erased++;
     result.calls.approved += this.#calls?.approved ?? 0;
+    if (this.#hosts?.counts.total) {
+      const counts = (result.connections ??= { total: 0, checked: 0 });
+      counts.total += this.#hosts.counts.total;
+      counts.checked += this.#hosts.counts.checked;
+    }
     if (this.#teller) onRun?.(this.#teller.end());
   }
 
@@ -73,6 +80,7 @@ export class RunSection implements Section {
 
     if (event.type === "tool.decision") this.#decision(event);
     else if (this.#erased === 0) this.#calls?.follow(event);
+    if (this.#erased === 0) this.#hosts?.follow(event);
     if (event.type === "artifact.stored") {
       if (this.#erased > 0) result.artifacts.erased++;
       else this.#artifact = new ArtifactCheck(event, this.#released.has(event.seq));
@@ -108,6 +116,7 @@ export class RunSection implements Section {
     }
     checking.lastStart = first.position;
     this.#calls = new Calls(spec);
+    this.#hosts = new Hosts(spec);
     if (checking.onRun) this.#teller = new Teller(this.#run, spec);
     for (const aside of this.#asides) this.#teller?.aside(aside);
   }

@@ -36,6 +36,18 @@ function emptyTable(): PatternTable {
   return { read: [], write: [], shell: new Map(), tool: [], host: [], publish: [] };
 }
 
+function namePatterns(text: string): NamePattern[] {
+  return alternativesOf(text).map((one) => ({ text: one, matches: nameMatcher(one) }));
+}
+
+/** Throws a PatternError when the text is not a pattern for hosts. */
+export function hostPatterns(text: string): NamePattern[] {
+  if (/[/\s]|^[^:]*:\d+$/.test(text)) {
+    throw new PatternError("is not a host; give the name alone, such as packages.example.com");
+  }
+  return namePatterns(text.toLowerCase().replace(/\.$/, ""));
+}
+
 function addPattern(table: PatternTable, kind: keyof Matcher, text: string, rule: CompiledRule): void {
   if (kind === "shell") {
     const pattern = compileShellPattern(text, rule.verdict === "allow");
@@ -46,12 +58,7 @@ function addPattern(table: PatternTable, kind: keyof Matcher, text: string, rule
   } else if (kind === "read" || kind === "write") {
     table[kind].push(...compilePathPattern(text).map((pattern) => ({ pattern, rule })));
   } else {
-    if (kind === "host" && /[/\s]|^[^:]*:\d+$/.test(text)) {
-      throw new PatternError("is not a host; give the name alone, such as packages.example.com");
-    }
-    for (const one of alternativesOf(kind === "host" ? text.toLowerCase().replace(/\.$/, "") : text)) {
-      table[kind].push({ pattern: { text: one, matches: nameMatcher(one) }, rule });
-    }
+    table[kind].push(...(kind === "host" ? hostPatterns : namePatterns)(text).map((pattern) => ({ pattern, rule })));
   }
 }
 

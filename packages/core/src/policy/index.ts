@@ -1,3 +1,5 @@
+export { hostPatterns } from "./compile.ts";
+export { compilePathPattern, PatternError, segmentsOf } from "./glob.ts";
 export { freezePolicy, type PolicyTestResult, runPolicyTests } from "./frozen.ts";
 export { assessCall, ENGINE_VERSION, judgeCall, type Judgement } from "./judge.ts";
 export { STARTER_POLICIES } from "./starters.ts";

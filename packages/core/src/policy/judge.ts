@@ -3,7 +3,7 @@ import type { Action } from "../actions/action.ts";
 import { actionsOf, type Call } from "../actions/tools.ts";
 import { type CompiledRule, compilePolicy } from "./compile.ts";
 import { matchRules, matchToolName } from "./match.ts";
-import { type Ruling, rulingsOf, strictest } from "./ruling.ts";
+import { type Ruling, rulingsOf, strictest, unnamedRuling } from "./ruling.ts";
 import { strictestTerms } from "./terms.ts";
 
 /**
@@ -26,7 +26,10 @@ export interface Assessment extends Judgement {
   asks: Ask[];
 }
 
-type Facts = Partial<Pick<GateFacts, "tier" | "tainted" | "autonomous">>;
+type Facts = Partial<Pick<GateFacts, "tier" | "tainted" | "autonomous">> & {
+  /** Something other than a rule names the host: the agent's setup, or a registry's connection. */
+  vouched?: boolean;
+};
 
 function settled(verdict: Verdict, reason: string): Assessment {
   return { verdict, reason, rule: null, actions: [], approval: null, asks: [] };
@@ -73,6 +76,8 @@ export function judgeActions(
       const optional = action === byName || action.kind === "mention";
       return optional && matches.length === 0 ? [] : rulingsOf(policy, action, matches, holds, optional);
     });
+    const needsRule = action.kind === "host" && action.opens && !facts.vouched;
+    if (needsRule && !rulings.some(({ rule }) => rule)) rulings.unshift(unnamedRuling(action));
     const result = toJudged(action, rulings);
     if (!result) continue;
     judged.set(`${result.kind} ${result.verdict} ${result.span?.[0]} ${result.target}`, result);

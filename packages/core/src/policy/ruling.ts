@@ -42,6 +42,12 @@ function sentence(action: Action, verdict: Verdict, why?: string): string {
   return why ? `${lead}: ${why}${/[.!?]$/.test(why) ? "" : "."}` : `${lead}.`;
 }
 
+/** For a connection that only defaults have spoken of. */
+export function unnamedRuling(action: Action): Ruling {
+  const reason = sentence(action, "deny", "no rule names this host");
+  return { verdict: "deny", rule: null, reason, doubtful: false, approvals: {}, source: "" };
+}
+
 /** Every ruling that one policy gives an action. It is empty only for an action that counts just when a rule matches. */
 export function rulingsOf(
   policy: FrozenPolicy,

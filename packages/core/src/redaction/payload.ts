@@ -48,6 +48,13 @@ export function redactRunPayload(redactor: Redactor, { type, payload }: RunEntry
     const { path, ...rest } = payload;
     return { ...redact(rest), ...(path !== undefined && { path }) } as Redacted<object>;
   }
+  if (type === "host.decision") {
+    // The verifier compares both. A method is one of HTTP's, and an exact host is one in which nothing was found.
+    const { host, host_exact, registry } = payload;
+    const redacted = redact(payload) as typeof payload;
+    if (redacted.registry && registry) redacted.registry.method = registry.method;
+    return { ...redacted, ...(host_exact && { host }) } as object as Redacted<object>;
+  }
   if (type !== "tool.decision") return redact(payload) as Redacted<object>;
   const { tool, input, ...rest } = payload;
   // Past these stages the name is one of the RunSpec's. Before them it is whatever the model said.

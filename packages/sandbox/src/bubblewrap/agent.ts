@@ -1,17 +1,15 @@
-import { realpathSync } from "node:fs";
-import { join } from "node:path";
-import { INSIDE, RUNNER_COMMAND } from "../layout.ts";
-import { createLogWriter } from "../log.ts";
-import { MAX_REPORT_BYTES, parseReport, storable } from "../outcome.ts";
-import type { RunningSandbox, SandboxExit, SandboxSpec } from "../provider.ts";
+import { addAbortListener } from "node:events";
+import type { Launch } from "@remit/contracts";
+import { parseReport, storable } from "../outcome.ts";
+import type { RunningSandbox, SandboxExit, SandboxSetup, SandboxSpec } from "../provider.ts";
 import { type BoxEnd, describeEnd, startBox } from "./box.ts";
-import { harnessMounts } from "./harnesses.ts";
-import type { Host } from "./host.ts";
-import { type Mount, systemMounts } from "./mounts.ts";
-import { runnerMounts } from "./programs.ts";
+import { runSetup } from "./setup.ts";
+import type { Stage } from "./stage.ts";
 
-function exitOf(end: BoxEnd, { limits }: SandboxSpec): SandboxExit {
-  if (end.killed === "stopped") return { ok: false, cause: "stopped", message: "The sandbox was stopped." };
+const STOPPED: SandboxExit = { ok: false, cause: "stopped", message: "The sandbox was stopped." };
+
+function exitOf(end: BoxEnd, { limits }: Stage): SandboxExit {
+  if (end.killed === "stopped") return STOPPED;
   if (end.killed === "memory") {
     const message = `The sandbox went over its memory limit of ${Math.round(limits.memoryBytes / 1024 ** 2)} MiB.`;
     return { ok: false, cause: "memory_limit", message };
@@ -22,32 +20,37 @@ function exitOf(end: BoxEnd, { limits }: SandboxSpec): SandboxExit {
   return parseReport(end.stdout.toString()) ?? { ok: false, cause: "harness_failed", message };
 }
 
-export function startAgent(host: Host, folder: string, socket: Mount, spec: SandboxSpec): RunningSandbox {
-  const workspace = realpathSync(join(folder, "workspace"));
-  const box = startBox({
-    ...host,
-    folder,
-    role: "agent",
-    mounts: [
-      ...systemMounts(folder),
-      ...runnerMounts(),
-      ...harnessMounts(spec.launch, host.harnessDir),
-      socket,
-      { kind: spec.readOnlyWorkspace ? "read" : "write", source: workspace, target: INSIDE.workspace },
-      { kind: "write", source: realpathSync(join(folder, "output")), target: INSIDE.output },
-    ],
-    limits: spec.limits,
-    workingDirectory: INSIDE.workspace,
-    command: RUNNER_COMMAND,
-    maxOutputBytes: MAX_REPORT_BYTES,
-    onStderr: createLogWriter(folder),
-  });
-  box.stdin.write(`${JSON.stringify(spec.launch)}\n`);
+/** Throws at once, and never rejects. */
+function runHarness(stage: Stage, launch: Launch, stop: AbortSignal): Promise<SandboxExit> {
+  const box = startBox(stage);
+  addAbortListener(stop, () => box.stop());
+  box.stdin.write(`${JSON.stringify(launch)}\n`);
+  return box.ended.then((end) => exitOf(end, stage));
+}
+
+async function runBoth(stage: Stage, spec: SandboxSpec, setup: SandboxSetup, stop: AbortSignal): Promise<SandboxExit> {
+  const end = await runSetup({ stage, spec, setup, stop }).catch((error: unknown) => ({
+    ok: false as const,
+    message: setup.explain(error),
+  }));
+  try {
+    const token = await setup.onEnd(end);
+    if (!end.ok && !stop.aborted) return { ok: false, cause: "setup_failed", message: storable(end.message) };
+    return token && !stop.aborted ? await runHarness(stage, { ...spec.launch, run_token: token }, stop) : STOPPED;
+  } catch (error) {
+    return { ok: false, cause: "setup_failed", message: setup.explain(error) };
+  }
+}
+
+export function startAgent(stage: Stage, spec: SandboxSpec): RunningSandbox {
+  const stop = new AbortController();
+  const { setup, launch } = spec;
+  const exited = setup ? runBoth(stage, spec, setup, stop.signal) : runHarness(stage, launch, stop.signal);
   return {
-    exited: box.ended.then((end) => exitOf(end, spec)),
+    exited,
     stop: async () => {
-      box.stop();
-      await box.ended;
+      stop.abort();
+      await exited;
     },
   };
 }

@@ -9,6 +9,7 @@ import { harnessMounts } from "./harnesses.ts";
 import { type BubblewrapOptions, inspectHost } from "./host.ts";
 import { systemMounts } from "./mounts.ts";
 import { runnerMounts } from "./programs.ts";
+import { toolchainsFor } from "./toolchains.ts";
 
 const PROBE = `git --version; find /tmp; node --version; cat ${INSIDE.runner}/src/main.ts; ${INSIDE.harnesses}/claude --version`;
 
@@ -17,13 +18,14 @@ const NO_CGROUP =
 
 async function probe(options: BubblewrapOptions, folder: string): Promise<string[]> {
   const host = inspectHost(options);
+  const toolchains = toolchainsFor(options.toolchains ?? [], [...options.hide, options.root]).mounts;
   await createFolder(folder);
   try {
     const box = startBox({
       ...host,
       folder,
       role: "probe",
-      mounts: [...systemMounts(folder), ...runnerMounts(), ...harnessMounts({ harness: "claude-code" })],
+      mounts: [...systemMounts(folder), ...toolchains, ...runnerMounts(), ...harnessMounts({ harness: "claude-code" })],
       limits: { memoryBytes: 1024 ** 3, processes: 256, tempBytes: 16 * 1024 ** 2 },
       workingDirectory: "/tmp",
       command: ["/bin/sh", "-ec", PROBE],

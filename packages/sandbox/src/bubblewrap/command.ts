@@ -9,6 +9,7 @@ export interface BoxPlan {
   /** Host folders that stay out of sight even when a mount contains them. */
   hide: string[];
   limits: SandboxLimits;
+  environment?: Partial<typeof ENVIRONMENT>;
   workingDirectory: string;
   command: string[];
 }
@@ -48,7 +49,7 @@ export function boxArguments(plan: BoxPlan): string[] {
     ...mounts.map(({ kind, source, target }) => [MOUNT_FLAG[kind], source, target]),
     ...hidden.map((path) => ["--tmpfs", path, "--remount-ro", path]),
     ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", plan.workingDirectory],
-    ...Object.entries(ENVIRONMENT).map(([name, value]) => ["--setenv", name, value]),
+    ...Object.entries({ ...ENVIRONMENT, ...plan.environment }).map(([name, value]) => ["--setenv", name, value]),
     ["--", "/bin/bash", "--norc", "-c", WITH_LIMITS, String(plan.limits.processes), ...plan.command],
   ].flat();
 }

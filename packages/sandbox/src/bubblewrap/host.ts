@@ -18,6 +18,8 @@ export interface BubblewrapOptions {
   bwrap?: string;
   /** Holds the folders that custom harnesses may name. */
   harnessDir?: string;
+  /** Folders of the host that setup and the agent see, read-only and on their PATH. */
+  toolchains?: string[];
 }
 
 /** What every box on this machine shares. */

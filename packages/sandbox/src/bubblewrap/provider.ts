@@ -7,9 +7,11 @@ import { startAgent } from "./agent.ts";
 import { asSandboxError, checkBubblewrap } from "./check.ts";
 import { createFolder, destroyFolder } from "./folder.ts";
 import { checkOut, makeDiff } from "./git.ts";
-import { type BubblewrapOptions, type Host, inspectHost, socketMount } from "./host.ts";
+import { type BubblewrapOptions, type Host, inspectHost } from "./host.ts";
 import { collectOutput, createOutput } from "./output.ts";
 import { releaseRecorded } from "./record.ts";
+import { isSetupUnfinished, prepareSetup } from "./setup.ts";
+import { setStage } from "./stage.ts";
 
 export type { BubblewrapOptions };
 
@@ -32,14 +34,14 @@ export function createBubblewrapProvider(options: BubblewrapOptions): SandboxPro
       throw new SandboxError("A sandbox limit is not a positive whole number.", "Correct the worker's settings.");
     }
     const host = inspectHost(options);
-    const socket = socketMount(options, host);
     await createFolder(folder).catch((error: NodeJS.ErrnoException) => {
       throw error.code === "EEXIST" ? new SandboxError(`Sandbox ${spec.id} exists.`, "Destroy it first.") : error;
     });
     try {
-      await checkOut(host, folder, spec);
+      if (spec.setup) await prepareSetup(folder);
+      await checkOut(host, folder, spec.setup ? { ...spec, patch: undefined } : spec);
       await createOutput(folder);
-      const sandbox = startAgent(host, folder, socket, spec);
+      const sandbox = startAgent(setStage(options, host, folder, spec), spec);
       running.set(spec.id, sandbox);
       void sandbox.exited.then(() => running.delete(spec.id));
       return sandbox;
@@ -60,7 +62,8 @@ export function createBubblewrapProvider(options: BubblewrapOptions): SandboxPro
       await releaseRecorded(folder, "agent");
       const findHost = (): Host => inspectHost(options);
       const output = await collectOutput(findHost, folder);
-      return { ...(await makeDiff(findHost, folder)), log: await readLog(folder), ...(output && { output }) };
+      const diff = isSetupUnfinished(folder) ? { diff: null, diffProblem: null } : await makeDiff(findHost, folder);
+      return { ...diff, log: await readLog(folder), ...(output && { output }) };
     },
     async destroy(id) {
       await running.get(id)?.stop();

@@ -1,6 +1,7 @@
 import { type ConnectionTest, type ConnectionType, routes } from "@remit/contracts";
 import { connections, repositories } from "@remit/db";
 import { and, eq, isNull } from "drizzle-orm";
+import { probeRegistry } from "../dependencies/probe.ts";
 import { probeMcp } from "../mcp/probe.ts";
 import { scrubberOf, type Visit } from "../mcp/reach.ts";
 import { defineOperation } from "../operation/define.ts";
@@ -16,6 +17,7 @@ const PROBES: Partial<Record<ConnectionType, (trial: Trial & Visit) => Promise<F
   anthropic: probeModel,
   openai: probeModel,
   mcp: probeMcp,
+  registry: probeRegistry,
 };
 
 async function repositoriesOf({ platform, principal, row }: Visit): Promise<string[]> {

@@ -2,13 +2,14 @@ import { capRedacted, type Demand, reserve, type Spend } from "@remit/core";
 import { exchanges, type TenantDb, toolCalls } from "@remit/db";
 import { and, eq, inArray, isNotNull, isNull, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
+import { awaitsHostApproval } from "../dependencies/asking.ts";
 import type { Work } from "../operation/transact.ts";
 import { requestStop } from "../runs/end.ts";
 import type { RunRow } from "../runs/rows.ts";
 import { lockCaps } from "../spending/standing.ts";
 import { dropExchange } from "./drop.ts";
 import { findExchange, replyBinding } from "./meter.ts";
-import { type RunSession, withLiveRun } from "./session.ts";
+import { RunEnded, type RunSession, withLiveRun } from "./session.ts";
 
 export interface ReportedResult {
   modelId: string;
@@ -114,6 +115,7 @@ export function beginExchange(session: RunSession, request: ModelRequest): Promi
   const { budget, model } = session.spec;
   return withLiveRun(session, async (work, run): Promise<Beginning> => {
     const { db, platform } = work;
+    if (run.settingUp) throw new RunEnded("Setup's token opens no model.");
     const seen = await findExchange(db, run, request.id);
     if (seen && seen.bodyDigest !== request.bodyDigest) return { kind: "mismatch" };
     if (seen?.sealedReply) {
@@ -126,6 +128,8 @@ export function beginExchange(session: RunSession, request: ModelRequest): Promi
     }
 
     await recordResults(work, run, request.results);
+    // The run's clock is stopped, and the command that asked may have given up, so the agent must not work on.
+    if (await awaitsHostApproval(db, run)) return { kind: "wait" };
     if (budget.tool_calls !== null && run.toolCalls > budget.tool_calls) {
       return exceeded(work, run, `The tool call budget ran out: the agent asked for more than ${budget.tool_calls}.`);
     }

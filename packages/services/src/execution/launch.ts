@@ -1,12 +1,16 @@
 import type { Launch } from "@remit/contracts";
 import { launchLimits } from "@remit/core";
+import { beginSetup } from "../dependencies/setup.ts";
 import { updateRun } from "../runs/rows.ts";
 import { mintToken } from "../secrets/bearer.ts";
 import { capsOn } from "../spending/standing.ts";
 import { briefing } from "./briefing.ts";
 import { type Lease, withLease } from "./lease.ts";
 
-/** Records the commit, and gives the run its token. Null if the run has been told to stop. No agent exists before this. */
+/**
+ * Records the commit, and gives the run its token, which is only setup's if it has one. Null if the run has been told to
+ * stop. No agent exists before this.
+ */
 export function authoriseLaunch(lease: Lease, commit: string, sandbox: string): Promise<Launch | null> {
   const { spec } = lease;
   return withLease(lease, async (work, run) => {
@@ -15,6 +19,7 @@ export function authoriseLaunch(lease: Lease, commit: string, sandbox: string): 
     await updateRun(work.db, run, { commit, status: "running", tokenHash: hash, activeSince: new Date() });
     work.record(run, { type: "run.source_resolved", payload: { commit } });
     work.record(run, { type: "run.started", payload: { sandbox } });
+    await beginSetup(work, run, spec);
     const limits = launchLimits(spec.budget, spec.model.price, await capsOn(work.db, run));
     return {
       harness: spec.harness,

@@ -40,7 +40,9 @@ async function dropCache({ settings }: Platform, db: TenantDb, repositoryId: str
   await lockPlaces(db);
   const reading = and(eq(runs.repositoryId, repositoryId), isNotNull(runs.leaseId));
   if ((await db.select({ id: runs.id }).from(runs).where(reading).limit(1)).length > 0) return false;
-  await rm(join(settings.dataDir, "sources", db.orgId, repositoryId), { recursive: true, force: true, maxRetries: 3 });
+  for (const folder of ["sources", "setups"]) {
+    await rm(join(settings.dataDir, folder, db.orgId, repositoryId), { recursive: true, force: true, maxRetries: 3 });
+  }
   return true;
 }
 

@@ -31,6 +31,8 @@ export async function finish(work: Work, run: RunRow, reported: Outcome): Promis
     await dropExchange(work, run, exchange, "The run ended before the model had replied.");
   }
   await settleOpenCalls(work, run);
+  // An approval for a host belongs to no reply.
+  await withdrawApprovals(work, run);
   await db
     .update(exchanges)
     .set({ sealedReply: null })

@@ -17,6 +17,7 @@ export async function freezePolicies(db: TenantDb, agent: Agent): Promise<Frozen
     document,
     source,
     rule_lines,
+    ...(name === baseline?.name && { baseline: true }),
   }));
 }
 

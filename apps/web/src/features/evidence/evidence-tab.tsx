@@ -55,6 +55,9 @@ function Passed({ result }: { result: Verification }): ReactNode {
           Decisions:
             calls.total > 0 &&
             `${formatCount(calls.checked)} of ${formatCount(calls.total)} worked out again from the frozen policy`,
+          Connections:
+            result.connections &&
+            `${formatCount(result.connections.checked)} of ${formatCount(result.connections.total)} held to the frozen policy again`,
           Approvals: calls.approved > 0 && `${plural(calls.approved, "call")} had the votes that the policy asks for`,
           Artifacts: artifacts.checked > 0 && `${formatCount(artifacts.checked)} as recorded`,
           Quarantined: artifacts.withheld > 0 && `${plural(artifacts.withheld, "artifact")}, left out and not checked`,

@@ -13,7 +13,7 @@ import { Tabs } from "../../components/tabs.tsx";
 import { summariseCall } from "../../lib/call-input.ts";
 import { titleOf } from "../../lib/format.ts";
 import { REFRESH_MS, useRead } from "../../lib/queries.ts";
-import { type CallRow, foldEvents, isWaiting } from "../../lib/timeline.ts";
+import { type CallRow, foldEvents, type Inspected, isInspected, isWaiting } from "../../lib/timeline.ts";
 import { FilesTab } from "../artifacts/files-tab.tsx";
 import { QuarantineNotice } from "../artifacts/quarantine.tsx";
 import { EvidenceTab } from "../evidence/evidence-tab.tsx";
@@ -37,7 +37,7 @@ const TABS = {
 };
 const PLACE = {
   tab: parseAsStringLiteral(Object.keys(TABS) as (keyof typeof TABS)[]).withDefault("timeline"),
-  /** The `seq` of a call's decision, or the call's id. */
+  /** The `seq` of a row's first event, or a call's id. */
   call: parseAsString,
 };
 /** The tabs that an erased run still has something for. */
@@ -69,7 +69,8 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
   const [{ tab, call }, setPlace] = useQueryStates(PLACE);
   const check = useCheck(run, tab === "evidence");
   const selected = rows.find(
-    (row): row is CallRow => row.kind === "call" && (String(row.seq) === call || row.decision.call_id === call),
+    (row): row is Inspected =>
+      isInspected(row) && (String(row.seq) === call || (row.kind === "call" && row.decision.call_id === call)),
   );
   const waiting = run.status === "awaiting_approval" ? rows.find(isWaiting) : undefined;
   const waitingSeq = waiting?.seq.toString();

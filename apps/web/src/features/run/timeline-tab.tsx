@@ -5,14 +5,14 @@ import { Loading } from "../../components/states.tsx";
 import { TimelineRow } from "../../components/timeline-row.tsx";
 import { VirtualList } from "../../components/virtual-list.tsx";
 import { formatDate, formatDuration } from "../../lib/format.ts";
-import type { CallRow, Row } from "../../lib/timeline.ts";
+import { type Inspected, isInspected, type Row } from "../../lib/timeline.ts";
 import { Inspector } from "./inspector.tsx";
 import { Overview } from "./overview.tsx";
 
 interface TimelineProps {
   run: Run;
   rows: Row[];
-  selected: CallRow | undefined;
+  selected: Inspected | undefined;
   select: (seq: number | null) => unknown;
 }
 
@@ -27,7 +27,7 @@ function Entry({ run, row, selected, select }: Omit<TimelineProps, "rows"> & { r
       >
         {formatDuration(Date.parse(row.at) - Date.parse(run.created_at))}
       </time>
-      {row.kind === "call" ? (
+      {isInspected(row) ? (
         <button
           type="button"
           aria-current={current}

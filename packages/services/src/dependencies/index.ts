@@ -1,0 +1,4 @@
+export { setupCacheKeys } from "./cache-keys.ts";
+export { type Admission, admitHost, MAX_HOST_REQUESTS, phaseOfRun, recordHostFailure, type Wanted } from "./hosts.ts";
+export { indexOf, type RegistryAccess, registriesOf, rootOf } from "./registries.ts";
+export { endSetup, recordSetupStep, setupOf } from "./setup.ts";
