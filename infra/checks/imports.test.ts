@@ -44,3 +44,9 @@ test("source is checked, and tests are not", () => {
   const files = ["apps/cli/bin/remit.js", "apps/web/src/app/page.tsx", "packages/db/test/a.test.ts", "docs/cli.md"];
   expect(files.filter(isSource)).toEqual(files.slice(0, 2));
 });
+
+test("the modules that can dial are never loaded whole", () => {
+  expect(importFaults("apps/gateway/src/a.ts", 'await import("node:net");')).toEqual([
+    expect.stringContaining("by name"),
+  ]);
+});

@@ -75,6 +75,8 @@ function fault(zone: Zone, file: string, { specifier, dynamic }: Import): string
     return pathFault(zone, file, posix.join(workspaceOf(file), "src", specifier.slice(2)), dynamic);
   }
   if (zone.withoutNode && isBuiltin(specifier)) return `${zone.name} may not use Node's modules`;
+  // The linter's rule against dialling out cannot see what is taken from these in this way.
+  if (dynamic && /^node:(net|http)$/.test(specifier)) return "import by name what is needed of it";
   const name = /^@remit\/([^/]+)/.exec(specifier)?.[1];
   if (name === undefined || zone.packages.includes(name)) return null;
   return `${zone.name} may import ${zone.packages.length > 0 ? `only ${zone.packages.join(", ")}` : "no other package"}`;

@@ -1,2 +1,16 @@
-console.log("There are no infrastructure tests: Remit has no code for Docker, Kubernetes, Vault or an object store.");
-console.log("0 passed, 0 failed");
+import type { Program } from "../../apps/cli/bootstrap/installers.js";
+import { findProgram } from "../../apps/cli/bootstrap/path.js";
+import { requirePrograms } from "../../apps/cli/bootstrap/programs.js";
+import { ensureServerPrograms } from "../../apps/cli/src/local/needs.ts";
+import { runSuites, vitest } from "../testing/run.ts";
+
+const VAULT: Program = {
+  name: "HashiCorp Vault",
+  isInstalled: () => findProgram("vault") !== undefined,
+  conda: { spec: "vault", programs: ["vault"] },
+  otherwise: "put `vault` on PATH",
+};
+
+await ensureServerPrograms({ postgres: true, redis: true });
+await requirePrograms([VAULT]);
+await runSuites(vitest("--config=infra/vitest.config.ts"));

@@ -5,6 +5,9 @@ import { CHECKOUT } from "./places.js";
 /** @type {NodeJS.Signals[]} */
 export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
+/** Only Remit's own servers get these: no installer or build does, and no file. */
+export const SECRET_SETTINGS = ["REMIT_ROOT_KEY", "REMIT_VAULT_TOKEN"];
+
 const TAIL_LINES = 30;
 
 export class Interrupted extends Error {
@@ -20,7 +23,8 @@ export class Interrupted extends Error {
  * @param {{ env?: NodeJS.ProcessEnv, cwd?: string, descriptor?: number }} [options]
  * @returns {Promise<string>}
  */
-export function run(program, args, { env = process.env, cwd = CHECKOUT, descriptor } = {}) {
+export function run(program, args, { env: given = process.env, cwd = CHECKOUT, descriptor } = {}) {
+  const env = Object.fromEntries(Object.entries(given).filter(([name]) => !SECRET_SETTINGS.includes(name)));
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe", descriptor] });
     let output = "";

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { chmod, mkdir, rm } from "node:fs/promises";
 import { createServer } from "node:http";
+// oxlint-disable-next-line no-restricted-imports -- Only to the gateway's own socket file.
 import { connect } from "node:net";
 import { createEgress } from "@remit/egress";
 import { listenPath } from "@remit/sandbox";

@@ -25,6 +25,8 @@ export interface EgressOptions {
   proxy?: UpstreamOptions;
   /** A PEM file of private authorities, trusted beside the usual ones. */
   caFile?: string;
+  /** The setting that a faulty file is blamed on. REMIT_EGRESS_CA by default. */
+  caSetting?: string;
   resolve?: Resolve;
   dial?: Dial;
 }
@@ -68,7 +70,7 @@ function networkOf(options: EgressOptions, authorities: string[] | undefined): N
 
 /** Throws if a setting or the file of authorities is faulty. */
 export function createEgress(options: EgressOptions = {}): Egress {
-  const authorities = trustedAuthorities(options.caFile);
+  const authorities = trustedAuthorities(options.caFile, options.caSetting);
   const network = networkOf(options, authorities);
   const pool = createPool(network);
   const inFlight = new Set<() => void>();

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -6,19 +5,26 @@ import type { Tenant } from "@remit/db";
 import { afterAll, expect, test } from "vitest";
 import { createTestDatabase } from "../../db/test/support.ts";
 import { ensureKeys, readKeys } from "../src/secrets/keys.ts";
-import { type Binding, createVault } from "../src/secrets/vault.ts";
+import type { Binding } from "../src/secrets/binding.ts";
+import { openRoots } from "../src/secrets/roots.ts";
+import { createVault } from "../src/secrets/vault.ts";
 
 const { database, createTenant } = await createTestDatabase();
 const base = mkdtempSync(join(tmpdir(), "remit-keys-"));
 afterAll(() => rmSync(base, { recursive: true }));
 
-function newKeys(dir = join(base, randomUUID())) {
+function newKeys(dir: string) {
   ensureKeys(dir);
   return readKeys(dir);
 }
 
-const keys = newKeys();
-const vault = createVault(keys);
+function vaultIn(name: string) {
+  const dataDir = join(base, name);
+  ensureKeys(dataDir);
+  return createVault(openRoots({ dataDir, rootKeys: [], transit: undefined }), 300);
+}
+
+const vault = vaultIn("ours");
 const [ours, theirs] = [await createTenant(), await createTenant()];
 for (const tenant of [ours, theirs]) await database.withTenant(tenant, (db) => vault.createKey(db));
 const binding: Binding = { purpose: "connection", row: "one", destination: "https://example.com" };
@@ -28,7 +34,7 @@ const open = (tenant: Tenant, changes: Partial<Binding> = {}, bytes = sealed, by
 
 test("a sealed value opens in its own place, in another process too, and nowhere else", async () => {
   expect(sealed.includes("plain text")).toBe(false);
-  expect(await open(ours, {}, sealed, createVault(keys))).toBe("plain text");
+  expect(await open(ours, {}, sealed, vaultIn("ours"))).toBe("plain text");
   await expect(open(theirs)).rejects.toThrow("does not open");
   for (const changes of [{ purpose: "task" }, { row: "two" }, { destination: "https://other.example.com" }] as const) {
     await expect(open(ours, changes)).rejects.toThrow("does not open");
@@ -43,7 +49,7 @@ test("a sealed value with any byte changed does not open", async () => {
 });
 
 test("the database alone opens nothing, and another root key is named as the cause", async () => {
-  await expect(open(ours, {}, sealed, createVault(newKeys()))).rejects.toThrow("Restore root.key");
+  await expect(open(ours, {}, sealed, vaultIn("another"))).rejects.toThrow("Restore root.key");
 });
 
 test("a digest is stable, and differs between organisations", async () => {

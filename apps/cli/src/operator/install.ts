@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { CHECKOUT } from "../../bootstrap/places.js";
+import { SECRET_SETTINGS } from "../../bootstrap/run.js";
 import type { Environment } from "../local/data-folder.ts";
 import { loopbackUrl, readOrigin, readPort } from "../settings.ts";
 
@@ -22,7 +23,11 @@ const PASSED_ON = [
   "REMIT_SANDBOX_EGRESS_ALLOW",
   "REMIT_TOOLCHAINS",
   "REMIT_SETUP_CACHE_MB",
+  "REMIT_KEY_CACHE_SECONDS",
   "REMIT_VAULT_ADDR",
+  "REMIT_VAULT_MOUNT",
+  "REMIT_VAULT_KEY",
+  "REMIT_VAULT_NAMESPACE",
   "REMIT_LOG_LEVEL",
   "REMIT_MODEL_ATTEMPTS",
   "REMIT_BWRAP",
@@ -44,7 +49,7 @@ const PASSED_ON = [
   "REMIT_DNS_SERVERS",
 ];
 /** A server starts in another folder, so a relative path is resolved here. */
-const PATHS = ["REMIT_HARNESS_DIR", "REMIT_EGRESS_CA"];
+const PATHS = ["REMIT_HARNESS_DIR", "REMIT_EGRESS_CA", "REMIT_VAULT_CA", "REMIT_VAULT_TOKEN_FILE"];
 
 function readUrl(name: string, protocol: RegExp, example: string): string | undefined {
   const setting = process.env[name]?.trim();
@@ -66,7 +71,7 @@ export function readInstall(): Install {
 
 /** Built from a list, so that DATABASE_URL and whatever else the operator's shell holds never reach a server. */
 export function baseEnvironment({ dataDir, port, publicUrl }: Install): Environment {
-  const inherited = [...SYSTEM, ...PASSED_ON, ...PATHS].flatMap((name) => {
+  const inherited = [...SYSTEM, ...PASSED_ON, ...SECRET_SETTINGS, ...PATHS].flatMap((name) => {
     const value = process.env[name];
     return value ? [[name, PATHS.includes(name) ? resolve(value) : value]] : [];
   });

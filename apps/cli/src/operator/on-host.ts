@@ -6,13 +6,14 @@ import { ensureServerPrograms } from "../local/needs.ts";
 import { type Install, readInstall } from "./install.ts";
 import { type Lifetime, startLifetime } from "./lifetime.ts";
 import { type Services, withPlatform } from "./platform.ts";
+import { withOwnSecrets } from "./secrets.ts";
 import { startStores } from "./stores.ts";
 
 /** The stores of the running Remit, or else stores started for as long as `stack` lasts. */
 async function reachStores(install: Install, stack: AsyncDisposableStack, life: Lifetime): Promise<Environment> {
   for (let tries = 0; !stack.use(lockDataFolder(install.dataDir)); tries++) {
     const running = publishedEnvironment(install.dataDir);
-    if (running) return running;
+    if (running) return withOwnSecrets(running);
     if (tries === 0) note("Waiting for Remit to start ...");
     await sleep(200);
     life.signal.throwIfAborted();

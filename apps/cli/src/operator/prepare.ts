@@ -7,6 +7,7 @@ import { freePort } from "../local/ports.ts";
 import { allEnded } from "./all-ended.ts";
 import type { Install } from "./install.ts";
 import type { Lifetime } from "./lifetime.ts";
+import { withoutSecrets } from "./secrets.ts";
 import { startStores } from "./stores.ts";
 
 async function requirePort(port: number): Promise<void> {
@@ -40,6 +41,9 @@ export async function prepare(install: Install, stack: AsyncDisposableStack, lif
   const [stores, sample] = await allEnded([storing, sampling]);
   const allowed = [stores.REMIT_EGRESS_ALLOW, `127.0.0.1/32:${sample.port}`].filter(Boolean).join(",");
   const environment = { ...stores, REMIT_SAMPLE_DIR: dir, REMIT_EGRESS_ALLOW: allowed };
-  lock.publish(environment);
+  const { checkSettings, readSettings } = await import("@remit/services/start");
+  const warning = await checkSettings(readSettings(environment));
+  if (warning) note(`Note: ${warning}`);
+  lock.publish(withoutSecrets(environment));
   return environment;
 }

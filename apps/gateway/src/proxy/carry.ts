@@ -1,4 +1,5 @@
 import { once } from "node:events";
+// oxlint-disable-next-line no-restricted-imports -- It is given a socket from the boundary.
 import { type IncomingMessage, request, type ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { endpointOf } from "@remit/core";

@@ -1,3 +1,4 @@
+// oxlint-disable-next-line no-restricted-imports -- Only its list of authorities.
 import { getCACertificates, rootCertificates } from "node:tls";
 import type { RunSpec, SandboxNetwork } from "@remit/contracts";
 import { endpointOf, hostsNamed } from "@remit/core";

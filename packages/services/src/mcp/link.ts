@@ -1,4 +1,5 @@
 import { randomInt } from "node:crypto";
+// oxlint-disable-next-line no-restricted-imports -- It is given a fetch that passes the boundary.
 import {
   Client,
   isJSONRPCRequest,

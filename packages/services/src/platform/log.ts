@@ -16,8 +16,13 @@ export function reportFailure(lead: string, error: unknown): void {
   process.stderr.write(`${lead}: ${createRedactor().text(error instanceof Error ? error.message : String(error))}\n`);
 }
 
-export function createLog(name: string, level: string, destination?: DestinationStream): Logger {
-  const redactor = createRedactor();
+export function createLog(
+  name: string,
+  level: string,
+  destination?: DestinationStream,
+  secrets: string[] = [],
+): Logger {
+  const redactor = createRedactor(secrets);
   return pino(
     {
       name,

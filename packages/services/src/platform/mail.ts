@@ -19,6 +19,7 @@ async function deliver(
   { to, ...mail }: Mail,
 ): Promise<void> {
   const [{ createTransport }, { createEgress, trustedAuthorities }] = await Promise.all([
+    // oxlint-disable-next-line no-restricted-imports -- It is given a socket from the boundary.
     import("nodemailer"),
     import("@remit/egress"),
   ]);

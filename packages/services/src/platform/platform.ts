@@ -2,10 +2,12 @@ import { join } from "node:path";
 import { type Database, openDatabase } from "@remit/db";
 import type { Identity } from "../auth/identity.ts";
 import { readKeys } from "../secrets/keys.ts";
+import { openRoots, type Roots } from "../secrets/roots.ts";
 import { createVault, type Vault } from "../secrets/vault.ts";
 import { type Blobs, createBlobs } from "./blobs.ts";
+import { checkSettings } from "./check.ts";
 import { createLog, type Logger } from "./log.ts";
-import type { Settings } from "./settings.ts";
+import { secretsIn, type Settings } from "./settings.ts";
 import { openSignals, type Signals } from "./signals.ts";
 
 /** What every Remit process shares. */
@@ -15,6 +17,7 @@ export interface Platform {
   installId: string;
   log: Logger;
   database: Database;
+  roots: Roots;
   vault: Vault;
   blobs: Blobs;
   signals: Signals;
@@ -30,21 +33,25 @@ export async function openPlatform(settings: Settings, name: "web" | "cli"): Pro
 export async function openPlatform(settings: Settings, name: "gateway" | "worker"): Promise<Platform>;
 export async function openPlatform(settings: Settings, name: string): Promise<Platform | PeoplePlatform> {
   const keys = readKeys(settings.dataDir);
+  // A command may have been given no root key, and most need none.
+  if (name !== "cli") await checkSettings(settings);
   // A command's stdout is its result.
-  const log = createLog(name, name === "cli" ? "silent" : settings.logLevel);
+  const log = createLog(name, name === "cli" ? "silent" : settings.logLevel, undefined, secretsIn(settings));
   const database = await openDatabase(settings.appDatabaseUrl);
-  const signals = openSignals(settings.redisUrl, `remit:${keys.rootId}`, log);
+  const signals = openSignals(settings.redisUrl, `remit:${keys.installId}`, log);
+  const roots = openRoots(settings);
   const platform: Platform = {
     settings,
-    installId: keys.rootId,
+    installId: keys.installId,
     log,
     database,
-    vault: createVault(keys),
+    roots,
+    vault: createVault(roots, settings.keyCacheSeconds),
     blobs: createBlobs(join(settings.dataDir, "blobs")),
     signals,
     async close() {
       signals.close();
-      await database.close();
+      await Promise.all([roots.close(), database.close()]);
     },
   };
   if (name !== "web" && name !== "cli") return platform;

@@ -1,7 +1,10 @@
 import { isAbsolute, join, resolve } from "node:path";
+import { unescape } from "node:querystring";
 import { DomainName, type OrgLimits } from "@remit/contracts";
 import type { EgressOptions, OwnService, UpstreamOptions } from "@remit/egress";
 import { z } from "zod";
+import type { RootSources } from "../secrets/sources.ts";
+import { KeyEnvironment, rootSourcesOf } from "./key-settings.ts";
 
 function whole(min: number, max: number): z.ZodCoercedNumber {
   const error = `must be a whole number from ${min} to ${max}`;
@@ -43,7 +46,8 @@ const Environment = z.object({
     z.array(z.string().refine(isAbsolute, { error: "must be absolute folders, separated by commas" })),
   ),
   REMIT_SETUP_CACHE_MB: whole(0, 1_048_576).default(10_240),
-  REMIT_VAULT_ADDR: WebAddress.optional(),
+  ...KeyEnvironment.shape,
+  REMIT_KEY_CACHE_SECONDS: whole(0, 86_400).default(300),
   REMIT_SAMPLE_DIR: z.string().optional(),
   REMIT_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
   REMIT_MODEL_ATTEMPTS: whole(1, 100).default(7),
@@ -81,7 +85,7 @@ const Environment = z.object({
   REMIT_DNS_SERVERS: List,
 });
 
-export interface Settings {
+export interface Settings extends RootSources {
   dataDir: string;
   port: number;
   /** An origin, with no path. */
@@ -99,8 +103,8 @@ export interface Settings {
   toolchains: string[];
   /** For each organisation. With 0 nothing is kept. */
   setupCacheMb: number;
-  /** HashiCorp Vault's transit engine. */
-  transit: { address: string } | undefined;
+  /** How long a process keeps a data key unwrapped. */
+  keyCacheSeconds: number;
   sampleDir: string | undefined;
   logLevel: string;
   /** How many model calls may fail in a row before the run does. */
@@ -157,7 +161,8 @@ export function readSettings(environment: Record<string, string | undefined>): S
     sandboxEgressAllow: env.REMIT_SANDBOX_EGRESS_ALLOW,
     toolchains: env.REMIT_TOOLCHAINS.map((folder) => resolve(folder)),
     setupCacheMb: env.REMIT_SETUP_CACHE_MB,
-    transit: env.REMIT_VAULT_ADDR ? { address: env.REMIT_VAULT_ADDR } : undefined,
+    ...rootSourcesOf(env),
+    keyCacheSeconds: env.REMIT_KEY_CACHE_SECONDS,
     sampleDir: env.REMIT_SAMPLE_DIR,
     logLevel: env.REMIT_LOG_LEVEL,
     modelAttempts: env.REMIT_MODEL_ATTEMPTS,
@@ -230,6 +235,12 @@ export function egressOptions(settings: Settings): EgressOptions & { allow: stri
     proxy: settings.egressProxy,
     caFile: settings.egressCa,
   };
+}
+
+/** What the settings hold that no log may. */
+export function secretsIn({ rootKeys, transit, egressProxy }: Settings): string[] {
+  const password = egressProxy && URL.parse(egressProxy.url)?.password;
+  return [...rootKeys, transit?.token, password && unescape(password)].flatMap((secret) => secret || []);
 }
 
 /** The origins from which a browser may write. On loopback, people type either name. */

@@ -1,10 +1,12 @@
-import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from "node:crypto";
+import { createHmac, hkdfSync } from "node:crypto";
 import { RemitError } from "@remit/contracts";
-import { canonicalJson } from "@remit/core";
 import { dataKeys, type TenantDb } from "@remit/db";
 import { eq } from "drizzle-orm";
 import type { Binding } from "./binding.ts";
-import type { Keys } from "./keys.ts";
+import { decrypt, doesNotOpen, encrypt } from "./cipher.ts";
+import { addDataKey, FIRST_VERSION, newestVersion } from "./data-keys.ts";
+import { sealingIn, shareLock } from "./locks.ts";
+import type { Roots } from "./roots.ts";
 
 export interface Vault {
   /** Gives a new organisation its data key. */
@@ -15,64 +17,60 @@ export interface Vault {
   digest(db: TenantDb, text: string): Promise<string>;
 }
 
+type Derived = Record<"seal" | "digest", Buffer>;
+
 const FORMAT = 1;
-const KEY_VERSION = 1;
 const HEADER_BYTES = 5;
-const NONCE_BYTES = 12;
-const TAG_BYTES = 16;
+/** What a rotation of the data key seals again. */
+const CREDENTIALS: Binding["purpose"][] = ["connection", "sso"];
 
-function encrypt(key: Buffer, context: object, plain: Buffer): Buffer {
-  const nonce = randomBytes(NONCE_BYTES);
-  const cipher = createCipheriv("aes-256-gcm", key, nonce).setAAD(Buffer.from(canonicalJson(context)));
-  return Buffer.concat([nonce, cipher.update(plain), cipher.final(), cipher.getAuthTag()]);
+function derive(dataKey: Buffer): Derived {
+  const keyFor = (use: keyof Derived): Buffer => Buffer.from(hkdfSync("sha256", dataKey, "", use, 32));
+  return { seal: keyFor("seal"), digest: keyFor("digest") };
 }
 
-function decrypt(key: Buffer, context: object, sealed: Buffer): Buffer {
-  try {
-    const decipher = createDecipheriv("aes-256-gcm", key, sealed.subarray(0, NONCE_BYTES), { authTagLength: TAG_BYTES })
-      .setAAD(Buffer.from(canonicalJson(context)))
-      .setAuthTag(sealed.subarray(-TAG_BYTES));
-    return Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
-  } catch {
-    throw new RemitError("internal", "A sealed value does not open: it was changed, or moved from its place.");
-  }
-}
+/** A data key stays unwrapped for `cacheSeconds`, so that is how long a sealed Vault takes to stop a running server. */
+export function createVault(roots: Roots, cacheSeconds: number): Vault {
+  const unwrapped = new Map<string, Promise<Derived>>();
 
-export function createVault({ root, rootId }: Keys): Vault {
-  const unwrapped = new Map<string, Buffer>();
-
-  async function keyOf(db: TenantDb, version: number, use: "seal" | "digest"): Promise<Buffer> {
-    const name = `${db.orgId}/${version}/${use}`;
+  async function keysOf(db: TenantDb, version: number): Promise<Derived> {
+    const name = `${db.orgId}/${version}`;
     const known = unwrapped.get(name);
     if (known) return known;
     const [row] = await db.select().from(dataKeys).where(eq(dataKeys.version, version));
-    if (row?.rootKeyId !== rootId) {
-      throw new RemitError("internal", "This organisation's secrets were sealed under another key. Restore root.key.");
-    }
-    const dataKey = decrypt(root, { org: db.orgId, purpose: "data_key", version }, row.wrapped);
-    const key = Buffer.from(hkdfSync("sha256", dataKey, "", use, 32));
-    unwrapped.set(name, key);
-    return key;
+    if (!row) throw doesNotOpen();
+    // Whoever asked meanwhile shares one call to Vault. A failure is not kept.
+    const begun = unwrapped.get(name);
+    if (begun) return begun;
+    const unwrapping = roots.unwrap({ org: db.orgId, version }, row).then(derive);
+    const forget = (): void => void unwrapped.delete(name);
+    unwrapped.set(name, unwrapping);
+    unwrapping.then(() => (cacheSeconds > 0 ? setTimeout(forget, cacheSeconds * 1000).unref() : forget()), forget);
+    return unwrapping;
   }
 
   return {
-    async createKey(db) {
-      const wrapped = encrypt(root, { org: db.orgId, purpose: "data_key", version: KEY_VERSION }, randomBytes(32));
-      await db.insert(dataKeys).values({ version: KEY_VERSION, rootKeyId: rootId, wrapped });
-    },
+    createKey: (db) => addDataKey(db, roots, FIRST_VERSION),
     async seal(db, binding, value) {
+      if (CREDENTIALS.includes(binding.purpose)) await shareLock(db, sealingIn(db));
+      const version = await newestVersion(db);
       const header = Buffer.alloc(HEADER_BYTES, FORMAT);
-      header.writeUInt32BE(KEY_VERSION, 1);
-      const key = await keyOf(db, KEY_VERSION, "seal");
-      return Buffer.concat([header, encrypt(key, { ...binding, org: db.orgId }, Buffer.from(JSON.stringify(value)))]);
+      header.writeUInt32BE(version, 1);
+      const { seal } = await keysOf(db, version);
+      return Buffer.concat([header, encrypt(seal, { ...binding, org: db.orgId }, Buffer.from(JSON.stringify(value)))]);
     },
     async open<Value>(db: TenantDb, binding: Binding, sealed: Buffer) {
-      if (sealed[0] !== FORMAT) throw new RemitError("internal", "A sealed value has a format that is not known.");
-      const key = await keyOf(db, sealed.readUInt32BE(1), "seal");
-      return JSON.parse(decrypt(key, { ...binding, org: db.orgId }, sealed.subarray(HEADER_BYTES)).toString()) as Value;
+      if (sealed[0] !== FORMAT || sealed.length < HEADER_BYTES) {
+        throw new RemitError("internal", "A sealed value has a format that is not known.");
+      }
+      const { seal } = await keysOf(db, sealed.readInt32BE(1));
+      return JSON.parse(
+        decrypt(seal, { ...binding, org: db.orgId }, sealed.subarray(HEADER_BYTES)).toString(),
+      ) as Value;
     },
+    // Always the first key, since digests in the ledger and of idempotent requests are compared with later ones.
     digest: async (db, text) =>
-      createHmac("sha256", await keyOf(db, KEY_VERSION, "digest"))
+      createHmac("sha256", (await keysOf(db, FIRST_VERSION)).digest)
         .update(text)
         .digest("hex"),
   };

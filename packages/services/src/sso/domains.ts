@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+// oxlint-disable-next-line no-restricted-imports -- It asks the operator's name servers, and connects to nothing.
 import { Resolver } from "node:dns/promises";
 import { DomainName, RemitError, routes } from "@remit/contracts";
 import { domainOf } from "@remit/core";

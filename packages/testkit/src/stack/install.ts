@@ -21,7 +21,6 @@ export async function createInstall(overrides: Record<string, string> = {}): Pro
   const name = `test_${randomBytes(6).toString("hex")}`;
   const { appUrl, authUrl } = await provisionDatabase({ adminUrl: server, password: name, name });
   const dataDir = mkdtempSync(join(tmpdir(), "remit-data-"));
-  ensureKeys(dataDir);
   const env = {
     REMIT_DATA_DIR: dataDir,
     REMIT_APP_DATABASE_URL: appUrl,
@@ -31,7 +30,9 @@ export async function createInstall(overrides: Record<string, string> = {}): Pro
     REMIT_LOG_LEVEL: "debug",
     ...overrides,
   };
-  const platform = await openPlatform(readSettings({ ...env, REMIT_AUTH_DATABASE_URL: authUrl }), "cli");
+  const settings = readSettings({ ...env, REMIT_AUTH_DATABASE_URL: authUrl });
+  ensureKeys(dataDir, settings);
+  const platform = await openPlatform(settings, "cli");
   return {
     platform,
     env,

@@ -3,6 +3,7 @@ import { printResult } from "../../output/result.ts";
 import { fields, table } from "../../output/table.ts";
 import { readCheckpoint } from "../../witness/files.ts";
 import { changing, type Outcome, said } from "./action.ts";
+import { addKeys } from "./admin-keys.ts";
 
 const loadHost = () => import("../../operator/admin.ts");
 
@@ -77,6 +78,7 @@ async function restartLog(
 }
 
 export function addAdmin(admin: Command): void {
+  addKeys(admin);
   changing(admin, "rotate-key", "replace the key that signs every organisation's log").action(onHost(rotateKey));
   admin
     .command("restart-log")

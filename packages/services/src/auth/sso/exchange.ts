@@ -1,5 +1,6 @@
 import { RemitError } from "@remit/contracts";
 import { type Claims, isSameIssuer, needsUserinfo, providerFailure, readClaims } from "@remit/core";
+// oxlint-disable-next-line no-restricted-imports -- It is given a fetch that passes the boundary.
 import * as oauth from "oauth4webapi";
 import type { Platform } from "../../platform/platform.ts";
 import { type ProviderFetch, withProviderFetch } from "../../sso/fetch.ts";

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { DomainName, RemitError } from "@remit/contracts";
 import { domainOf } from "@remit/core";
 import type { Tenant } from "@remit/db";
+// oxlint-disable-next-line no-restricted-imports -- These send nothing.
 import { calculatePKCECodeChallenge, generateRandomCodeVerifier, generateRandomNonce } from "oauth4webapi";
 import { authenticateByCookie, type Caller } from "../../access/caller.ts";
 import { authorise } from "../../access/scope.ts";

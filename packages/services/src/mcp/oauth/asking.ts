@@ -1,3 +1,4 @@
+// oxlint-disable-next-line no-restricted-imports -- Only its class of errors.
 import { OAuthError } from "@modelcontextprotocol/client";
 import { EgressError } from "@remit/egress";
 import { type Fetch, fetchThrough } from "../fetch.ts";

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+// oxlint-disable-next-line no-restricted-imports -- It is given a fetch that passes the boundary.
 import {
   type AuthorizationServerMetadata,
   checkResourceAllowed,

@@ -1,3 +1,4 @@
+// oxlint-disable-next-line no-restricted-imports -- It is given a fetch that passes the boundary.
 import {
   type AuthorizationServerMetadata,
   exchangeAuthorization,

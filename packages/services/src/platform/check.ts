@@ -1,0 +1,25 @@
+import { openRoots } from "../secrets/roots.ts";
+import { readState } from "../secrets/state.ts";
+import { egressOptions, type Settings } from "./settings.ts";
+
+async function checkEgress(settings: Settings): Promise<void> {
+  // Loading the boundary takes a while, and most installs have none of these.
+  if (!settings.egressProxy && !settings.egressCa && !settings.sandboxEgressAllow) return;
+  const { createEgress } = await import("@remit/egress");
+  const sandbox = { allow: settings.sandboxEgressAllow, allowSetting: "REMIT_SANDBOX_EGRESS_ALLOW" };
+  await createEgress({ ...egressOptions(settings), ...sandbox }).close();
+}
+
+/** Finds at the start what would otherwise fail at its first use. Gives a warning, if there is one. */
+export async function checkSettings(settings: Settings): Promise<string | null> {
+  const roots = openRoots(settings);
+  await roots.check().finally(() => roots.close());
+  await checkEgress(settings);
+
+  const source = roots.sourceOf(readState(settings.dataDir).root);
+  const wanted = settings.transit ? "vault" : settings.rootKeys.length > 0 && "environment";
+  if (!wanted || wanted === source || source === "vault") return null;
+  const name = wanted === "vault" ? "REMIT_VAULT_ADDR" : "REMIT_ROOT_KEY";
+  const place = source === "file" ? "a file" : "the environment";
+  return `${name} is set, but the root key is in ${place}. \`remit admin keys rotate --to ${wanted}\` moves it.`;
+}

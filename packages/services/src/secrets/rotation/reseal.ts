@@ -1,0 +1,32 @@
+import { connections, ssoProviders } from "@remit/db";
+import { count, eq } from "drizzle-orm";
+import { openCredential, sealCredential } from "../../connections/credential.ts";
+import type { Work } from "../../operation/transact.ts";
+import { openSecret, secretBinding } from "../../sso/providers.ts";
+
+/** Seals one locked row's credential again, under the newest data key. */
+export type Reseal = () => Promise<unknown>;
+
+/** Locks every long-lived credential of the organisation, or gives null if a request holds one. It never waits. */
+export async function lockCredentials(work: Work): Promise<Reseal[] | null> {
+  const { db, platform } = work;
+  const held = await db.select().from(connections).for("no key update", { skipLocked: true });
+  const providers = await db.select().from(ssoProviders).for("no key update", { skipLocked: true });
+  for (const [table, locked] of [
+    [connections, held],
+    [ssoProviders, providers],
+  ] as const) {
+    const [all] = await db.select({ rows: count() }).from(table);
+    if (all?.rows !== locked.length) return null;
+  }
+  return [
+    ...held.map((row) => async () => {
+      const sealed = await sealCredential(work, row, await openCredential(work, row));
+      return db.update(connections).set({ sealed }).where(eq(connections.id, row.id));
+    }),
+    ...providers.map((row) => async () => {
+      const sealedSecret = await platform.vault.seal(db, secretBinding(row), await openSecret(work, row));
+      return db.update(ssoProviders).set({ sealedSecret }).where(eq(ssoProviders.id, row.id));
+    }),
+  ];
+}
