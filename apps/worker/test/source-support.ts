@@ -1,12 +1,12 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { createEgress } from "@remit/egress";
+import { serveGit } from "@remit/testkit/git";
 import { onTestFinished } from "vitest";
 import { fetchSource, type SourceOrigin, type SourceRequest } from "../src/source/index.ts";
 
@@ -15,28 +15,6 @@ const ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
 export function git(cwd: string, args: string[], input?: string | Buffer) {
   const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
   return execFileSync("git", [...identity, ...args], { cwd, env: ENV, input, encoding: "utf8", stdio: "pipe" }).trim();
-}
-
-async function httpBackend(root: string, request: IncomingMessage, response: ServerResponse) {
-  const { pathname, search } = new URL(request.url ?? "", "http://example.com");
-  const env = {
-    ...ENV,
-    GIT_PROJECT_ROOT: root,
-    GIT_HTTP_EXPORT_ALL: "1",
-    PATH_INFO: pathname,
-    QUERY_STRING: search.slice(1),
-    REQUEST_METHOD: request.method,
-    CONTENT_TYPE: request.headers["content-type"],
-    HTTP_CONTENT_ENCODING: request.headers["content-encoding"],
-    GIT_PROTOCOL: String(request.headers["git-protocol"] ?? ""),
-  };
-  const child = spawn("git", ["http-backend"], { env, stdio: ["pipe", "pipe", "ignore"] });
-  request.pipe(child.stdin.on("error", () => {}));
-  const output = await buffer(child.stdout);
-  const end = output.indexOf("\r\n\r\n");
-  const lines = output.toString("utf8", 0, end).split("\r\n");
-  const { Status = "200", ...headers } = Object.fromEntries(lines.map((line) => line.split(": ")));
-  response.writeHead(Number.parseInt(Status, 10), headers).end(output.subarray(end + 4));
 }
 
 /** A repository with two commits on main, one on a branch and two tags, and a server for it. */
@@ -59,7 +37,7 @@ export async function createFixture(format = "sha1") {
   inRepository("switch", "main");
   const head = commit("head");
 
-  const backend: RequestListener = (request, response) => void httpBackend(base, request, response);
+  const backend: RequestListener = (request, response) => void serveGit(base, request, response);
   const server = { handler: backend, requests: [] as IncomingMessage[] };
   const listener = createServer((request, response) => {
     server.requests.push(request);
