@@ -6,6 +6,7 @@ import { join } from "node:path";
 import type { Grant } from "@remit/contracts";
 import { assumeTenant, openAuthStore } from "@remit/db";
 import { bootstrapOrganisation, openPlatform, readSettings, verifyDomainAsOperator } from "@remit/services";
+import { startGitHost } from "@remit/testkit/git";
 import { addSignedInMember } from "@remit/testkit/stack";
 import postgres from "postgres";
 import { publishedEnvironment } from "../../apps/cli/src/local/data-folder.ts";
@@ -23,10 +24,12 @@ export async function startInstall() {
   const { PATH, REMIT_BWRAP } = process.env;
   const place = { REMIT_DATA_DIR: join(folder, "data"), REMIT_PORT: String(await freePort()) };
   const mailbox = await startMailbox();
+  const gitHost = await startGitHost();
   // Browsers refuse passkeys at an IP address.
   const address = { REMIT_PUBLIC_URL: `http://localhost:${place.REMIT_PORT}` };
   const mail = { REMIT_SMTP_URL: mailbox.url, REMIT_MAIL_FROM: "remit@example.com" };
-  const env = { PATH, REMIT_BWRAP, REMIT_EGRESS_ALLOW: "127.0.0.1/32", ...place, ...address, ...mail };
+  const egress = { REMIT_EGRESS_ALLOW: "127.0.0.1/32", REMIT_EGRESS_CA: gitHost.caFile };
+  const env = { PATH, REMIT_BWRAP, ...egress, ...place, ...address, ...mail };
   const child = spawn(process.execPath, [REMIT, "up", "--json"], { env, stdio: ["ignore", "pipe", "pipe"] });
   const closed = once(child, "close");
 
@@ -46,6 +49,7 @@ export async function startInstall() {
   return {
     ...ready,
     folder,
+    gitHost,
     bootstrap: (slug: string, email: string) => bootstrapOrganisation(platform, { slug, email }),
     addMember: (orgId: string, grants: Grant[]) => addSignedInMember(platform, assumeTenant(orgId), grants),
     verifyDomain: (slug: string, domain: string) => verifyDomainAsOperator(platform, { slug, domain }),
@@ -67,7 +71,7 @@ export async function startInstall() {
       await platform.close();
       child.kill("SIGTERM");
       await closed;
-      await mailbox.close();
+      await Promise.all([mailbox.close(), gitHost.close()]);
       rmSync(folder, { recursive: true, force: true });
     },
   };

@@ -27,7 +27,7 @@ await stack.start("gateway");
 const NAMES = Object.keys(routes) as RouteName[];
 const namingSomething = NAMES.filter((name) => routes[name].path.includes("{"));
 /** These take the name of something that they make, or that every organisation has. */
-const NAMING_ANEW: RouteName[] = ["saveAgent", "saveConnection", "savePersonalConnection", "saveRole"];
+const NAMING_ANEW: RouteName[] = ["saveAgent", "saveConnection", "savePersonalConnection", "saveRepository", "saveRole"];
 
 describe("the routes that this file tries", () => {
   test("are all that the server has", () => {
@@ -58,6 +58,8 @@ describe("the routes that this file tries", () => {
     // Each of these is past every check of access.
     expect(failures).toEqual({
       continueRun: 409,
+      publishRun: 409,
+      withdrawPublication: 409,
       deny: 409,
       eraseRun: 409,
       leaveOrganisation: 409,

@@ -41,7 +41,7 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
   try {
     await context.requireSandbox();
     const source = await fetchRunSource(context, lease, stop);
-    const launch = await authoriseLaunch(lease, source.commit, provider.name);
+    const launch = await authoriseLaunch(lease, source.commit, provider.name, source.fetched);
     if (!launch) return { outcome: SHUT_DOWN };
     token = launch.run_token;
     setup = await planSetup(lease, { source, token, onToken: (next) => (token = next) }, stop);

@@ -1,42 +1,54 @@
-import { execSync } from "node:child_process";
-import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:https";
-import { type AddressInfo, connect } from "node:net";
-import { join } from "node:path";
-import { createEgress } from "@remit/egress";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { connect } from "node:net";
+import { createEgress, type EgressOptions } from "@remit/egress";
+import { startGitHost } from "@remit/testkit/git";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { companyProxy } from "../../../packages/egress/test/support.ts";
+import { addressOf } from "../src/source/gitmodules.ts";
 import { createFixture } from "./source-support.ts";
 
-test("an https repository is fetched through the tunnel, and only with a trusted certificate", async () => {
-  const { fetch, base, backend, head } = await createFixture();
-  execSync(
-    "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=localhost -keyout key -out cert",
-    { cwd: base, stdio: "pipe" },
-  );
-  const server = createServer(
-    { key: readFileSync(join(base, "key")), cert: readFileSync(join(base, "cert")) },
-    backend,
-  );
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  const { port } = server.address() as AddressInfo;
-  const dialled: string[] = [];
-  const egress = createEgress({
-    resolve: () => Promise.resolve(["93.184.215.14"]),
-    dial(address) {
-      dialled.push(address);
-      return Promise.resolve(connect(port, "127.0.0.1"));
-    },
-  });
-  const origin = { kind: "url", url: `https://localhost:${port}/repository` } as const;
-  await expect(fetch({ origin, egress })).rejects.toThrow(/certificate/i);
+const PUBLIC = "93.184.215.14";
+const host = await startGitHost();
+afterAll(() => host.close());
+const port = Number(new URL(host.url).port);
+const head = host.addRepository("acme/shop", undefined, { private: false }).branches().main;
 
-  // Only PATH reaches git, so this is the one way to make it trust the test's authority.
-  const git = execSync("command -v git", { encoding: "utf8" }).trim();
-  writeFileSync(join(base, "git"), `#!/bin/sh\nGIT_SSL_CAINFO='${base}/cert' exec '${git}' "$@"\n`, { mode: 0o755 });
-  vi.stubEnv("PATH", `${base}:${process.env.PATH}`);
-  onTestFinished(() => void vi.unstubAllEnvs());
-  expect((await fetch({ origin, egress })).commit).toBe(head);
-  expect(new Set(dialled)).toEqual(new Set(["93.184.215.14"]));
+async function fetchBy(options: EgressOptions, scheme = "https") {
+  const egress = createEgress({ resolve: () => Promise.resolve([PUBLIC]), ...options });
+  onTestFinished(() => egress.close());
+  const origin = { kind: "url", url: `${scheme}://git.example.com/acme/shop.git` } as const;
+  return (await (await createFixture()).fetch({ origin, egress })).commit;
+}
+
+test("a public address is fetched only over https, at the address that was checked, and with a trusted certificate", async () => {
+  const dialled: string[] = [];
+  function dial(address: string) {
+    dialled.push(address);
+    return Promise.resolve(connect(port, "127.0.0.1"));
+  }
+  await expect(fetchBy({ dial, caFile: host.caFile }, "http")).rejects.toThrow("https");
+  expect(dialled).toEqual([]);
+  await expect(fetchBy({ dial })).rejects.toThrow(/certificate/i);
+  expect(await fetchBy({ dial, caFile: host.caFile })).toBe(head);
+  expect(new Set(dialled)).toEqual(new Set([PUBLIC]));
+});
+
+test("git goes through the operator's upstream proxy", async () => {
+  const proxy = await companyProxy(port);
+  const dial = (address: string) =>
+    address === "127.0.0.1" ? Promise.resolve(connect(proxy.port, address)) : Promise.reject(new Error("direct"));
+  expect(await fetchBy({ dial, caFile: host.caFile, proxy: { url: `http://127.0.0.1:${proxy.port}` } })).toBe(head);
+  expect(proxy.asked).toContain(`${PUBLIC}:443`);
+});
+
+test.each([
+  ["../library.git", "https://git.example.com/acme/library.git"],
+  ["./library", "https://git.example.com/acme/shop.git/library"],
+  ["git@code.example.com:acme/library.git", "https://code.example.com/acme/library.git"],
+  ["ssh://git@code.example.com/acme/library.git", "https://code.example.com/acme/library.git"],
+  ["https://user@git.example.com/acme/library.git", null],
+  ["git://git.example.com/acme/library.git", null],
+  ["ext::sh -c true", null],
+  ["/srv/library.git", null],
+])("a submodule at %s is fetched from %s", (url, address) => {
+  expect(addressOf(url, "https://git.example.com/acme/shop.git")).toBe(address);
 });

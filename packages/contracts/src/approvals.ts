@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ApprovalTerms, CommandGrant, JudgedAction, RuleRef } from "./gate.ts";
-import { Duration, Id, Person, text, Timestamp } from "./primitives.ts";
+import { Duration, Id, Person, Sha256, text, Timestamp } from "./primitives.ts";
 
 /** `withdrawn` means that nobody is waiting for the answer: the run or the request ended first. */
 export const ApprovalOutcome = z.enum(["approved", "denied", "expired", "withdrawn"]);
@@ -21,6 +21,22 @@ export const GrantRequest = z
     error: "needs a limit: uses, expires_in or both",
   });
 export type GrantRequest = z.infer<typeof GrantRequest>;
+
+/** The events of an approval, in a run's stream. */
+export const APPROVAL_PAYLOADS = {
+  "approval.requested": z.object({ approval_id: Id, call_id: Id, terms: ApprovalTerms, expires_at: Timestamp }),
+  "approval.voted": z.object({
+    approval_id: Id,
+    call_id: Id,
+    approve: z.boolean(),
+    note: z.string().nullable(),
+    grant: GrantRequest.optional(),
+  }),
+  /** The voter may no longer decide. Their vote stops counting, and any grant that rested on it ends. */
+  "approval.vote_voided": z.object({ approval_id: Id, call_id: Id, member_id: Id }),
+  "approval.escalated": z.object({ approval_id: Id, call_id: Id, to: z.array(z.string()) }),
+  "approval.decided": z.object({ approval_id: Id, call_id: Id, outcome: ApprovalOutcome, input_digest: Sha256 }),
+} as const;
 
 export const Vote = z.object({
   by: Person,
@@ -43,8 +59,10 @@ export const Approval = z.object({
   rule: RuleRef.nullable(),
   actions: z.array(JudgedAction),
   terms: ApprovalTerms,
-  /** The `seq` of the call's decision in the run's stream. */
+  /** The `seq` of the call's decision: in the run's stream or, for a publication, in the organisation's. */
   decision_seq: z.int(),
+  /** Set if it is about publishing the run's diff. `input` is then a PublishInput. */
+  publication: z.object({ id: Id, requested_by: Person }).nullable(),
   run: z.object({ task: z.string(), agent: z.string(), repository: z.string(), started_by: Person }),
   votes: z.array(Vote),
   /** Patterns to offer for a grant. Null when the call asks for more than plain commands, and so cannot have one. */

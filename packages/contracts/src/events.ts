@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { ApprovalOutcome, GrantRequest } from "./approvals.ts";
+import { APPROVAL_PAYLOADS } from "./approvals.ts";
 import { ArtifactKind, StoredArtifact } from "./artifacts.ts";
 import { DEPENDENCY_PAYLOADS } from "./dependencies.ts";
-import { ApprovalTerms, CommandGrant, GateDecision, GateFacts } from "./gate.ts";
+import { CommandGrant, GateDecision, GateFacts } from "./gate.ts";
 import { CallOutcome } from "./mcp.ts";
 import { ORG_PAYLOADS } from "./org-events.ts";
 import { Id, Sha256, Timestamp } from "./primitives.ts";
+import { Submodule } from "./publishing.ts";
 import { Actor, TokenUsage } from "./run-spec.ts";
 import { FinalStatus, Outcome, RunUsage } from "./runs.ts";
 
@@ -22,7 +23,12 @@ const Metered = z.object({
 export const RUN_PAYLOADS = {
   "run.created": z.object({ spec_hash: Sha256, rerun_of: Id.nullable(), continues: Id.optional() }),
   "run.preparing": z.object({ worker: z.string() }),
-  "run.source_resolved": z.object({ commit: z.string() }),
+  "run.source_resolved": z.object({
+    commit: z.string(),
+    /** Where its work would be proposed: the branch that it started from, or else the repository's default. */
+    branch: z.string().optional(),
+    submodules: z.array(Submodule).optional(),
+  }),
   "run.started": z.object({ sandbox: z.string() }),
   "run.stop_requested": Outcome,
   "run.finished": Outcome.extend({ status: FinalStatus, usage: RunUsage }),
@@ -57,19 +63,8 @@ export const RUN_PAYLOADS = {
     is_error: z.boolean(),
     output: z.string(),
   }),
-  "approval.requested": z.object({ approval_id: Id, call_id: Id, terms: ApprovalTerms, expires_at: Timestamp }),
-  "approval.voted": z.object({
-    approval_id: Id,
-    call_id: Id,
-    approve: z.boolean(),
-    note: z.string().nullable(),
-    grant: GrantRequest.optional(),
-  }),
-  /** The voter may no longer decide. Their vote stops counting, and any grant that rested on it ends. */
-  "approval.vote_voided": z.object({ approval_id: Id, call_id: Id, member_id: Id }),
-  "approval.escalated": z.object({ approval_id: Id, call_id: Id, to: z.array(z.string()) }),
+  ...APPROVAL_PAYLOADS,
   "approval.granted": CommandGrant.extend({ call_id: Id }),
-  "approval.decided": z.object({ approval_id: Id, call_id: Id, outcome: ApprovalOutcome, input_digest: Sha256 }),
   "artifact.stored": StoredArtifact,
   "artifact.failed": z.object({ kind: ArtifactKind, message: z.string() }),
 } as const;

@@ -69,6 +69,8 @@ export const GateFacts = z.object({
   truncated: z.literal(true).optional(),
   /** The call is one of Remit's own, `host` or `publish`, and not the model's. */
   origin: z.literal("control").optional(),
+  /** A person asked for it by hand, so somebody is there to be asked even if the run was autonomous. */
+  attended: z.literal(true).optional(),
   /** Those that had neither expired nor been used up. */
   grants: z.array(CommandGrant).optional(),
   /** What the run had used before this call. */

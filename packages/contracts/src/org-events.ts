@@ -3,6 +3,7 @@ import { ArtifactKind } from "./artifacts.ts";
 import { Origin } from "./origin.ts";
 import { Grant, Permission } from "./permissions.ts";
 import { Id, Sha256, Timestamp } from "./primitives.ts";
+import { PUBLISH_PAYLOADS, QUOTING_PUBLISH_EVENTS } from "./publishing.ts";
 import { CapScope } from "./spending.ts";
 import { GroupMapping } from "./sso.ts";
 import { EvidenceScope } from "./verification.ts";
@@ -84,6 +85,7 @@ export const ORG_PAYLOADS = {
   "resource.reassigned": OfResource.extend({ from: Id, to: Id }),
   /** A copy of the vote in the run's stream, whose note is its reason. */
   "approval.answered": z.object({ run_id: Id, approval_id: Id, approve: z.boolean() }),
+  ...PUBLISH_PAYLOADS,
   "trail.exported": z.object({ format: z.string(), filter: z.record(z.string(), z.string()) }),
   "evidence.exported": z.object({ scope: EvidenceScope }),
   "log.key_rotated": z.object({ key: z.string() }),
@@ -123,7 +125,7 @@ export const ORG_PAYLOADS = {
   "connection.tools_changed": Saved.extend({ digest: Sha256 }),
   "connection.tools_accepted": Saved.extend({ digest: Sha256, tools: z.int() }),
   "keys.rotated": z.object({ what: z.enum(["root", "data"]), version: z.int(), resealed: z.int() }),
-  "repository.saved": Saved.extend({ url: z.string().nullable() }),
+  "repository.saved": Saved.extend({ url: z.string().nullable(), connection: z.string().optional() }),
   "resource.archived": OfResource,
   "resource.restored": OfResource,
   "cap.set": OfCap.extend({ limit_nano_usd: z.int().nullable() }),
@@ -132,3 +134,10 @@ export const ORG_PAYLOADS = {
   "upload.stored": z.object({ id: Id, size: z.int(), sha256: Sha256 }),
   "request.refused": z.object({ operation: z.string(), reason: z.string(), code: z.string().optional() }),
 } as const;
+
+/** The only events of an organisation's stream that erasing a run may reach. */
+export const ERASABLE_IN_TRAIL: readonly string[] = [
+  "approval.answered",
+  "artifact.released",
+  ...QUOTING_PUBLISH_EVENTS,
+];

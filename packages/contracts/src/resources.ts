@@ -34,6 +34,8 @@ export const Repository = z.object({
   name: z.string(),
   team_id: Id,
   url: z.string().nullable(),
+  /** The connection that it names. With none, a run takes one of its team's that covers the address, if there is one. */
+  connection: z.string().nullable(),
   created_at: Timestamp,
   ...Shared,
   ...Managed,

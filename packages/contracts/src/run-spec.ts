@@ -90,8 +90,8 @@ export const RunSpec = z.object({
   mcp_servers: z.array(LocalServer).optional(),
   ...FrozenDependencies.shape,
   source: RunSource,
-  /** Set if its work is to be published once it has completed. */
-  publish: PublishRequest.optional(),
+  /** Set if its work is to be published once it has completed. A title is kept apart, where erasure reaches it. */
+  publish: PublishRequest.omit({ title: true }).optional(),
   /** For a follow-up: the run before it, and the patch that its workspace starts with. */
   continues: z.object({ run_id: Id, diff_sha256: Sha256.nullable() }).optional(),
   task_hash: Sha256,

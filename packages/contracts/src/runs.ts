@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Artifact } from "./artifacts.ts";
 import { Budget, TrustTier } from "./gate.ts";
 import { Id, Person, Timestamp } from "./primitives.ts";
+import { Publication } from "./publishing.ts";
 
 export const FinalStatus = z.enum(["completed", "failed", "cancelled", "budget_exceeded"]);
 export type FinalStatus = z.infer<typeof FinalStatus>;
@@ -71,6 +72,8 @@ export const Run = z.object({
   usage: RunUsage,
   budget: Budget,
   artifacts: z.array(Artifact),
+  /** The latest request to publish its diff. */
+  publication: Publication.nullable(),
   /** Set once its content is gone. `seq` is that of the `run.erased` event in the organisation's stream. */
   erased: z.object({ at: Timestamp, cause: z.enum(["request", "purge", "retention"]), seq: z.int() }).nullable(),
   /** Whether a hold on it, its repository or the organisation keeps it from being erased. */

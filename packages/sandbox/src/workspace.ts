@@ -1,9 +1,10 @@
 import { execFile } from "node:child_process";
-import { mkdir } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { INSIDE } from "./layout.ts";
-import { SandboxError, type SandboxSpec } from "./provider.ts";
+import { SandboxError } from "./provider.ts";
+import type { SandboxHistory, SandboxSource } from "./source.ts";
 
 export const CHECKOUT_MS = 10 * 60_000;
 export const DIFF_MS = 2 * 60_000;
@@ -16,7 +17,7 @@ export const START_PATCH = "start.patch";
 export const LEFT_BY_SETUP = "setup.exclude";
 
 /** Packs the commit's history, and nothing else of the repository, into `folder`. */
-export async function packHistory({ gitDir, commit }: SandboxSpec["source"], folder: string): Promise<void> {
+async function packHistory({ gitDir, commit }: SandboxHistory, folder: string): Promise<void> {
   if (!/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(commit)) {
     throw new SandboxError(`${JSON.stringify(commit)} is not a full commit id.`, "Resolve the ref first.");
   }
@@ -38,6 +39,19 @@ export async function packHistory({ gitDir, commit }: SandboxSpec["source"], fol
   });
 }
 
+/** Packs a source and its submodules into `folder`, and gives every path that it made. */
+export async function packSource(source: SandboxSource, folder: string): Promise<string[]> {
+  await packHistory(source, folder);
+  const made = [folder, join(folder, "history.pack")];
+  for (const [index, submodule] of (source.submodules ?? []).entries()) {
+    const own = join(folder, `submodule-${String(index).padStart(4, "0")}`);
+    await packHistory(submodule, own);
+    for (const name of ["path", "commit"] as const) await writeFile(join(own, name), submodule[name]);
+    made.push(own, ...["history.pack", "path", "commit"].map((name) => join(own, name)));
+  }
+  return made;
+}
+
 // Attributes can rewrite content or hide it from a diff. With these, a file holds exactly the bytes of its blob.
 const RAW_ATTRIBUTES = "* -text -ident -filter -working-tree-encoding !eol !diff";
 
@@ -48,19 +62,57 @@ export const NEW_REPOSITORY = `
   echo '${RAW_ATTRIBUTES}' > "$GIT_DIR/info/attributes"`;
 
 const CHECKOUT = `
-  export GIT_DIR=${INSIDE.workspace}/.git
+  check_out() {
+    export GIT_DIR="$PWD/.git"
+    ${NEW_REPOSITORY}
+    git index-pack -o "$2/history.idx" "$2/history.pack" > /tmp/name
+    for kind in pack idx; do
+      cp "$2/history.$kind" "$GIT_DIR/objects/pack/pack-$(cat /tmp/name).$kind"
+    done
+    git config user.name Agent
+    git config user.email agent@example.com
+    git reset --quiet --hard "$1"
+  }
   cd ${INSIDE.workspace}
-  ${NEW_REPOSITORY}
-  git index-pack -o ${INSIDE.history}/history.idx ${INSIDE.history}/history.pack > /tmp/name
-  for kind in pack idx; do
-    cp ${INSIDE.history}/history.$kind "$GIT_DIR/objects/pack/pack-$(cat /tmp/name).$kind"
-  done
-  git config user.name Agent
-  git config user.email agent@example.com
-  git reset --quiet --hard "$1"
+  check_out "$1" ${INSIDE.history}
   if [ -f ${INSIDE.history}/${START_PATCH} ]; then
     git apply --index --whitespace=nowarn ${INSIDE.history}/${START_PATCH}
-  fi`;
+  fi
+  # The patch may have removed a submodule, or put something else in its place.
+  for module in ${INSIDE.history}/submodule-*; do
+    [ -d "$module" ] || continue
+    folder="${INSIDE.workspace}/$(cat "$module/path")"
+    [ -d "$folder" ] && [ "$(realpath "$folder")" = "$folder" ] && [ -z "$(ls -A "$folder")" ] || continue
+    cd "$folder"
+    check_out "$(cat "$module/commit")" "$module"
+    echo > "$module/used"
+  done`;
+
+// A diff has only a submodule's commit, and git does not look into its folder.
+const CHANGED_SUBMODULES = `
+  changed_in() (
+    export GIT_DIR=/tmp/submodule
+    rm -rf "$GIT_DIR"
+    cd "$GIT_WORK_TREE/$3"
+    export GIT_WORK_TREE="$PWD"
+    ${NEW_REPOSITORY}
+    ln -s "$2/history.pack" "$2/history.idx" "$GIT_DIR/objects/pack/"
+    git read-tree "$1"
+    git ls-files --others --modified --exclude-standard
+  )
+  : > /tmp/filled
+  for module in ${INSIDE.history}/submodule-*; do
+    [ -f "$module/used" ] || continue
+    path=$(cat "$module/path")
+    printf '%s\\n' "$path" >> /tmp/filled
+    [ -d "./$path" ] && [ ! -L "./$path" ] || continue
+    changes=$(changed_in "$(cat "$module/commit")" "$module" "$path")
+    [ -z "$changes" ] || printf 'the changes in the submodule %s\\n' "$path" >> /tmp/left
+  done
+  git -c core.quotePath=false ls-files --stage | sed -n 's/^160000 [^\\t]*\\t//p' | grep -avxFf /tmp/filled |
+    while IFS= read -r path; do
+      [ -z "$(ls -A "./$path" 2> /dev/null)" ] || printf 'the files in the submodule %s\\n' "$path" >> /tmp/left
+    done`;
 
 const DIFF = `
   export GIT_DIR=/tmp/git GIT_WORK_TREE=${INSIDE.workspace}
@@ -105,6 +157,7 @@ const DIFF = `
     cut -c -300 /tmp/warnings >&2
     exit 1
   fi
+  ${CHANGED_SUBMODULES}
 
   # The agent's index serves only as a list of names: the ignored files that it added by force.
   if [ -f .git/index ] && cp .git/index /tmp/index; then

@@ -39,13 +39,23 @@ async function isRegistered(client: Client, name: string): Promise<boolean> {
 }
 
 /** Turns what `--repo` was given into a run's source, uploading it if it is on this machine. */
-export async function resolveSource(client: Client, repo: string, ref: string | undefined): Promise<Source> {
+export async function resolveSource(
+  client: Client,
+  repo: string,
+  ref: string | undefined,
+  toPublish = false,
+): Promise<Source> {
   if (/^https?:\/\//i.test(repo)) return { repository: { url: repo }, ref };
   const folder = repo.startsWith("file://") ? fileURLToPath(repo) : resolve(repo);
   const isFolder = repo !== "" && statSync(folder, { throwIfNoEntry: false })?.isDirectory() === true;
   // A folder that happens to share a registered repository's name must not be uploaded in its place.
   if (Name.safeParse(repo).success && (!isFolder || (await isRegistered(client, repo)))) {
     return { repository: { name: repo }, ref };
+  }
+  if (isFolder && toPublish) {
+    throw new Error(
+      "A folder is uploaded, so --pr has nowhere to publish to. Give --repo its https:// address, or its name.",
+    );
   }
   if (isFolder) return upload(client, folder, ref);
   throw new Error(

@@ -31,6 +31,8 @@ function describeApproval(approval: Approval): string {
     Approval: approval.id,
     Status: pending ? `pending, with ${votes.length} of ${terms.quorum} approvals` : status,
     Call: `${approval.tool} ${toJson(approval.input)}`,
+    Diff: approval.publication && !approval.erased ? `remit runs diff ${approval.run_id}` : null,
+    "Asked by": approval.publication?.requested_by.name,
     Why: approval.reason,
     Asks: asked.length > 1 ? asked.map(({ kind, target }) => `${kind} ${toJson(target)}`).join(", ") : null,
     Run: `${approval.run_id}: ${run.agent} on ${run.repository}, started by ${run.started_by.name}`,

@@ -1,4 +1,4 @@
-import type { BudgetDocument, Run } from "@remit/contracts";
+import type { BudgetDocument, PublishRequest, Run } from "@remit/contracts";
 import type { Command } from "commander";
 import { note } from "../../bootstrap/progress.js";
 import { followRun } from "../client/follow.ts";
@@ -8,7 +8,8 @@ import { warnOfCaps } from "../output/caps.ts";
 import { printResult } from "../output/result.ts";
 import { describeRun } from "../output/runs.ts";
 import { createTimeline } from "../output/timeline.ts";
-import { idArgument, parseCount, parseDollars } from "./arguments.ts";
+import { idArgument, parseCount, parseDollars, repeated } from "./arguments.ts";
+import { followPublication, howToAnswer, withPublishOptions } from "./publish.ts";
 
 interface StartOptions {
   autonomous?: true;
@@ -19,12 +20,14 @@ interface StartOptions {
   maxTime?: string;
 }
 
-interface RunOptions extends StartOptions {
+interface RunOptions extends StartOptions, PublishRequest {
   agent: string;
   repo: string;
   task: string;
   ref?: string;
   untrusted?: true;
+  with?: string[];
+  pr?: true;
 }
 
 function withStartOptions(command: Command): Command {
@@ -48,9 +51,7 @@ async function showProgress(session: Session, runId: string): Promise<void> {
   for await (const event of followRun(session.client, runId)) {
     const line = lineFor(event);
     if (line) note(line);
-    if (event.type !== "approval.requested") continue;
-    const id = event.payload.approval_id;
-    note(`  Answer at ${session.link(`approvals/${id}`)}\n  or with: remit approvals approve ${id}`);
+    if (event.type === "approval.requested") note(howToAnswer(session, event.payload.approval_id));
   }
 }
 
@@ -61,13 +62,15 @@ async function report(session: Session, started: Run, { wait }: StartOptions, co
   if (wait) {
     await showProgress(session, run.id);
     run = await session.client.call("getRun", { run_id: run.id });
-    if (run.status !== "completed") process.exitCode = 1;
+    if (run.publication) run.publication = await followPublication(session, run.publication);
+    if (run.status !== "completed" || (run.publication && run.publication.status !== "published")) process.exitCode = 1;
   }
   printResult(command, run, () => describeRun(run, session.link(`runs/${run.id}`)));
   if (!wait) return note(`Follow it with: remit runs events ${run.id} --follow`);
   if (run.artifacts.some(({ kind, quarantined }) => kind === "file" || quarantined)) {
     note(`See what it left with: remit artifacts list ${run.id}`);
   }
+  if (run.publication?.status === "published") return;
   if (run.artifacts.some(({ kind, size, quarantined }) => kind === "diff" && size > 0 && !quarantined)) {
     note(
       `Take its changes${run.continues ? ", the earlier runs' included," : ""} with: remit runs diff ${run.id} | git apply`,
@@ -83,17 +86,22 @@ export function addRun(program: Command): void {
     .requiredOption("--repo <name-path-or-url>", "a local path is uploaded, uncommitted changes included")
     .requiredOption("--task <text>", "what the agent should do")
     .option("--ref <ref>", "a branch, tag or commit to start from")
-    .option("--untrusted", "a read-only workspace, no open host and no brokered tool");
-  withStartOptions(run).action(async (options: RunOptions, command: Command) => {
-    const { agent, repo, task, ref, autonomous, untrusted } = options;
+    .option("--untrusted", "a read-only workspace, no open host and no brokered tool")
+    .option("--with <connection>", "also use a personal connection of yours; may be repeated", repeated)
+    .option("--pr", "once it completes, push its diff to a new branch and open a pull request");
+  withStartOptions(withPublishOptions(run)).action(async (options: RunOptions, command: Command) => {
+    const { agent, repo, task, ref, autonomous, untrusted, pr, title, base } = options;
+    if (!pr && (title ?? base) !== undefined) throw new Error("--title and --base are for a pull request. Add --pr.");
     const session = await connect();
-    const source = await resolveSource(session.client, repo, ref);
+    const source = await resolveSource(session.client, repo, ref, pr);
     const input = {
       agent,
       task,
       autonomous,
       tier: untrusted && ("untrusted" as const),
       budget: budgetOf(options),
+      connections: options.with,
+      publish: pr && { title, base },
       ...source,
     };
     await report(session, await session.client.call("createRun", input), options, command);

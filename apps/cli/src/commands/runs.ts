@@ -11,6 +11,7 @@ import { escapeLine, escapeText, print } from "../output/terminal.ts";
 import { createTimeline, emptiedLine } from "../output/timeline.ts";
 import { idArgument, parseCount } from "./arguments.ts";
 import { addErase } from "./erase.ts";
+import { addPublish } from "./publish.ts";
 import { addContinue } from "./run.ts";
 
 const NO_RUNS = "There are no runs. Start one with `remit run --agent NAME --repo . --task TEXT`.";
@@ -78,7 +79,7 @@ async function logs(id: string, _options: object, command: Command): Promise<voi
 }
 
 export function addRuns(program: Command): void {
-  const runs = program.command("runs").description("list, inspect, cancel, continue and erase runs");
+  const runs = program.command("runs").description("list, inspect, cancel, continue, publish and erase runs");
   const onRun = (name: string, description: string): Command =>
     runs.command(name).description(description).addArgument(idArgument("remit runs list"));
 
@@ -99,5 +100,6 @@ export function addRuns(program: Command): void {
   onRun("logs", "print a finished run's redacted harness log").action(logs);
   onRun("cancel", "cancel a run, keeping its work").action(showing("cancelRun"));
   addContinue(runs);
+  addPublish(runs);
   addErase(runs);
 }

@@ -1,5 +1,6 @@
 import type { Run } from "@remit/contracts";
 import { formatUsd } from "@remit/core";
+import { describePublication } from "./publication.ts";
 import { fields, table } from "./table.ts";
 import { escapeLine, escapeText, paint, type Style } from "./terminal.ts";
 
@@ -25,7 +26,7 @@ export function runTable(runs: Run[]): string {
 const ERASED_BY = { request: "on request", purge: "with its repository", retention: "by the retention period" };
 
 export function describeRun(run: Run, page: string | null): string {
-  const { usage, budget, outcome, artifacts, erased } = run;
+  const { usage, budget, outcome, artifacts, publication, erased } = run;
   const files = artifacts.flatMap(({ path }) => path ?? []);
   const held = artifacts.filter(({ quarantined }) => quarantined).map(({ kind, path }) => path ?? `the ${kind}`);
   const ceiling = budget.cost_nano_usd === null ? "" : ` of ${formatUsd(budget.cost_nano_usd)}`;
@@ -43,6 +44,7 @@ export function describeRun(run: Run, page: string | null): string {
     Cost: `${formatUsd(usage.cost_nano_usd)}${ceiling} (tokens: ${usage.tokens}, tool calls: ${usage.tool_calls})`,
     Files: files.length > 0 ? escapeLine(files.join(", "), 200) : null,
     Quarantined: held.length > 0 ? escapeLine(held.join(", "), 200) : null,
+    [publication?.status === "published" ? "Published" : "Publishing"]: publication && describePublication(publication),
     Erased: erased && `${shortTime(erased.at)}, ${ERASED_BY[erased.cause]}`,
     "Legal hold": run.legal_hold ? "yes, so it cannot be erased" : null,
     Page: page,

@@ -49,8 +49,11 @@ function commandLine({ command, exit_code, duration_ms }: SetupStep): Line {
 
 function lineOf({ type, payload }: RunEvent): Line | null {
   switch (type) {
-    case "run.source_resolved":
-      return ["source", "dim", `commit ${payload.commit}`];
+    case "run.source_resolved": {
+      const empty = payload.submodules?.flatMap(({ path, problem }) => (problem ? path : [])) ?? [];
+      if (empty.length === 0) return ["source", "dim", `commit ${payload.commit}`];
+      return ["source", "yellow", `commit ${payload.commit}, without the submodules ${empty.join(", ")}`];
+    }
     case "run.started":
       return ["started", "dim", "in a sandbox with no network and no credential"];
     case "setup.ran":

@@ -4,10 +4,10 @@ import { freePort } from "../../src/local/ports.ts";
 import { remit } from "./command.ts";
 import { listen } from "./listen.ts";
 
-/** A stack whose API listens on loopback, for commands that need no worker. Call it at the top level. */
-export async function startServedStack() {
+/** A stack whose API listens on loopback. Call it at the top level. */
+export async function startServedStack(env: Record<string, string> = {}) {
   const port = await freePort();
-  const stack = await startStack({ REMIT_PORT: String(port) });
+  const stack = await startStack({ REMIT_PORT: String(port), ...env });
   const server = await listen(port, stack.request);
   afterAll(() => server.close().closeAllConnections());
   return { ...stack, url: stack.platform.settings.publicUrl };

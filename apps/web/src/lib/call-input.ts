@@ -73,6 +73,7 @@ function subjectOf({ tool, input, actions = [] }: Call): string {
   if (tool === "host" && typeof members.host === "string" && typeof members.port === "number") {
     return endpointLabel({ host: members.host, port: members.port });
   }
+  if (tool === "publish" && typeof members.title === "string") return members.title;
   const filled = (key?: string): boolean =>
     key !== undefined && typeof members[key] === "string" && members[key] !== "";
   const known = COMMAND_MEMBERS.get(tool);

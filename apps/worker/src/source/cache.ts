@@ -13,8 +13,12 @@ const MAX_PACKS = 40;
 
 const ENTRY = /^(\d{13})-[0-9a-f]{16}(\.\w+)?$/;
 
-function seedSuffix(url: URL): string {
-  return `.${createHash("sha256").update(url.href).digest("hex").slice(0, 32)}`;
+export function nameFor(key: string): string {
+  return createHash("sha256").update(key).digest("hex").slice(0, 32);
+}
+
+function seedSuffix(key: string): string {
+  return `.${nameFor(key)}`;
 }
 
 async function listEntries(cacheDir: string): Promise<string[]> {
@@ -36,9 +40,9 @@ export async function emptyEntry(gitDir: string): Promise<void> {
   await mkdir(gitDir, { mode: 0o700 });
 }
 
-/** Links in the last fetch from the same URL, and returns its commit. A seed only saves time, so it may fail. */
-export async function seedEntry(cacheDir: string, gitDir: string, url: URL): Promise<string | null> {
-  const last = (await listEntries(cacheDir)).findLast((name) => name.endsWith(seedSuffix(url)));
+/** Links in the last fetch with the same key, and returns its commit. A seed only saves time, so it may fail. */
+export async function seedEntry(cacheDir: string, gitDir: string, key: string): Promise<string | null> {
+  const last = (await listEntries(cacheDir)).findLast((name) => name.endsWith(seedSuffix(key)));
   if (last === undefined) return null;
   const [from, to] = [join(cacheDir, last, "objects", "pack"), join(gitDir, "objects", "pack")];
   try {
@@ -55,10 +59,10 @@ export async function seedEntry(cacheDir: string, gitDir: string, url: URL): Pro
 }
 
 /** Offers a finished fetch as a seed, and returns its new path. */
-export async function publishEntry(gitDir: string, url: URL, commit: string): Promise<string> {
+export async function publishEntry(gitDir: string, key: string, commit: string): Promise<string> {
   await writeFile(join(gitDir, "commit"), commit);
-  await rename(gitDir, gitDir + seedSuffix(url));
-  return gitDir + seedSuffix(url);
+  await rename(gitDir, gitDir + seedSuffix(key));
+  return gitDir + seedSuffix(key);
 }
 
 /** Also clears what a worker that died left behind. */

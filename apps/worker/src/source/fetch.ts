@@ -1,12 +1,13 @@
 import { rm } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Egress, EgressError } from "@remit/egress";
+import type { GitLogin } from "@remit/services/publishing";
 import { fetchBundle } from "./bundle.ts";
 import { createEntry, emptyEntry, publishEntry, removeExpired, seedEntry } from "./cache.ts";
-import { unavailable } from "./error.ts";
+import { isTransient, unavailable } from "./error.ts";
 import { initRepository, runGit, type Scratch } from "./git.ts";
 import { checkRefName } from "./refs.ts";
-import { fetchRemote, FormatMismatch, type Remote } from "./remote.ts";
+import { branchFor, fetchRemote, FormatMismatch, type Remote } from "./remote.ts";
 
 export type SourceOrigin = { kind: "url"; url: string } | { kind: "bundle"; path: string };
 
@@ -17,6 +18,10 @@ export interface SourceRequest {
   /** Null means the origin's HEAD. */
   ref: string | null;
   egress: Egress;
+  /** With the id of its connection. What one connection fetched is never the start of another's fetch. */
+  login?: (GitLogin & { connectionId: string }) | undefined;
+  /** Whether to ask for `branch`, which costs another request. */
+  findBranch?: boolean;
   /** Once it fires, the fetch throws the signal's reason. */
   signal?: AbortSignal;
   limits?: { timeoutMs?: number; maxBytes?: number };
@@ -26,10 +31,16 @@ export interface FetchedSource {
   /** A bare repository. A later fetch removes it, after two hours at the earliest. */
   gitDir: string;
   commit: string;
+  /** The branch that the ref names, or else the default one. */
+  branch?: string | undefined;
 }
 
-async function fetchWithSeed(scratch: Scratch, cacheDir: string, remote: Remote, ref: string | null): Promise<string> {
-  const seed = await seedEntry(cacheDir, scratch.gitDir, remote.url);
+async function fetchWithSeed(
+  scratch: Scratch,
+  seed: string | null,
+  remote: Remote,
+  ref: string | null,
+): Promise<string> {
   const format = seed?.length === 64 ? "sha256" : "sha1";
   await initRepository(scratch, format);
   // The ref tells the remote what need not be sent again. A seed that git cannot read is dropped.
@@ -49,7 +60,7 @@ async function fetchWithSeed(scratch: Scratch, cacheDir: string, remote: Remote,
 
 async function fetchInto(
   scratch: Scratch,
-  { cacheDir, origin, ref, egress, limits }: SourceRequest,
+  { cacheDir, origin, ref, egress, login, findBranch, limits }: SourceRequest,
 ): Promise<FetchedSource> {
   const maxBytes = limits?.maxBytes ?? 2 * 1024 ** 3;
   if (ref !== null) await checkRefName(scratch, ref);
@@ -60,9 +71,11 @@ async function fetchInto(
   return egress.withProxy(
     origin.url,
     async (proxy) => {
-      const url = new URL(origin.url);
-      const commit = await fetchWithSeed(scratch, cacheDir, { url, proxy }, ref);
-      return { gitDir: await publishEntry(scratch.gitDir, url, commit), commit };
+      const remote = { url: new URL(origin.url), proxy, login };
+      const key = login ? `${remote.url.href} ${login.connectionId}` : remote.url.href;
+      const commit = await fetchWithSeed(scratch, await seedEntry(cacheDir, scratch.gitDir, key), remote, ref);
+      const branch = findBranch ? await branchFor(scratch, remote, ref) : undefined;
+      return { gitDir: await publishEntry(scratch.gitDir, key, commit), commit, branch };
     },
     { maxBytes },
   );
@@ -80,7 +93,8 @@ export async function fetchSource(request: SourceRequest): Promise<FetchedSource
   } catch (error) {
     await rm(gitDir, { recursive: true, force: true, maxRetries: 3 });
     request.signal?.throwIfAborted();
-    if (deadline.aborted) throw unavailable(`It took longer than ${timeoutMs / 1000} s. Try again later.`);
-    throw error instanceof EgressError || error instanceof FormatMismatch ? unavailable(error.message) : error;
+    if (deadline.aborted) throw unavailable(`It took longer than ${timeoutMs / 1000} s. Try again later.`, true);
+    if (error instanceof EgressError) throw unavailable(error.message, isTransient(error));
+    throw error instanceof FormatMismatch ? unavailable(error.message) : error;
   }
 }

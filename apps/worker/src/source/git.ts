@@ -15,6 +15,13 @@ export interface GitResult {
   stderr: string;
 }
 
+export interface GitOptions {
+  /** Passed in the environment, which unlike the arguments no other account can read. */
+  config?: Record<string, string>;
+  env?: Record<string, string>;
+  input?: Readable;
+}
+
 export type ObjectFormat = "sha1" | "sha256";
 
 /** Harmless faults of old commits, which many well-known repositories have. Every other finding stops a fetch. */
@@ -69,11 +76,11 @@ function killGroup(pid: number | undefined): void {
 export async function runGit(
   { gitDir, signal }: Scratch,
   args: string[],
-  { config = {}, input }: { config?: Record<string, string>; input?: Readable } = {},
+  { config = {}, env, input }: GitOptions = {},
 ): Promise<GitResult> {
   signal.throwIfAborted();
   // In a group of its own, so that its helpers can be killed with it.
-  const child = spawn("git", args, { cwd: gitDir, env: environment(gitDir, config), detached: true });
+  const child = spawn("git", args, { cwd: gitDir, env: { ...environment(gitDir, config), ...env }, detached: true });
   const [stdout, stderr] = [keepTail(child.stdout), keepTail(child.stderr)];
   if (input) pipeline(input, child.stdin, () => {});
   else child.stdin.destroy();
@@ -97,8 +104,8 @@ export function gitSaid({ stderr }: GitResult): string {
   return `Git said: ${text.slice(-400).toWellFormed() || "nothing"}`;
 }
 
-export async function mustRunGit(scratch: Scratch, args: string[]): Promise<string> {
-  const result = await runGit(scratch, args);
+export async function mustRunGit(scratch: Scratch, args: string[], options?: GitOptions): Promise<string> {
+  const result = await runGit(scratch, args, options);
   if (!result.ok) throw unavailable(gitSaid(result));
   return result.stdout;
 }

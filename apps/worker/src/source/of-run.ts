@@ -1,19 +1,58 @@
 import { join } from "node:path";
-import type { Lease } from "@remit/services";
+import type { RunPayload, RunSpec } from "@remit/contracts";
+import type { SandboxSource } from "@remit/sandbox";
+import { ConnectionUnusable, type Lease, type Platform } from "@remit/services";
+import { type GitKey, keyToFetch } from "@remit/services/publishing";
 import type { WorkerContext } from "../context.ts";
-import { type FetchedSource, fetchSource } from "./fetch.ts";
+import { nameFor } from "./cache.ts";
+import { SourceError, unavailable } from "./error.ts";
+import { fetchSource } from "./fetch.ts";
+import { fetchWithKey } from "./signed-in.ts";
+import { fetchSubmodules } from "./submodules.ts";
 
-export function fetchRunSource(
-  { platform, egress }: WorkerContext,
-  { spec, tenant }: Lease,
-  signal: AbortSignal,
-): Promise<FetchedSource> {
-  const { source } = spec;
-  return fetchSource({
-    cacheDir: join(platform.settings.dataDir, "sources", spec.org_id, source.repository_id),
-    origin: source.kind === "url" ? source : { kind: "bundle", path: platform.blobs.path(tenant, source.sha256) },
-    ref: source.ref,
-    egress,
-    signal,
+/** For all of a run's submodules together. */
+const SUBMODULES_MS = 10 * 60_000;
+const MAX_SUBMODULE_BYTES = 512 * 1024 ** 2;
+
+export interface RunSource extends SandboxSource {
+  /** What the ledger is told, besides the commit. */
+  fetched?: Omit<RunPayload<"run.source_resolved">, "commit">;
+}
+
+export function cacheOf({ settings }: Platform, { org_id, source }: RunSpec): string {
+  return join(settings.dataDir, "sources", org_id, source.repository_id);
+}
+
+function keyFor(lease: Lease, url: string, submodule: boolean): Promise<GitKey | null> {
+  return keyToFetch(lease, url, submodule).catch((error: unknown) => {
+    throw error instanceof ConnectionUnusable ? new SourceError("connection_unusable", error.message) : error;
   });
+}
+
+export async function fetchRunSource(
+  { platform, egress }: WorkerContext,
+  lease: Lease,
+  signal: AbortSignal,
+): Promise<RunSource> {
+  const { source } = lease.spec;
+  const cacheDir = cacheOf(platform, lease.spec);
+  const request = { cacheDir, ref: source.ref, egress, signal };
+  if (source.kind === "upload") {
+    return fetchSource({
+      ...request,
+      origin: { kind: "bundle", path: platform.blobs.path(lease.tenant, source.sha256) },
+    });
+  }
+
+  const key = await keyFor(lease, source.url, false);
+  const { branch, ...top } = await fetchWithKey(source.url, key, { ...request, findBranch: key !== null });
+  const deadline = Date.now() + SUBMODULES_MS;
+  const { fetched, report } = await fetchSubmodules(source.url, top, signal, async (url, ref) => {
+    const limits = { timeoutMs: deadline - Date.now(), maxBytes: MAX_SUBMODULE_BYTES };
+    if (limits.timeoutMs <= 0)
+      throw unavailable(`The submodules before it took all of their ${SUBMODULES_MS / 60_000} minutes.`);
+    const own = join(cacheDir, "submodules", nameFor(url));
+    return fetchWithKey(url, await keyFor(lease, url, true), { ...request, cacheDir: own, ref, limits });
+  });
+  return { ...top, submodules: fetched, fetched: { branch, ...(report.length > 0 && { submodules: report }) } };
 }

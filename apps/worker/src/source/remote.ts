@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { createRedactor } from "@remit/core";
 import type { EgressProxy } from "@remit/egress";
+import type { GitLogin } from "@remit/services/publishing";
 import { refNotFound, unavailable } from "./error.ts";
 import { type GitResult, gitSaid, mustRunGit, runGit, type Scratch, TOLERATED_FAULTS } from "./git.ts";
 import { commitOf, commitStartingWith, couldBeId, isFullId } from "./refs.ts";
@@ -8,6 +10,7 @@ import { commitOf, commitStartingWith, couldBeId, isFullId } from "./refs.ts";
 export interface Remote {
   url: URL;
   proxy: EgressProxy;
+  login?: GitLogin | undefined;
 }
 
 /** The remote names its objects with another hash than the scratch repository does. */
@@ -21,8 +24,12 @@ const FLAGS = ["--quiet", "--depth=2147483647", "--no-tags", "--no-recurse-submo
 
 const NOT_THERE = /couldn't find remote ref|not our ref|unadvertised object|no such remote ref|want \w+ not valid/;
 
+const REFUSED = /could not read Username|Authentication failed|returned error: 40[13]/;
+
+const PASSING =
+  /(?:returned error:|HTTP) (?:5\d\d|429)|RPC failed; curl|too slow|early EOF|Empty reply|Connection reset|transfer closed|non-properly terminated|unexpected eof/i;
+
 const CAUSES: [RegExp, string][] = [
-  [/could not read Username|Authentication failed|returned error: 40[13]/, "It is private, or does not exist."],
   [/returned error: 30\d/, "Its server answered with a redirect. Use the address it leads to."],
   [/repository '.*' not found/, "Its server has no repository at that address. Check the URL."],
   [/dumb http|is this a git repository/, "That address does not speak git's smart HTTP protocol. Check the URL."],
@@ -30,12 +37,14 @@ const CAUSES: [RegExp, string][] = [
   [/Operation too slow/, "Its server stopped sending. Try again later."],
 ];
 
-function configFor({ url, proxy }: Remote): Record<string, string> {
+function configFor({ url, proxy, login }: Remote): Record<string, string> {
   return {
     [`protocol.${url.protocol.slice(0, -1)}.allow`]: "always",
     "http.proxy": proxy.url,
     "http.proxyAuthMethod": "basic",
     "http.followRedirects": "false",
+    ...(proxy.caFile && { "http.sslCAInfo": proxy.caFile }),
+    ...(login && { "http.extraHeader": `Authorization: ${login.authorization}` }),
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "120",
     "fetch.fsckObjects": "true",
@@ -45,25 +54,39 @@ function configFor({ url, proxy }: Remote): Record<string, string> {
   };
 }
 
-function explain(result: GitResult): string {
-  const cause = CAUSES.find(([pattern]) => pattern.test(result.stderr))?.[1];
-  return cause ? `${cause} ${gitSaid(result)}` : gitSaid(result);
+/** Runs a git command that reaches the remote. Throws EgressError if the boundary stopped it. */
+export async function runRemote(scratch: Scratch, remote: Remote, args: string[]): Promise<GitResult> {
+  const { ok, stdout, stderr } = await runGit(scratch, args, { config: configFor(remote) });
+  const refusal = remote.proxy.refusal();
+  if (refusal) throw refusal;
+  if (!remote.login) return { ok, stdout, stderr };
+  // Git repeats what the server says, and a server can quote the request.
+  const { text } = createRedactor([remote.login.token, remote.login.authorization.replace(/^\w+ /, "")]);
+  return { ok, stdout: text(stdout), stderr: text(stderr) };
+}
+
+export function mayPass({ stderr }: GitResult): boolean {
+  return PASSING.test(stderr);
+}
+
+function failure(result: GitResult, { login }: Remote): Error {
+  const refused = login
+    ? "Its server refused the connection's credential, or it does not exist. Test the connection."
+    : "It is private, or does not exist. A private one needs a git or github connection.";
+  const cause = REFUSED.test(result.stderr) ? refused : CAUSES.find(([pattern]) => pattern.test(result.stderr))?.[1];
+  return unavailable(cause ? `${cause} ${gitSaid(result)}` : gitSaid(result), mayPass(result));
 }
 
 /** False when the remote has no such ref. */
-async function fetchRefs(scratch: Scratch, remote: Remote, refspecs: string[]): Promise<boolean> {
-  const result = await runGit(scratch, ["fetch", ...FLAGS, "--", remote.url.href, ...refspecs], {
-    config: configFor(remote),
-  });
-  const refusal = remote.proxy.refusal();
-  if (refusal) throw unavailable(refusal.message);
+export async function fetchRefs(scratch: Scratch, remote: Remote, refspecs: string[]): Promise<boolean> {
+  const result = await runRemote(scratch, remote, ["fetch", ...FLAGS, "--", remote.url.href, ...refspecs]);
   if (existsSync(join(scratch.gitDir, "shallow"))) {
     throw unavailable("It is a shallow clone, which lacks part of its history. Use the address of a full one.");
   }
   if (result.ok) return true;
   if (/mismatched algorithms/.test(result.stderr)) throw new FormatMismatch(gitSaid(result));
   if (NOT_THERE.test(result.stderr)) return false;
-  throw unavailable(explain(result));
+  throw failure(result, remote);
 }
 
 export async function fetchRemote(scratch: Scratch, remote: Remote, ref: string | null): Promise<string> {
@@ -82,4 +105,24 @@ export async function fetchRemote(scratch: Scratch, remote: Remote, ref: string 
   const isOnRemote = async (commit: string): Promise<boolean> =>
     (await mustRunGit(scratch, ["for-each-ref", "--count=1", `--contains=${commit}`, FETCHED])) !== "";
   return commitStartingWith(scratch, name, isOnRemote);
+}
+
+/** The branch that a ref names or, for any other ref, the remote's default. */
+export async function branchFor(scratch: Scratch, remote: Remote, ref: string | null): Promise<string | undefined> {
+  const name = (ref ?? "HEAD").replace(/^(refs\/)?heads\//, "");
+  const [asBranch, asTag] = [`refs/heads/${name}`, `refs/tags/${ref}`];
+  const result = await runRemote(scratch, remote, [
+    "ls-remote",
+    "--symref",
+    "--",
+    remote.url.href,
+    "HEAD",
+    asBranch,
+    asTag,
+  ]);
+  if (!result.ok) throw failure(result, remote);
+  const names = result.stdout.split("\n").map((line) => line.split("\t")[1]);
+  // Git takes a tag before a branch of the same name.
+  if (ref !== null && names.includes(asBranch) && !names.includes(asTag) && !isFullId(ref)) return name;
+  return /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(result.stdout)?.[1];
 }

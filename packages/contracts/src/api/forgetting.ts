@@ -14,6 +14,7 @@ export const NOT_REACHED = [
   "Backups, and PostgreSQL's dead rows and write-ahead log until it reuses them",
   "Evidence files, reports and trail exports that were already made, and a SIEM's copies",
   "What the model provider was sent",
+  "Branches and pull requests that were published",
   "Each run's RunSpec, its cost, and who did what when",
 ];
 

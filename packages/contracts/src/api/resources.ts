@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AgentDocument } from "../documents.ts";
+import { AgentDocument, RepositoryDocument } from "../documents.ts";
 import { Origin, PruneScope } from "../origin.ts";
 import { Name, text } from "../primitives.ts";
 import { Agent, AgentVersion, AppliedResource, Repository, ResourceKind, ResourceText } from "../resources.ts";
@@ -70,5 +70,13 @@ export const resourceRoutes = {
     permission: "repositories:read",
     input: AnyPage,
     output: page(Repository),
+  }),
+  saveRepository: route({
+    method: "PUT",
+    path: "/repositories/{name}",
+    summary: "Register a repository, or change its address or its connection",
+    permission: "repositories:write",
+    input: RepositoryDocument.omit({ kind: true }).extend(CreateOnly),
+    output: AppliedResource,
   }),
 };

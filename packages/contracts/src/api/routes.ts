@@ -15,12 +15,14 @@ import { tokenRoutes } from "./tokens.ts";
 import { trailRoutes } from "./trail.ts";
 import { organisationRoutes } from "./organisation.ts";
 import { policyRoutes } from "./policies.ts";
+import { publishingRoutes } from "./publishing.ts";
 import { resourceRoutes } from "./resources.ts";
 import { runRoutes } from "./runs.ts";
 import { spendingRoutes } from "./spending.ts";
 
 export const routes = {
   ...runRoutes,
+  ...publishingRoutes,
   ...approvalRoutes,
   ...resourceRoutes,
   ...connectionRoutes,

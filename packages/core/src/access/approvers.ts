@@ -12,6 +12,8 @@ export interface Ballot {
   terms: ApprovalTerms;
   teamId: string;
   startedBy: string;
+  /** Whoever asked for the run to be published, if that is the question. */
+  requestedBy?: string | null | undefined;
   voted: readonly string[];
   /** How long the approval has been pending. */
   waitedMs?: number;
@@ -29,10 +31,12 @@ function listsAfter({ from, escalations = [] }: ApprovalTerms, waitedMs: number)
 }
 
 /** Why a person may not vote on a pending approval, or null if they may. */
-export function whyCannotVote(voter: Voter, { terms, teamId, startedBy, voted, waitedMs = 0 }: Ballot): string | null {
+export function whyCannotVote(voter: Voter, ballot: Ballot): string | null {
+  const { terms, teamId, startedBy, requestedBy, voted, waitedMs = 0 } = ballot;
   if (!can(voter.grants, "approvals:decide", teamId)) return "You need the approver role on this run's team.";
   if (!terms.allow_self && voter.id === startedBy)
     return "The policy does not let you decide for a run that you started.";
+  if (!terms.allow_self && voter.id === requestedBy) return "The policy does not let you decide on your own request.";
   const unmet = listsAfter(terms, waitedMs).find((list) => !list.some((entry) => matches(entry, voter, teamId)));
   if (unmet) return `The policy leaves this decision to ${unmet.join(" or ")}.`;
   if (voted.includes(voter.id)) return `You have voted. It needs ${terms.quorum} people to approve.`;

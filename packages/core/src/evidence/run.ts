@@ -1,4 +1,4 @@
-import { RunSpec, type Unreplayable } from "@remit/contracts";
+import { RunSpec, type StoredArtifact, type Unreplayable } from "@remit/contracts";
 import { ArtifactCheck } from "./artifact.ts";
 import { Calls } from "./calls.ts";
 import { Chain, cutOff } from "./chain.ts";
@@ -6,6 +6,7 @@ import { checkAside, commitsTo, hashesTo, payloadOf } from "./event.ts";
 import { Flaw, flawIn } from "./flaw.ts";
 import type { Proved, RecordOf } from "./format.ts";
 import { Hosts } from "./hosts.ts";
+import { checkPublications, isOfPublishing } from "./publications.ts";
 import type { Checking, Section } from "./section.ts";
 import { Teller } from "./teller.ts";
 
@@ -21,6 +22,8 @@ export class RunSection implements Section {
   readonly #released = new Set<number>();
   /** How many events an erasure covers. */
   #erased = 0;
+  /** What a publication is held to. */
+  readonly #work: { spec?: RunSpec; commit?: string; diff?: StoredArtifact & { seq: number } } = {};
   #calls: Calls | undefined;
   #hosts: Hosts | undefined;
   #teller: Teller | undefined;
@@ -56,16 +59,18 @@ export class RunSection implements Section {
       counts.total += this.#hosts.counts.total;
       counts.checked += this.#hosts.counts.checked;
     }
+    checkPublications(this.#asides, this.#work);
     if (this.#teller) onRun?.(this.#teller.end());
   }
 
   #aside(event: Proved): void {
     checkAside(event, this.#checking.anchor);
-    const about = event.type === "run.erased" ? payloadOf(event, event.type) : payloadOf(event, "artifact.released");
+    const { type } = event;
+    const about = payloadOf(event, type === "run.erased" || isOfPublishing(type) ? type : "artifact.released");
     if (about.run_id !== this.stream)
       throw new Flaw("foreign_event", `The trail's event ${event.seq} is about another run.`);
-    if (event.type === "run.erased") this.#erased = payloadOf(event, event.type).events;
-    else this.#released.add(payloadOf(event, "artifact.released").seq);
+    if (type === "run.erased") this.#erased = payloadOf(event, type).events;
+    else if (type === "artifact.released") this.#released.add(payloadOf(event, "artifact.released").seq);
     this.#asides.push(event);
   }
 
@@ -85,7 +90,14 @@ export class RunSection implements Section {
       if (this.#erased > 0) result.artifacts.erased++;
       else this.#artifact = new ArtifactCheck(event, this.#released.has(event.seq));
     }
+    if (this.#erased === 0) this.#noteWork(event);
     this.#teller?.event(event);
+  }
+
+  #noteWork(event: Proved): void {
+    if (event.type === "run.source_resolved") this.#work.commit = payloadOf(event, event.type).commit;
+    const stored = event.type === "artifact.stored" && payloadOf(event, event.type);
+    if (stored && stored.kind === "diff") this.#work.diff = { ...stored, seq: event.seq };
   }
 
   #begin(first: Proved): void {
@@ -115,6 +127,7 @@ export class RunSection implements Section {
       );
     }
     checking.lastStart = first.position;
+    this.#work.spec = spec;
     this.#calls = new Calls(spec);
     this.#hosts = new Hosts(spec);
     if (checking.onRun) this.#teller = new Teller(this.#run, spec);

@@ -1,4 +1,12 @@
-import type { Run, RunPayload, RunSpec, Unreplayable } from "@remit/contracts";
+import type {
+  PublicationOutcome,
+  PublishInput,
+  PullRequest,
+  Run,
+  RunPayload,
+  RunSpec,
+  Unreplayable,
+} from "@remit/contracts";
 
 /** A tool call and what became of it. */
 export interface CallStory {
@@ -42,6 +50,19 @@ export interface ArtifactStory {
   changes?: Changes | null;
 }
 
+/** A request to publish the run's diff, and what became of it. */
+export interface PublicationStory {
+  at: string;
+  by: string;
+  input: PublishInput;
+  verdict: RunPayload<"tool.decision">["verdict"];
+  reason: string;
+  votes: CallStory["votes"];
+  /** The commit that was pushed. */
+  commit: string | null;
+  end: { status: PublicationOutcome; pull_request: PullRequest | null; problem: string | null } | null;
+}
+
 /** What a run's evidence says, with today's names for people. */
 export interface RunStory {
   spec: RunSpec;
@@ -58,4 +79,5 @@ export interface RunStory {
   /** Calls past the number that a story keeps. */
   callsLeftOut: number;
   artifacts: ArtifactStory[];
+  publications: PublicationStory[];
 }

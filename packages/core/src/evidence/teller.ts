@@ -2,7 +2,8 @@ import type { RunSpec, Unreplayable } from "@remit/contracts";
 import { summariseDiff } from "./changes.ts";
 import { isErased, memberOf, payloadOf } from "./event.ts";
 import type { Proved, RecordOf } from "./format.ts";
-import type { CallStory, RunStory } from "./story.ts";
+import { isOfPublishing } from "./publications.ts";
+import type { CallStory, PublicationStory, RunStory } from "./story.ts";
 
 /** A story keeps this many calls, and as many again of those that were not simply allowed. */
 const MOST_CALLS = 2000;
@@ -12,6 +13,7 @@ export class Teller {
   readonly story: RunStory;
   readonly #people: Map<string, string>;
   readonly #calls = new Map<string, CallStory & { voters: string[] }>();
+  readonly #publications = new Map<string, PublicationStory & { voters: string[] }>();
   readonly #approvers = new Map<string, string[]>();
   readonly #releasers = new Map<number, string>();
   /** Allowed calls wait while another of their reply is held. */
@@ -32,6 +34,7 @@ export class Teller {
       calls: [],
       callsLeftOut: 0,
       artifacts: [],
+      publications: [],
     };
   }
 
@@ -39,6 +42,7 @@ export class Teller {
     const by = this.#name(event.actor);
     const { reason } = event.payload as { reason?: unknown };
     if (event.type === "artifact.released") this.#releasers.set(payloadOf(event, event.type).seq, by);
+    else if (isOfPublishing(event.type)) this.#ofPublication(event);
     else {
       const { cause } = payloadOf(event, "run.erased");
       this.story.erasure = { at: event.at, by, cause, reason: typeof reason === "string" ? reason : null };
@@ -108,6 +112,28 @@ export class Teller {
         approval_id,
         call.votes.flatMap(({ by, voided }) => (voided ? [] : by)),
       );
+    }
+  }
+
+  #ofPublication(event: Proved): void {
+    const { type, at, actor } = event;
+    if (type === "publish.decision") {
+      const { publication_id, requested_by: id, input, verdict, reason } = payloadOf(event, type);
+      const by = this.#name({ kind: "member", id });
+      const told = { at, by, input, verdict, reason, votes: [], voters: [], commit: null, end: null };
+      this.story.publications.push(told);
+      this.#publications.set(publication_id, told);
+    }
+    const told = this.#publications.get((event.payload as { publication_id: string }).publication_id);
+    if (!told) return;
+    if (type === "publish.pushed") told.commit = payloadOf(event, type).commit;
+    else if (type === "publish.finished") told.end = payloadOf(event, type);
+    else if (type === "publish.approval_voted") {
+      const { approve, note } = payloadOf(event, type);
+      told.votes.push({ by: this.#name(actor), at, approve, note, voided: false });
+      told.voters.push(memberOf(actor));
+    } else if (type === "publish.approval_vote_voided") {
+      Object.assign(told.votes[told.voters.indexOf(payloadOf(event, type).member_id)] ?? {}, { voided: true });
     }
   }
 

@@ -1,11 +1,9 @@
+import { ERASABLE_IN_TRAIL } from "@remit/contracts";
 import { Chain } from "./chain.ts";
 import { checkAside, payloadOf } from "./event.ts";
 import { Flaw } from "./flaw.ts";
 import type { RecordOf } from "./format.ts";
 import type { Checking, Section } from "./section.ts";
-
-/** The only events of the trail that an erasure may reach. */
-const COPIES = ["approval.answered", "artifact.released"];
 
 /** The organisation's own stream. An erased event comes just after the erasure that lists it. */
 export function trailSection({ anchor, result }: Checking, { events }: RecordOf<"trail">): Section {
@@ -20,7 +18,7 @@ export function trailSection({ anchor, result }: Checking, { events }: RecordOf<
         erased = payloadOf(record, "run.erased").copies;
         return;
       }
-      chain.add(record, erased.includes(record.seq) && COPIES.includes(record.type));
+      chain.add(record, erased.includes(record.seq) && ERASABLE_IN_TRAIL.includes(record.type));
       result.events++;
     },
     end: () => chain.end(events),

@@ -14,5 +14,11 @@ export const CONTROL_TOOLS: readonly ToolDefinition[] = [
     branch: { type: "string" },
     diff_sha256: { type: "string" },
     files: { type: "integer" },
+    connection: { type: "string" },
+    commit: { type: "string" },
+    title: { type: "string" },
+    body: { type: ["string", "null"] },
+    pull_request: { type: "boolean" },
+    incomplete: { type: "boolean" },
   }),
 ];

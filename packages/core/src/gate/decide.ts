@@ -63,7 +63,7 @@ export function decideCall(authority: GateAuthority, call: GateCall, facts: Gate
     policy: () => checkPolicy(judgement()),
     approval() {
       found.granted = spendGrants(facts.grants ?? [], judgement().asks);
-      return checkApproval(judgement(), authority.policies, facts.autonomous, found.granted);
+      return checkApproval(judgement(), authority.policies, facts.autonomous && !facts.attended, found.granted);
     },
   };
 

@@ -1,5 +1,5 @@
 import { hexToBytes } from "@noble/hashes/utils.js";
-import type { ErasedEvent, LedgerEvent, OrgEvent } from "@remit/contracts";
+import { ERASABLE_IN_TRAIL, type ErasedEvent, type LedgerEvent, type OrgEvent } from "@remit/contracts";
 import { canonicalJson, eventHash, GENESIS_HASH, saltedHash } from "./hash.ts";
 
 export interface ChainFault {
@@ -19,8 +19,6 @@ function hashesTo(expected: string, hash: () => string): boolean {
 type Event = LedgerEvent | ErasedEvent;
 type Erasure = Extract<OrgEvent, { type: "run.erased" }>;
 
-const COPIES = ["approval.answered", "artifact.released"];
-
 function holdsItsPayload({ payload_hash, salt, payload }: Event): boolean {
   return salt !== null && hashesTo(payload_hash, () => saltedHash(hexToBytes(salt), canonicalJson(payload)));
 }
@@ -32,7 +30,8 @@ function isErasure(event: Event): event is Erasure {
 
 function accountsFor({ org, seq, payload }: Erasure, event: Event): boolean {
   if (event.org !== org) return false;
-  if (event.stream === org) return event.seq < seq && COPIES.includes(event.type) && payload.copies.includes(event.seq);
+  if (event.stream === org)
+    return event.seq < seq && ERASABLE_IN_TRAIL.includes(event.type) && payload.copies.includes(event.seq);
   return event.stream === payload.run_id && event.seq > 1 && event.seq <= payload.events;
 }
 

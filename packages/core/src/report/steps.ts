@@ -74,7 +74,7 @@ function reason({ decision }: CallStory): Content {
   return subject ? [before, code(subject), after] : text;
 }
 
-function votes({ votes: all }: CallStory): Markup[] {
+export function votes({ votes: all }: Pick<CallStory, "votes">): Markup[] {
   return all.map(
     ({ by, at, approve, note, voided }) =>
       markup`<p><strong>${by}</strong> ${approve ? "approved" : "refused"} it on ${moment(at)}.${

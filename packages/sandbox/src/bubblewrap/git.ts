@@ -11,7 +11,7 @@ import {
   diffCommand,
   leftOutOfDiff,
   MAX_DIFF_BYTES,
-  packHistory,
+  packSource,
   START_PATCH,
 } from "../workspace.ts";
 import { type BoxEnd, describeEnd, startBox } from "./box.ts";
@@ -56,8 +56,7 @@ export async function checkOut(
 ): Promise<void> {
   const [workspace, history] = [join(folder, "workspace"), join(folder, "history")];
   await mkdir(workspace);
-  await packHistory(source, history);
-  giveToSandbox(workspace, history, join(history, "history.pack"));
+  giveToSandbox(workspace, ...(await packSource(source, history)));
   if (patch) {
     await copyFile(patch, join(history, START_PATCH));
     giveToSandbox(join(history, START_PATCH));

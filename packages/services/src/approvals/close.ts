@@ -5,7 +5,10 @@ import { and, eq, inArray, type SQL } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { openCall, sealCall } from "../exchanges/calls.ts";
 import { systemActor, type Work } from "../operation/transact.ts";
+import { publicationWithId } from "../publishing/rows.ts";
+import { followApproval } from "../publishing/state.ts";
 import { type RunRow, updateRun, workedMs } from "../runs/rows.ts";
+import { recordOfApproval } from "./record.ts";
 
 export type ApprovalRow = typeof approvals.$inferSelect;
 
@@ -41,10 +44,11 @@ export async function closeApproval(
   note: string | null = null,
 ): Promise<void> {
   const { db } = work;
-  const { id, callId, inputDigest } = approval;
+  const { id, callId, inputDigest, publicationId } = approval;
   await db.update(approvals).set({ status: outcome, decidedAt: new Date() }).where(eq(approvals.id, id));
   const theCall = eq(toolCalls.id, callId);
   if (outcome === "approved") await db.update(toolCalls).set({ verdict: "allow" }).where(theCall);
+  else if (publicationId) await db.update(toolCalls).set({ verdict: "deny" }).where(theCall);
   else {
     const call = await openCall(work, only(await db.select().from(toolCalls).where(theCall)));
     const denial = DENIALS[outcome] + (note ? ` Their note: ${note}` : "");
@@ -54,8 +58,10 @@ export async function closeApproval(
       .where(theCall);
   }
   const payload = { approval_id: id, call_id: callId, outcome, input_digest: inputDigest };
-  work.record(run, { type: "approval.decided", payload }, outcome === "expired" ? systemActor("clock") : undefined);
-  await followApprovals(db, run);
+  const actor = outcome === "expired" ? systemActor("clock") : undefined;
+  recordOfApproval(work, approval, { type: "approval.decided", payload }, actor);
+  if (publicationId) await followApproval(work, await publicationWithId(db, publicationId), outcome, note);
+  else await followApprovals(db, run);
 }
 
 export async function withdrawApprovals(work: Work, run: RunRow, within?: SQL): Promise<void> {

@@ -1,12 +1,19 @@
 import { routes } from "@remit/contracts";
 import { whyCannotVote } from "@remit/core";
-import { approvals, members, runs, votes } from "@remit/db";
+import { approvals, members, publications, runs, votes } from "@remit/db";
 import { and, desc, eq, exists, gt, inArray, not, or, type SQL, sql } from "drizzle-orm";
 import { PERSON_ID } from "../members/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { newestFirst } from "../operation/paging.ts";
 import { readable } from "../runs/rows.ts";
-import { findApprovals, voterOf } from "./read.ts";
+import {
+  findApprovals,
+  PUBLICATION_OF_APPROVAL,
+  REQUESTER_ID,
+  REQUESTER_OF_PUBLICATION,
+  requesters,
+  voterOf,
+} from "./read.ts";
 
 const MOST_COUNTED = 1000;
 
@@ -28,11 +35,14 @@ async function waiting(context: Context): Promise<{ all: number; mine: string[] 
       createdAt: approvals.createdAt,
       teamId: runs.teamId,
       startedBy: PERSON_ID,
+      requestedBy: REQUESTER_ID,
       voted: votedOn(context).mapWith(Boolean),
     })
     .from(approvals)
     .innerJoin(runs, eq(runs.id, approvals.runId))
     .innerJoin(members, eq(members.id, runs.startedBy))
+    .leftJoin(publications, PUBLICATION_OF_APPROVAL)
+    .leftJoin(requesters, REQUESTER_OF_PUBLICATION)
     .where(and(readable(context), isWaiting()))
     .orderBy(desc(approvals.createdAt))
     .limit(MOST_COUNTED);

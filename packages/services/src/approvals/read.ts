@@ -5,6 +5,7 @@ import {
   approvals,
   eventPayloads,
   members,
+  publications,
   repositories,
   runs,
   runTasks,
@@ -12,7 +13,8 @@ import {
   toolCalls,
   votes,
 } from "@remit/db";
-import { and, eq, inArray, type SQL } from "drizzle-orm";
+import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/pg-core";
 import { isProductionAgent } from "../access/production.ts";
 import { found } from "../access/scope.ts";
 import { openCall } from "../exchanges/calls.ts";
@@ -26,9 +28,18 @@ import type { ApprovalRow } from "./close.ts";
 import { IS_VOIDED } from "./void.ts";
 
 export const DECISION_OF_APPROVAL = and(
-  eq(eventPayloads.stream, approvals.runId),
+  eq(
+    eventPayloads.stream,
+    sql`case when ${approvals.publicationId} is null then ${approvals.runId} else ${approvals.orgId} end`,
+  ),
   eq(eventPayloads.seq, approvals.decisionSeq),
 );
+
+export const requesters = alias(members, "requesters");
+export const PUBLICATION_OF_APPROVAL = eq(publications.id, approvals.publicationId);
+export const REQUESTER_OF_PUBLICATION = eq(requesters.id, publications.requestedBy);
+/** Who asked for a run to be published, as the person that they are in an approval. */
+export const REQUESTER_ID = sql<string | null>`coalesce(${requesters.madeBy}, ${requesters.id})`;
 
 const VOIDED = "Your vote on this was voided when you were removed, so someone else must decide.";
 
@@ -41,7 +52,9 @@ function askedIn(
   decision: string | null,
   erased: boolean,
 ): Pick<Approval, "tool" | "input" | "reason" | "rule" | "actions"> {
-  if (decision !== null) return JSON.parse(decision) as RunPayload<"tool.decision">;
+  // The decision on a publication names no tool.
+  if (decision !== null)
+    return { tool: "publish", ...(JSON.parse(decision) as Omit<RunPayload<"tool.decision">, "tool">) };
   const reason = erased
     ? "The call was erased with its run."
     : "The call's record is missing, and no erasure accounts for it.";
@@ -74,6 +87,8 @@ export async function findApprovals(
       production: runs.production,
       starter: PERSON,
       startedBy: PERSON_ID,
+      requester: { id: requesters.id, name: requesters.name },
+      requestedBy: REQUESTER_ID,
     })
     .from(approvals)
     .innerJoin(toolCalls, eq(toolCalls.id, approvals.callId))
@@ -83,6 +98,8 @@ export async function findApprovals(
     .innerJoin(agents, eq(agents.id, runs.agentId))
     .innerJoin(repositories, eq(repositories.id, runs.repositoryId))
     .innerJoin(members, eq(members.id, runs.startedBy))
+    .leftJoin(publications, PUBLICATION_OF_APPROVAL)
+    .leftJoin(requesters, REQUESTER_OF_PUBLICATION)
     .where(and(readable(context), where))
     .orderBy(...order)
     .limit(limit);
@@ -102,8 +119,9 @@ export async function findApprovals(
   const voter = await voterOf(context);
 
   const views: Approval[] = [];
-  for (const { approval, call, decision, task, erased, run, teamId, agentId, production, starter, startedBy } of rows) {
-    const { id, terms } = approval;
+  for (const { approval, call, decision, task, erased, run, teamId, agentId, production, ...people } of rows) {
+    const { id, terms, publicationId } = approval;
+    const { starter, startedBy, requester, requestedBy } = people;
     const { tool, input, reason, rule, actions } = askedIn(decision, erased);
     const all = cast.filter(({ vote }) => vote.approvalId === id);
     const given = all.filter(({ voided }) => !voided);
@@ -113,6 +131,7 @@ export async function findApprovals(
       terms,
       teamId,
       startedBy,
+      requestedBy,
       voted: given.map(({ personId }) => personId),
       waitedMs: Date.now() - +approval.createdAt,
     };
@@ -128,6 +147,7 @@ export async function findApprovals(
       actions,
       terms,
       decision_seq: approval.decisionSeq,
+      publication: publicationId && requester ? { id: publicationId, requested_by: requester } : null,
       run: { ...run, task: shortTask(taskOf(task, erased)), started_by: starter },
       votes: given.map(({ vote, by }) => ({
         by,

@@ -3,26 +3,32 @@ import { and, eq, inArray, isNull, not, or, type SQL, sql } from "drizzle-orm";
 import type { Work } from "../operation/transact.ts";
 import { lockRun, type RunRow } from "../runs/rows.ts";
 import { liveGrants, storeGrant } from "./grants.ts";
+import { recordOfApproval } from "./record.ts";
 
 const VOTE_ON_APPROVAL = eq(votes.approvalId, approvals.id);
 
 export const IS_VOIDED = sql<boolean>`exists (select from ${voidedVotes}
   where ${voidedVotes.approvalId} = ${votes.approvalId} and ${voidedVotes.memberId} = ${votes.memberId})`;
 
-async function voidInRun({ db, record }: Work, run: RunRow, theirs: SQL | undefined): Promise<number> {
-  const grants = await liveGrants(db, run);
+async function voidInRun(work: Work, run: RunRow, theirs: SQL | undefined): Promise<number> {
+  const { db } = work;
+  const grants = run.finishedAt ? [] : await liveGrants(db, run);
   const voted = await db
-    .select({ id: approvals.id, callId: approvals.callId, status: approvals.status, memberId: votes.memberId })
+    .select({ approval: approvals, memberId: votes.memberId })
     .from(approvals)
     .innerJoin(votes, VOTE_ON_APPROVAL)
     .where(and(eq(approvals.runId, run.id), theirs));
   let count = 0;
-  for (const { id, callId, status, memberId } of voted) {
+  for (const { approval, memberId } of voted) {
+    const { id, callId, status } = approval;
     const grant = grants.find(({ approval_id }) => approval_id === id);
     if (status === "pending") await db.insert(voidedVotes).values({ approvalId: id, memberId });
     else if (grant) await storeGrant(db, { ...grant, uses_left: 0 });
     else continue;
-    record(run, { type: "approval.vote_voided", payload: { approval_id: id, call_id: callId, member_id: memberId } });
+    recordOfApproval(work, approval, {
+      type: "approval.vote_voided",
+      payload: { approval_id: id, call_id: callId, member_id: memberId },
+    });
     count++;
   }
   return count;
@@ -41,12 +47,9 @@ export async function voidVotesOf(work: Work, memberId: string): Promise<number>
     .from(runs)
     .innerJoin(approvals, eq(approvals.runId, runs.id))
     .innerJoin(votes, VOTE_ON_APPROVAL)
-    .where(and(isNull(runs.finishedAt), theirs))
+    .where(and(or(isNull(runs.finishedAt), eq(approvals.status, "pending")), theirs))
     .groupBy(runs.id);
   let count = 0;
-  for (const { id } of live) {
-    const run = await lockRun(db, id);
-    if (!run.finishedAt) count += await voidInRun(work, run, theirs);
-  }
+  for (const { id } of live) count += await voidInRun(work, await lockRun(db, id), theirs);
   return count;
 }

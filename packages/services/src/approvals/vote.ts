@@ -11,6 +11,7 @@ import { closeApproval } from "./close.ts";
 import { recordEscalations } from "./deadlines.ts";
 import { checkGrant, giveGrant } from "./grants.ts";
 import { viewApproval } from "./read.ts";
+import { recordOfApproval } from "./record.ts";
 
 interface Ballot {
   approval_id: string;
@@ -19,7 +20,7 @@ interface Ballot {
 }
 
 async function vote(context: Context, ballot: Ballot, approves: boolean): Promise<Approval> {
-  const { db, caller, record, audit } = context;
+  const { db, caller, audit } = context;
   const theApproval = eq(approvals.id, ballot.approval_id);
   const { runId } = found(await db.select().from(approvals).where(theApproval), "such approval");
   await holdMembership(context);
@@ -36,19 +37,24 @@ async function vote(context: Context, ballot: Ballot, approves: boolean): Promis
   if (approves && production) requireSecondFactor(caller, "Approving for production");
 
   const { grant } = ballot;
+  if (grant && row.publicationId) throw new RemitError("invalid_input", "Publishing is approved once, with no grant.");
   const redactor = await redactorOfRun(context, (await readSpec(db, run.id)).spec);
   const reach = grant && (await checkGrant({ ...context, redactor }, row, grant));
   const note = ballot.note ? redactor.text(ballot.note) : null;
-  await recordEscalations(context, run, row);
+  await recordEscalations(context, row);
   const cast = { approve: approves, note };
   await db
     .insert(votes)
     .values({ approvalId: id, memberId: caller.member.id, ...cast, grantRequest: grant, createdAt: new Date() });
-  record(run, { type: "approval.voted", payload: { approval_id: id, call_id, ...cast, ...(grant && { grant }) } });
-  audit({
-    type: "approval.answered",
-    payload: { run_id: run.id, approval_id: id, approve: approves, ...(note && { reason: note }) },
+  recordOfApproval(context, row, {
+    type: "approval.voted",
+    payload: { approval_id: id, call_id, ...cast, ...(grant && { grant }) },
   });
+  if (!row.publicationId)
+    audit({
+      type: "approval.answered",
+      payload: { run_id: run.id, approval_id: id, approve: approves, ...(note && { reason: note }) },
+    });
   if (!approves) await closeApproval(context, run, row, "denied", note);
   else if (earlier.length + 1 >= terms.quorum) {
     await closeApproval(context, run, row, "approved");

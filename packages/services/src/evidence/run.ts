@@ -3,6 +3,7 @@ import type { EvidenceRecord, Proved, RecordOf } from "@remit/core/evidence";
 import { artifactReleases, erasures, events, runs, runSpecs, runTasks, type Tenant, type TenantDb } from "@remit/db";
 import { and, between, eq, gt, inArray, lte, sql } from "drizzle-orm";
 import type { Blobs } from "../platform/blobs.ts";
+import { publishEventsOf } from "../publishing/events.ts";
 import { readNames } from "../trail/names.ts";
 import { countLogged, isProved, parseStored, readErasures, readProved, type Source } from "./proved.ts";
 
@@ -27,10 +28,12 @@ async function erasureOf(db: TenantDb, source: Source, runId: string): Promise<P
   );
 }
 
-async function releasesOf(db: TenantDb, source: Source, runId: string): Promise<Proved[]> {
-  const rows = await db.select().from(artifactReleases).where(eq(artifactReleases.runId, runId));
+/** What the trail says of a run after its seal: which artifacts were released, and how it was published. */
+async function sequelOf(db: TenantDb, source: Source, runId: string): Promise<Proved[]> {
+  const releases = await db.select().from(artifactReleases).where(eq(artifactReleases.runId, runId));
+  const rows = [...releases, ...(await publishEventsOf(db, [runId]))];
   if (rows.length === 0) return [];
-  const releases = await readProved(
+  const sequel = await readProved(
     db,
     source,
     db.orgId,
@@ -39,7 +42,7 @@ async function releasesOf(db: TenantDb, source: Source, runId: string): Promise<
       rows.map(({ seq }) => seq),
     ),
   );
-  return releases.filter((release) => isProved(release, source) && release.salt !== null);
+  return sequel.filter((event) => isProved(event, source) && event.salt !== null);
 }
 
 async function readOpening(
@@ -53,7 +56,7 @@ async function readOpening(
   const [row] = await db.select({ finishedAt: runs.finishedAt }).from(runs).where(eq(runs.id, id));
   // After the task, so that an erasure between the two is noticed.
   const erased = await erasureOf(db, source, id);
-  const asides = erased.length > 0 ? erased : await releasesOf(db, source, id);
+  const asides = erased.length > 0 ? erased : await sequelOf(db, source, id);
   const acts = await db
     .select({ actor: sql<string>`${events.actor}::text`, seal: sql<boolean>`${events.type} = 'run.finished'` })
     .from(events)

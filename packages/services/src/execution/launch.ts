@@ -1,4 +1,4 @@
-import type { Launch } from "@remit/contracts";
+import type { Launch, RunPayload } from "@remit/contracts";
 import { launchLimits } from "@remit/core";
 import { beginSetup } from "../dependencies/setup.ts";
 import { updateRun } from "../runs/rows.ts";
@@ -11,13 +11,18 @@ import { type Lease, withLease } from "./lease.ts";
  * Records the commit, and gives the run its token, which is only setup's if it has one. Null if the run has been told to
  * stop. No agent exists before this.
  */
-export function authoriseLaunch(lease: Lease, commit: string, sandbox: string): Promise<Launch | null> {
+export function authoriseLaunch(
+  lease: Lease,
+  commit: string,
+  sandbox: string,
+  fetched?: Omit<RunPayload<"run.source_resolved">, "commit">,
+): Promise<Launch | null> {
   const { spec } = lease;
   return withLease(lease, async (work, run) => {
     if (run.stop) return null;
     const { token, hash } = mintToken("run", spec.org_id, run.id);
     await updateRun(work.db, run, { commit, status: "running", tokenHash: hash, activeSince: new Date() });
-    work.record(run, { type: "run.source_resolved", payload: { commit } });
+    work.record(run, { type: "run.source_resolved", payload: { commit, ...fetched } });
     work.record(run, { type: "run.started", payload: { sandbox } });
     await beginSetup(work, run, spec);
     const limits = launchLimits(spec.budget, spec.model.price, await capsOn(work.db, run));

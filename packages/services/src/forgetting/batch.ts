@@ -1,20 +1,22 @@
-import type { Run } from "@remit/contracts";
+import { QUOTING_PUBLISH_EVENTS, type Run } from "@remit/contracts";
 import {
   artifacts,
   erasedCopies,
   erasures,
   eventPayloads,
   events,
+  publications,
   runs,
   runSpecs,
   streams,
   type TenantDb,
   uploads,
 } from "@remit/db";
-import { and, eq, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
 import { PAYLOAD_OF_EVENT } from "../ledger/read.ts";
 import { forgetReplies } from "../operation/idempotency.ts";
 import type { Work } from "../operation/transact.ts";
+import { publishEventsOf } from "../publishing/events.ts";
 import { noteFiles } from "./files.ts";
 import { erasable } from "./survey.ts";
 
@@ -54,7 +56,7 @@ function copiesOf(db: TenantDb, ids: string[]): Promise<{ seq: number; runId: st
     .orderBy(events.seq);
 }
 
-/** The blobs of the runs, and the repositories whose cache has one of their uploads unpacked. */
+/** The blobs of the runs, and the repositories whose cache has one of their uploads unpacked, or may have their commit. */
 async function filesOf(db: TenantDb, ids: string[]): Promise<string[]> {
   const left = await db.select({ sha256: artifacts.sha256 }).from(artifacts).where(inArray(artifacts.runId, ids));
   const uploaded = await db
@@ -63,7 +65,13 @@ async function filesOf(db: TenantDb, ids: string[]): Promise<string[]> {
     .innerJoin(runSpecs, eq(runSpecs.runId, runs.id))
     .innerJoin(uploads, sql`${uploads.id} = ${runSpecs}.upload_id`)
     .where(inArray(runs.id, ids));
-  return [...left, ...uploaded].flatMap((row) => Object.values(row));
+  // A worker that died while publishing could not clear up, and its try was followed by another.
+  const retried = await db
+    .select({ repositoryId: runs.repositoryId })
+    .from(publications)
+    .innerJoin(runs, eq(runs.id, publications.runId))
+    .where(and(inArray(runs.id, ids), gt(publications.attempts, 1)));
+  return [...left, ...uploaded, ...retried].flatMap((row) => Object.values(row));
 }
 
 /**
@@ -75,7 +83,7 @@ export async function eraseBatch(work: Work, chosen: SQL, cause: NonNullable<Run
   const batch = await lockBatch(db, chosen);
   if (batch.length === 0) return 0;
   const ids = batch.map(({ id }) => id);
-  const copies = await copiesOf(db, ids);
+  const copies = [...(await copiesOf(db, ids)), ...(await publishEventsOf(db, ids, QUOTING_PUBLISH_EVENTS))];
   await noteFiles(platform, db, await filesOf(db, ids));
   await forgetReplies(work, ids);
 

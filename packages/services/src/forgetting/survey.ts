@@ -1,5 +1,5 @@
 import { type ErasurePreview, NOT_REACHED } from "@remit/contracts";
-import { artifacts, eventPayloads, runs, runSpecs, runTasks, type TenantDb, uploads } from "@remit/db";
+import { artifacts, eventPayloads, publications, runs, runSpecs, runTasks, type TenantDb, uploads } from "@remit/db";
 import { and, not, type SQL, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { isErased } from "./erased.ts";
@@ -7,12 +7,12 @@ import { IS_HELD } from "./holds.ts";
 
 const MOST_COPIES_NAMED = 20;
 
-/** A follow-up starts from the diff of the runs before it, and is told their tasks. */
+/** A follow-up starts from the diff of the runs before it, and is told their tasks. A publication needs its run's diff. */
 const IS_LIVE = sql`${runs}.id in (
   with recursive needed as (
     select id, continues from ${runs} unfinished where status in ('queued', 'preparing', 'running', 'awaiting_approval')
     union select earlier.id, earlier.continues from ${runs} earlier join needed on needed.continues = earlier.id
-  ) select id from needed)`;
+  ) select id from needed union select run_id from ${publications} unpublished where unpublished.finished_at is null)`;
 
 const IS_WHOLE = not(isErased(sql`${runs}.id`));
 

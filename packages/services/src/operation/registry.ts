@@ -25,7 +25,9 @@ import { checkPolicy, savePolicy } from "../policies/draft.ts";
 import { listPolicies, listPolicyVersions } from "../policies/read.ts";
 import { replayPolicy } from "../policies/replay.ts";
 import { suggestRules } from "../policies/suggest.ts";
+import { publishingOperations } from "../publishing/operations.ts";
 import { listRepositories } from "../repositories/list.ts";
+import { saveRepository } from "../repositories/save.ts";
 import { apply } from "../resources/apply.ts";
 import { shareConnection, shareRepository, shareRun } from "../resources/share.ts";
 import { listResources } from "../resources/text.ts";
@@ -93,6 +95,8 @@ export const operations: Registry = {
   listCaps,
   setCap,
   listRepositories,
+  saveRepository,
+  ...publishingOperations,
   getViewer,
   changeSettings,
   createTeam,

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { routes, type RunPayload } from "@remit/contracts";
 import { type AnsweredCall, suggestAllowRules } from "@remit/core";
 import { agentVersions, approvals, eventPayloads, runs } from "@remit/db";
-import { and, desc, eq, inArray } from "drizzle-orm";
+import { and, desc, eq, inArray, isNull } from "drizzle-orm";
 import { authorise } from "../access/scope.ts";
 import { DECISION_OF_APPROVAL } from "../approvals/read.ts";
 import { allowance } from "../operation/allowance.ts";
@@ -21,7 +21,7 @@ export const suggestRules = defineOperation({
     authorise(caller, "policies:read");
     const policy = await policyNamed(db, name, "not_found");
     const published = await readPublished(db);
-    const answered = inArray(approvals.status, ["approved", "denied"]);
+    const answered = and(inArray(approvals.status, ["approved", "denied"]), isNull(approvals.publicationId));
     const rows = await db
       .select({
         runId: runs.id,

@@ -1,6 +1,6 @@
 import { routes } from "@remit/contracts";
-import { repositories } from "@remit/db";
-import { and, isNull } from "drizzle-orm";
+import { connections, repositories } from "@remit/db";
+import { and, eq, getTableColumns, isNull } from "drizzle-orm";
 import { visible } from "../access/scope.ts";
 import { defineOperation } from "../operation/define.ts";
 import { alphabetical, mapPage } from "../operation/paging.ts";
@@ -15,17 +15,19 @@ export const listRepositories = defineOperation({
       paging.after,
     );
     const rows = await db
-      .select()
+      .select({ ...getTableColumns(repositories), connection: connections.name })
       .from(repositories)
+      .leftJoin(connections, eq(connections.id, repositories.connectionId))
       .where(where)
       .orderBy(...paging.order)
       .limit(paging.limit);
     const page = paging.page(rows, ({ name }) => name);
-    return mapPage(page, ({ id, name, teamId, url, createdAt, sharedWith, managedBy }) => ({
+    return mapPage(page, ({ id, name, teamId, url, connection, createdAt, sharedWith, managedBy }) => ({
       id,
       name,
       team_id: teamId,
       url,
+      connection,
       created_at: createdAt.toISOString(),
       shared_with: sharedWith,
       managed_by: managedBy,

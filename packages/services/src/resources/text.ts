@@ -40,8 +40,9 @@ const WRITERS: Record<ResourceKind, (db: TenantDb, head: Head) => Promise<string
     return only(await db.select().from(policyVersions).where(newest)).source;
   },
   async Repository(db, head) {
-    const { url } = only(await db.select().from(repositories).where(eq(repositories.id, head.id)));
-    return writeDocument({ ...(await heading(db, head)), url });
+    const { url, connectionId } = only(await db.select().from(repositories).where(eq(repositories.id, head.id)));
+    const [named] = connectionId ? await db.select().from(connections).where(eq(connections.id, connectionId)) : [];
+    return writeDocument({ ...(await heading(db, head)), url, ...(named && { connection: named.name }) });
   },
   async Agent(db, { id, version }) {
     const newest = and(eq(agentVersions.agentId, id), eq(agentVersions.version, version ?? 0));

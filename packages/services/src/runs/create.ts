@@ -14,6 +14,7 @@ import { refuseIfFull } from "../hosting/storage.ts";
 import { freezeSurface, requireListed } from "../mcp/freeze.ts";
 import { holdMembership } from "../members/locks.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
+import { addPublication } from "../publishing/state.ts";
 import { capsOn, refuseIfReached } from "../spending/standing.ts";
 import { chooseConnections } from "./choose-connections.ts";
 import { freezeOrigin } from "./freeze-source.ts";
@@ -121,6 +122,7 @@ export async function startRun(context: Context, request: NewRun, { rerunOf, con
       payload: { spec_hash: hash, rerun_of: rerunOf ?? null, ...(continues && { continues: continues.run_id }) },
     },
   );
+  if (request.publish) await addPublication({ db, redactor }, id, caller.member.id, request.publish.title);
   await enqueue({ name: "run.start", run_id: id });
   return viewRun(context, id);
 }

@@ -6,6 +6,7 @@ import { withdrawApprovals } from "../approvals/close.ts";
 import { settleOpenCalls } from "../broker/settle.ts";
 import { dropExchange } from "../exchanges/drop.ts";
 import type { Work } from "../operation/transact.ts";
+import { wakePublication } from "../publishing/state.ts";
 import { type RunRow, updateRun, usageOf, workedMs } from "./rows.ts";
 
 const MAX_MESSAGE = 8000;
@@ -42,6 +43,8 @@ export async function finish(work: Work, run: RunRow, reported: Outcome): Promis
     .set({ sealed: null })
     .where(and(eq(toolCalls.runId, run.id), isNotNull(toolCalls.sealed)));
   await db.delete(askedHosts).where(eq(askedHosts.runId, run.id));
+
+  await wakePublication(db, run.id);
 
   const outcome = run.stop ?? storable(work, reported);
   const status = statusFor(outcome.code);

@@ -3,11 +3,18 @@ import { uploads } from "@remit/db";
 import { and, eq } from "drizzle-orm";
 import type { ConnectionRow } from "../connections/read.ts";
 import type { Context } from "../operation/define.ts";
+import { whyNeverPublished } from "../publishing/plan.ts";
+import { connectionToFetch } from "../repositories/connection.ts";
 import { resolveRepository } from "../repositories/resolve.ts";
+import type { RepositoryRow } from "../repositories/save.ts";
 
 /** `inherited` is an upload that the caller reached through an earlier run, and so need not own. */
-async function freezeSource(context: Context, teamId: string, request: NewRun, inherited: boolean): Promise<RunSource> {
-  const repository = await resolveRepository(context, teamId, request.repository);
+async function freezeSource(
+  context: Context,
+  repository: RepositoryRow,
+  request: NewRun,
+  inherited: boolean,
+): Promise<RunSource> {
   const common = { repository_id: repository.id, ref: request.ref ?? null };
   if (!("upload_id" in request.repository)) {
     if (repository.url) return { kind: "url", url: repository.url, ...common };
@@ -33,5 +40,16 @@ export async function freezeOrigin(
   request: NewRun,
   { inherited, own }: { inherited: boolean; own: ConnectionRow[] },
 ): Promise<Pick<RunSpec, "source" | "publish"> & { connections: ConnectionRow[] }> {
-  return { source: await freezeSource(context, teamId, request, inherited), connections: own };
+  const repository = await resolveRepository(context, teamId, request.repository);
+  const named = await freezeSource(context, repository, request, inherited);
+  const fetching =
+    named.kind === "url" ? await connectionToFetch(context.db, teamId, repository, named.url, own) : undefined;
+  const source = { ...named, ...(fetching && { connection_id: fetching.id }) };
+  const connections = fetching && !own.includes(fetching) ? [...own, fetching] : own;
+  if (!request.publish) return { source, connections };
+
+  const never = whyNeverPublished({ source, tier: request.tier });
+  if (never) throw new RemitError("invalid_input", never);
+  const { base } = request.publish;
+  return { source, connections, publish: { ...(base && { base }) } };
 }

@@ -9,6 +9,7 @@ import { IS_HELD } from "../forgetting/holds.ts";
 import { readEvents } from "../ledger/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { mapPage, newestFirst } from "../operation/paging.ts";
+import { latestPublications } from "../publishing/rows.ts";
 import { PERSON } from "../resources/versions.ts";
 import { readable, readableRun, readSpec, usageOf } from "./rows.ts";
 
@@ -38,6 +39,7 @@ async function findRuns(context: Context, where: SQL | undefined, order: SQL[] =
     .limit(limit);
   const ids = rows.map(({ run }) => run.id);
   const stored = await artifactsOf(context.db, ids);
+  const published = await latestPublications(context.db, ids);
   const emptied = rows.flatMap(({ run, task }) => (task === null ? run.id : []));
   const erased = emptied.length > 0 ? await erasuresOf(context.db, emptied) : undefined;
 
@@ -64,6 +66,7 @@ async function findRuns(context: Context, where: SQL | undefined, order: SQL[] =
     usage: usageOf(run),
     budget: run.budget,
     artifacts: stored.filter(({ runId }) => runId === run.id).map(viewArtifact),
+    publication: published.find(({ run_id }) => run_id === run.id) ?? null,
     erased: erased?.get(run.id) ?? null,
     legal_hold: held,
   }));

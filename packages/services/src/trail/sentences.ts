@@ -38,6 +38,8 @@ function reach(
 const resource = ({ kind, name }: { kind: string; name: string }): string =>
   `the ${kind.replace(/\B[A-Z]/g, " $&").toLowerCase()} ${name}`;
 
+const VERDICTS = { allow: "allowed that", ask: "asked for a person", deny: "denied that" };
+
 const SENTENCES: Sentences = {
   "org.created": (p) => `Created the organisation ${p.slug}`,
   "org.settings_changed": (p) =>
@@ -101,6 +103,18 @@ const SENTENCES: Sentences = {
   "resource.shared": (p, of) => `Shared ${resource(p)} with ${list(p.team_ids.map(of), "no other team")}`,
   "resource.reassigned": (p, of) => `Reassigned ${resource(p)} from ${of(p.from)} to ${of(p.to)}`,
   "approval.answered": (p) => `${p.approve ? "Approved" : "Denied"} a call of the run ${p.run_id}`,
+  "publish.decision": (p, of) =>
+    `Asked the gate to publish the run ${p.run_id} to ${p.input.repository} for ${of(p.requested_by)}, and it ${VERDICTS[p.verdict]}`,
+  "publish.approval_requested": (p) => `Asked for approval to publish the run ${p.run_id}`,
+  "publish.approval_voted": (p) => `${p.approve ? "Approved" : "Denied"} publishing the run ${p.run_id}`,
+  "publish.approval_vote_voided": (p, of) => `Voided the vote of ${of(p.member_id)} on publishing the run ${p.run_id}`,
+  "publish.approval_escalated": (p) => `Opened the approval to publish the run ${p.run_id} to ${list(p.to)}`,
+  "publish.approval_decided": (p) => `Closed the approval to publish the run ${p.run_id} as ${p.outcome}`,
+  "publish.pushed": (p) => `Pushed the commit ${p.commit.slice(0, 12)} to the new branch ${p.branch}`,
+  "publish.finished": (p) =>
+    p.status === "published"
+      ? `Published the run ${p.run_id}${p.pull_request ? ` as ${p.pull_request.url}` : ""}`
+      : `Ended the publishing of the run ${p.run_id} as ${p.status}`,
   "trail.exported": (p) => `Exported ${Object.keys(p.filter).length > 0 ? "part of " : ""}the trail as ${p.format}`,
   "evidence.exported": ({ scope }, of) =>
     `Exported the evidence of ${scope.of === "runs" && !scope.repository_id ? "a period's runs" : reach(scope, of)}`,
@@ -131,7 +145,8 @@ const SENTENCES: Sentences = {
     p.what === "root"
       ? "Wrapped the organisation's keys under a new root key"
       : `Made version ${p.version} of the organisation's data key, and sealed ${plural(p.resealed, "credential")} under it`,
-  "repository.saved": (p) => `Saved the repository ${p.name}${p.url ? ` at ${p.url}` : ""}`,
+  "repository.saved": (p) =>
+    `Saved the repository ${p.name}${p.url ? ` at ${p.url}` : ""}${p.connection ? `, with the connection ${p.connection}` : ""}`,
   "resource.archived": (p) => `Archived ${resource(p)}`,
   "resource.restored": (p) => `Restored ${resource(p)}`,
   "cap.set": (p, of) =>
@@ -148,9 +163,16 @@ export function summarise({ type, payload }: OrgEvent, { of }: Names): string {
   return `${SENTENCES[type](payload as never, of)}.`;
 }
 
+const EMPTIED: Record<string, string> = {
+  "approval.answered": "Answered an approval",
+  "artifact.released": "Released a quarantined artifact",
+  "publish.decision": "Asked the gate about the publishing",
+  "publish.approval_voted": "Voted on the publishing",
+  "publish.finished": "Ended the publishing",
+};
+
 /** For an event with no payload. `erasedBy` is the `run.erased` event that lists it. */
 export function summariseEmptied({ type }: ErasedEvent, erasedBy: number | undefined): string {
   if (erasedBy === undefined) return `The content of this ${type} event is missing, and no erasure accounts for it.`;
-  const did = type === "approval.answered" ? "Answered an approval" : "Released a quarantined artifact";
-  return `${did} of a run that was erased in event ${erasedBy}.`;
+  return `${EMPTIED[type] ?? "Recorded something"} of a run that was erased in event ${erasedBy}.`;
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import { type Approval, hasPayload } from "@remit/contracts";
+import { type Approval, hasPayload, PublishInput } from "@remit/contracts";
 import Link from "next/link";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
@@ -19,6 +19,7 @@ import { Ago } from "../../components/time.tsx";
 import { TimelineRow } from "../../components/timeline-row.tsx";
 import { REFRESH_MS, useOrg, useRead } from "../../lib/queries.ts";
 import { foldEvents } from "../../lib/timeline.ts";
+import { AskedToPublish, Sequel } from "../publishing/asked.tsx";
 import { Decision } from "./decision.tsx";
 import { useApproval } from "./use-approvals.ts";
 
@@ -46,9 +47,9 @@ function JustBefore({ approval: { run_id, decision_seq } }: { approval: Approval
 }
 
 function Context({ approval }: { approval: Approval }): ReactNode {
-  const { run, run_id, decision_seq, created_at } = approval;
+  const { run, run_id, decision_seq, publication, created_at } = approval;
   const task = (
-    <Link href={`/${useOrg()}/runs/${run_id}?call=${decision_seq}`} className="link">
+    <Link href={`/${useOrg()}/runs/${run_id}${publication ? "" : `?call=${decision_seq}`}`} className="link">
       <AgentText>{run.task}</AgentText>
     </Link>
   );
@@ -61,11 +62,12 @@ function Context({ approval }: { approval: Approval }): ReactNode {
             "Started by": run.started_by.name,
             Agent: run.agent,
             Repository: run.repository,
+            "Asked by": publication?.requested_by.name,
             Asked: <Ago at={created_at} />,
           }}
         />
       </Section>
-      {!approval.erased && (
+      {!approval.erased && !publication && (
         <Section title="Just before">
           <JustBefore approval={approval} />
         </Section>
@@ -88,13 +90,18 @@ function Onward({ from }: { from: string }): ReactNode {
 function Asked({ approval }: { approval: Approval }): ReactNode {
   const { status, tool, input, actions, reason, rule, run_id } = approval;
   if (approval.erased) return <Notice>The call and any notes were erased with their run. The votes are kept.</Notice>;
+  const publishing = approval.publication && PublishInput.safeParse(input).data;
   return (
     <>
       <Section
         title={status === "pending" ? "What will happen" : "What was asked"}
-        aside={<AgentText>{`${tool} tool`}</AgentText>}
+        aside={!publishing && <AgentText>{`${tool} tool`}</AgentText>}
       >
-        <CallInput runId={run_id} tool={tool} input={input} actions={actions} />
+        {publishing ? (
+          <AskedToPublish runId={run_id} input={publishing} />
+        ) : (
+          <CallInput runId={run_id} tool={tool} input={input} actions={actions} />
+        )}
       </Section>
       <Section title="Why it asks">
         <Reason>{reason}</Reason>
@@ -111,6 +118,7 @@ function Request({ approval }: { approval: Approval }): ReactNode {
     <div className="card space-y-5 p-4">
       <Asked approval={approval} />
       <Decision key={id} approval={approval} />
+      {status === "approved" && approval.publication && <Sequel approval={approval} />}
       {(status !== "pending" || approval.cannot_decide) && <Onward from={id} />}
     </div>
   );

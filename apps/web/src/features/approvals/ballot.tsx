@@ -62,7 +62,7 @@ interface BallotProps {
 }
 
 export function Ballot({ approval, busy, send }: BallotProps): ReactNode {
-  const { cannot_decide: refusal, terms } = approval;
+  const { cannot_decide: refusal, terms, publication } = approval;
   const [note, setNote] = useState("");
   // Only the viewer's own choice sets this, so a vote that comes in never widens what Approve does.
   const [typed, setTyped] = useState<GrantForm | null>(null);
@@ -77,18 +77,22 @@ export function Ballot({ approval, busy, send }: BallotProps): ReactNode {
   const off = busy || refusal !== null;
   const covers = grant
     ? `This call runs, and so do matching commands in this run, until a limit is reached.${terms.quorum > 1 ? " Every approver must name the same patterns." : ""}`
-    : (noGrant ?? "An approval covers this one call.");
+    : publication
+      ? "An approval covers this diff, and no other."
+      : (noGrant ?? "An approval covers this one call.");
   return (
     <>
       {!refusal && (
         <>
-          <Choice
-            label="What to approve"
-            options={SCOPES}
-            current={form ? "pattern" : "once"}
-            off={noGrant ? ["pattern"] : []}
-            onChange={(scope) => setTyped(scope === "pattern" ? startingGrant(approval) : null)}
-          />
+          {!publication && (
+            <Choice
+              label="What to approve"
+              options={SCOPES}
+              current={form ? "pattern" : "once"}
+              off={noGrant ? ["pattern"] : []}
+              onChange={(scope) => setTyped(scope === "pattern" ? startingGrant(approval) : null)}
+            />
+          )}
           {form && <GrantFields form={form} setForm={setTyped} />}
           {other && (
             <Notice tone="wait">
@@ -100,7 +104,11 @@ export function Ballot({ approval, busy, send }: BallotProps): ReactNode {
             label="Note"
             rows={2}
             maxLength={2000}
-            placeholder="Optional. If you deny the call, the agent reads it."
+            placeholder={
+              publication
+                ? "Optional. If you deny it, the run's page shows it."
+                : "Optional. If you deny the call, the agent reads it."
+            }
             value={note}
             onChange={({ target }) => setNote(target.value)}
           />

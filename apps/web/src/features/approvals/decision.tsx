@@ -11,7 +11,16 @@ import { useChange, useClient } from "../../lib/queries.ts";
 import { type Answer, Ballot } from "./ballot.tsx";
 import { Grant, Patterns } from "./grant.tsx";
 
-function outcomeOf({ status, grant, votes, terms, erased }: Approval): string {
+const PUBLISHING: Record<Approval["status"], string> = {
+  pending: "",
+  approved: "Approved, for this one diff.",
+  denied: "Denied. Nothing was pushed.",
+  expired: "Expired. It was not decided in time, so nothing was pushed.",
+  withdrawn: "The request was withdrawn, so nothing was pushed.",
+};
+
+function outcomeOf({ status, grant, votes, terms, erased, publication }: Approval): string {
+  if (publication) return PUBLISHING[status];
   if (status === "denied") return "Denied. The call did not run.";
   if (status === "withdrawn") return "The run stopped waiting, so the call did not run.";
   if (status === "expired") {
@@ -42,7 +51,7 @@ function CastVote({ vote: { by, approve, note, grant, at } }: { vote: Vote }): R
   );
 }
 
-function Terms({ approval: { terms, created_at, production } }: { approval: Approval }): ReactNode {
+function Terms({ approval: { terms, created_at, production, publication } }: { approval: Approval }): ReactNode {
   const waited = useNow(1000) - Date.parse(created_at);
   const added = terms.escalations?.map(({ after_ms, to }, index) => (
     <p key={index}>
@@ -59,7 +68,7 @@ function Terms({ approval: { terms, created_at, production } }: { approval: Appr
           "Who may approve": whoMayApprove(terms),
           Production: production && "Approving needs a recent second factor",
           "After a wait": added?.length && added,
-          "On expiry": whatExpiryDoes(terms),
+          "On expiry": publication ? "Nothing is pushed" : whatExpiryDoes(terms),
         }}
       />
     </div>

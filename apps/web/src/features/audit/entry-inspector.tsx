@@ -25,7 +25,7 @@ function Recorded({ event, entry }: { event: TrailEntry["event"]; entry?: TrailE
           When: new Date(event.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" }),
           Reason: reason && <AgentText>{reason}</AgentText>,
           Event: code(event.type),
-          Approval: hasPayload(event) && event.type === "approval.answered" && (
+          Approval: hasPayload(event) && "approval_id" in event.payload && (
             <Link href={`/${org}/approvals/${event.payload.approval_id}`} prefetch={false} className="link">
               Open it
             </Link>

@@ -15,6 +15,8 @@ import { titleOf } from "../../lib/format.ts";
 import { useChange, useClient, useCreate, useOrg } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { EvidenceLinks, Mark } from "../evidence/mark.tsx";
+import { Publish } from "../publishing/publish.tsx";
+import { PublicationNotice } from "../publishing/standing.tsx";
 import { Continue, Lineage } from "./follow-up.tsx";
 import type { Liveness } from "./use-run-events.ts";
 
@@ -106,6 +108,7 @@ export function RunHeader({ run, liveness, check, openEvidence }: RunHeaderProps
           {isFinished(run.status) ? (
             !run.erased && (
               <>
+                <Publish run={run} />
                 <Continue run={run} />
                 <Button refusal={refusal} inactive={again.isPending} onClick={() => again.mutate()}>
                   <RotateCw aria-hidden /> <span className="max-sm:sr-only">Run again</span>
@@ -119,6 +122,7 @@ export function RunHeader({ run, liveness, check, openEvidence }: RunHeaderProps
       </div>
       <ErrorNotice error={again.error} />
       <Ending run={run} />
+      {run.publication && <PublicationNotice runId={run.id} />}
     </>
   );
 }

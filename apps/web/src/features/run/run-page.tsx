@@ -21,6 +21,7 @@ import { useCheck } from "../evidence/mark.tsx";
 import { Erased } from "../forgetting/run-keeping.tsx";
 import { DiffTab, LogTab } from "./artifact-tabs.tsx";
 import { CostTab } from "./cost-tab.tsx";
+import { EmptySubmodules } from "./empty-submodules.tsx";
 import { RunHeader } from "./run-header.tsx";
 import { SpecTab } from "./spec-tab.tsx";
 import { TimelineTab } from "./timeline-tab.tsx";
@@ -99,6 +100,7 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
       <RunHeader run={run} liveness={liveness} check={check} openEvidence={() => setPlace({ tab: "evidence" })} />
       {waiting && !inView && <Waiting row={waiting} review={() => setPlace({ tab: "timeline", call: waitingSeq })} />}
       <QuarantineNotice run={run} tab={tab} open={(next) => setPlace({ tab: next })} />
+      {tab === "timeline" && <EmptySubmodules events={events} />}
       {lacking && (
         <Notice tone="wait">
           <AgentText>{lacking}</AgentText>

@@ -16,7 +16,9 @@ import { usableBy } from "../../lib/teams.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { NoAgents } from "../agents/agents-page.tsx";
 import { isOwnAgent } from "../agents/defaults.ts";
+import { PublishFields, publishOf } from "../publishing/publish-fields.tsx";
 import { OversightSelect } from "./oversight-select.tsx";
+import { OwnConnections } from "./own-connections.tsx";
 import { RepositoryFields } from "./repository-fields.tsx";
 
 function NewRunForm({ agents, repositories }: { agents: Agent[]; repositories: Repository[] }): ReactNode {
@@ -36,6 +38,8 @@ function NewRunForm({ agents, repositories }: { agents: Agent[]; repositories: R
       autonomous: values.text("oversight") === "autonomous",
       tier: TrustTier.parse(values.text("tier")),
       budget: budgetOf(values),
+      connections: values.all("connections"),
+      publish: publishOf(values),
     });
     router.push(`/${org}/runs/${run.id}`);
   }
@@ -75,6 +79,8 @@ function NewRunForm({ agents, repositories }: { agents: Agent[]; repositories: R
           <option value="untrusted">Untrusted</option>
         </Select>
       </div>
+      <OwnConnections agent={agent} />
+      <PublishFields />
       <BudgetFields />
     </Form>
   );

@@ -19,7 +19,9 @@ export function RepositoryFields({ repositories }: { repositories: Repository[] 
         name="repository"
         value={name}
         onChange={({ target }) => setName(target.value)}
-        hint={chosen?.url ?? local}
+        hint={
+          chosen?.url ? `${chosen.url}${chosen.connection ? `, by the connection ${chosen.connection}` : ""}` : local
+        }
         required={!open}
       >
         {repositories.map(({ id, name: option, url }) => (

@@ -17,6 +17,7 @@ import { VirtualList } from "../../components/virtual-list.tsx";
 import { plural, titleOf } from "../../lib/format.ts";
 import { useAll, useOrg, usePaged } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
+import { shortStanding } from "../publishing/standing.tsx";
 
 const FILTERS = { status: parseAsStringLiteral(RunStatus.options), agent: parseAsString };
 
@@ -35,6 +36,7 @@ function RunRow({ run }: { run: Run }): ReactNode {
         <span className="block truncate text-xs text-muted">
           {run.agent.name} on {run.repository.name} · {run.started_by.name} · <Ago at={run.created_at} />
           {run.continues && " · a follow-up"}
+          {run.publication && ` · ${shortStanding(run.publication)}`}
           {run.legal_hold && " · on legal hold"}
           {run.outcome?.code === "approval_expired" && " · an approval expired"}
         </span>

@@ -1,1 +1,1 @@
-export { RepositoriesPage as default } from "../../../../features/settings/repositories-page.tsx";
+export { RepositoriesPage as default } from "../../../../features/repositories/repositories-page.tsx";

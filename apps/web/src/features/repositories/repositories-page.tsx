@@ -15,9 +15,10 @@ import { useTeamName } from "../../lib/teams.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { ArchivedRepositories } from "../forgetting/archived.tsx";
 import { usePurge } from "../forgetting/purge.tsx";
+import { AddRepository, ChangeRepository } from "./repository-dialog.tsx";
 
 function RepositoryRow({ repository }: { repository: Repository }): ReactNode {
-  const { name, url, team_id, managed_by } = repository;
+  const { name, url, connection, team_id, managed_by } = repository;
   const [client, team] = [useClient(), useTeamName(team_id)];
   const purge = usePurge(name);
   return (
@@ -28,9 +29,15 @@ function RepositoryRow({ repository }: { repository: Repository }): ReactNode {
           {team && <Badge tone="accent">{team}</Badge>} <SharedBadge of={repository} /> <ManagedBadge by={managed_by} />
         </>
       }
-      detail={<AgentText>{url ?? "Uploaded from people's machines"}</AgentText>}
+      detail={
+        <>
+          <AgentText>{url ?? "Uploaded from people's machines"}</AgentText>
+          {connection && ` · by the connection ${connection}`}
+        </>
+      }
       actions={
         <>
+          {url && <ChangeRepository repository={repository} />}
           <ShareDialog
             of={repository}
             name={name}
@@ -49,13 +56,13 @@ function RepositoryRow({ repository }: { repository: Repository }): ReactNode {
 
 export function RepositoriesPage(): ReactNode {
   return (
-    <Page title="Repositories" about="What agents can run on.">
+    <Page title="Repositories" about="What agents can run on." actions={<AddRepository />}>
       <div className="card">
         <Loaded query={useAll("listRepositories", {})}>
           {(repositories) =>
             repositories.length === 0 ? (
               <Empty icon={FolderGit2} title="No repositories yet">
-                Start a run on a git address or a folder, or register one with <code>remit apply</code>.
+                Add one, or start a run on a git address or a folder.
               </Empty>
             ) : (
               <ul className="divide-y">

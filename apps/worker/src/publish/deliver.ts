@@ -1,0 +1,44 @@
+import { RemitError } from "@remit/contracts";
+import { EgressError } from "@remit/egress";
+import { ConnectionUnusable, LeaseLost } from "@remit/services";
+import { type Delivery, HostError, recordFailure, recordPublished, renewDelivery } from "@remit/services/publishing";
+import type { WorkerContext } from "../context.ts";
+import { isTransient, SourceError } from "../source/error.ts";
+import { send } from "./send.ts";
+
+const MOST_MINUTES = 20;
+
+function explain({ platform, closing }: WorkerContext, { spec }: Delivery, error: unknown): [string, boolean] {
+  if (error instanceof HostError || error instanceof SourceError) return [error.message, error.transient];
+  if (error instanceof EgressError) return [error.message, isTransient(error)];
+  if (error instanceof ConnectionUnusable || error instanceof RemitError) return [error.message, false];
+  if (closing.aborted) return ["Remit was shut down while it was publishing.", true];
+  if (error instanceof DOMException && error.name === "TimeoutError")
+    return [`It took more than ${MOST_MINUTES} minutes.`, false];
+  platform.log.error({ err: error, run: spec.run_id }, "a run could not be published");
+  return ["It could not be published. The worker's log has the cause, under the run's id.", true];
+}
+
+/** Sees one try at a publication to its end, and records how it went. Never rejects. */
+export async function deliver(context: WorkerContext, delivery: Delivery): Promise<void> {
+  const { platform, egress, closing } = context;
+  const lost = new AbortController();
+  const renew = (): void =>
+    void renewDelivery(delivery).catch((error: unknown) => error instanceof LeaseLost && lost.abort(error));
+  const renewing = setInterval(renew, (platform.settings.leaseSeconds * 1000) / 4);
+  const late = AbortSignal.timeout(MOST_MINUTES * 60_000);
+  try {
+    await send(delivery, egress, AbortSignal.any([closing, lost.signal, late])).then(
+      (pullRequest) => recordPublished(delivery, pullRequest),
+      (error: unknown) =>
+        error instanceof LeaseLost
+          ? Promise.reject(error)
+          : recordFailure(delivery, ...explain(context, delivery, error)),
+    );
+  } catch (error) {
+    // Its lease now lapses, and the next try finds what this one did.
+    platform.log.warn({ err: error, run: delivery.spec.run_id }, "a publication was given up");
+  } finally {
+    clearInterval(renewing);
+  }
+}
