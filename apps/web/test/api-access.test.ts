@@ -27,7 +27,13 @@ await stack.start("gateway");
 const NAMES = Object.keys(routes) as RouteName[];
 const namingSomething = NAMES.filter((name) => routes[name].path.includes("{"));
 /** These take the name of something that they make, or that every organisation has. */
-const NAMING_ANEW: RouteName[] = ["saveAgent", "saveConnection", "savePersonalConnection", "saveRepository", "saveRole"];
+const NAMING_ANEW: RouteName[] = [
+  "saveAgent",
+  "saveConnection",
+  "savePersonalConnection",
+  "saveRepository",
+  "saveRole",
+];
 
 describe("the routes that this file tries", () => {
   test("are all that the server has", () => {

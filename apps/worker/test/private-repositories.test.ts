@@ -223,6 +223,9 @@ test("a run takes its starter's own connection, else the repository's, else the 
   const save = (name: string) => org.call("saveRepository", { name: "shop", url: repository.url, connection: name });
   expect((await save("code")).change).toBe("updated");
   expect([await chosen(), await chosen({ connections: ["mine"] })]).toEqual(["code", "mine"]);
+  expect((await org.call("testConnection", { name: "code" })).established).toContain(
+    `The credential can fetch ${repository.url}.`,
+  );
   expect((await org.call("listRepositories", {})).items[0]).toMatchObject({ name: "shop", connection: "code" });
   expect((await org.call("listResources", { kind: "Repository", name: "shop" })).items[0]!.yaml).toContain(
     "connection: code",

@@ -5,6 +5,7 @@ import { probeRegistry } from "../dependencies/probe.ts";
 import { probeMcp } from "../mcp/probe.ts";
 import { scrubberOf, type Visit } from "../mcp/reach.ts";
 import { defineOperation } from "../operation/define.ts";
+import { probeGit, probeGitHub } from "../repositories/probe.ts";
 import { authoriseChange, readableConnection } from "./access.ts";
 import { destinationOf } from "./credential.ts";
 import { probeModel } from "./probe-model.ts";
@@ -16,6 +17,8 @@ const REPOSITORIES_TRIED = 5;
 const PROBES: Partial<Record<ConnectionType, (trial: Trial & Visit) => Promise<Findings>>> = {
   anthropic: probeModel,
   openai: probeModel,
+  git: probeGit,
+  github: probeGitHub,
   mcp: probeMcp,
   registry: probeRegistry,
 };
