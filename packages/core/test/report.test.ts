@@ -58,6 +58,18 @@ function story(text: string, rest: Partial<RunStory> = {}) {
       { artifact, releasedBy: text },
       { artifact, changes: { files: [{ path: text, how: "renamed", renamedFrom: text }], filesLeftOut: 0 } },
     ],
+    publications: [
+      {
+        at: AT,
+        by: text,
+        input: { files: 1, base: text, url: text, branch: text },
+        verdict: "ask",
+        reason: text,
+        votes: [vote(text, true, text)],
+        commit: text,
+        end: { status: "failed", problem: text, pull_request: { url: text } },
+      },
+    ],
     ...rest,
   } as unknown as RunStory;
 }
