@@ -188,7 +188,21 @@ test("submodules are fetched under the same rules, and a diff says when it leave
   expect([untrusted.lib, untrusted.public]).toEqual([expect.stringContaining("It is private"), null]);
 });
 
-test("a connection that is revoked while the run is queued or fetching is not used again", async () => {
+test("a private submodule reaches no later run through the cache of its setup", async () => {
+  const { org, owner, repository, connection, run } = await hostedScene(stack, host, {
+    script: "cat lib/name > seen || true",
+    agent: { setup: { commands: ["true"] } },
+  });
+  const library = host.addRepository(`${owner}/library`, { name: "library\n" });
+  const lib = { submodule: library.branches().main! };
+  repository.commit({ lib, ".gitmodules": gitmodules({ lib: library.url }), "package-lock.json": "{}" });
+  const seen = async () => addedLines(await org.text("getRunDiff", (await run()).id));
+  expect(await seen()).toEqual(["library"]);
+  await org.apply({ ...connection, secret: { value: host.addToken([repository.name]) } });
+  expect(await seen()).toEqual([]);
+});
+
+test("a connection that is revoked during a fetch is not used again", async () => {
   const { org, owner, repository, run, requests } = await hostedScene(stack, host);
   const library = host.addRepository(`${owner}/library`);
   repository.commit({ lib: { submodule: library.branches().main! }, ".gitmodules": gitmodules({ lib: library.url }) });

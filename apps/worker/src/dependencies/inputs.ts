@@ -22,7 +22,7 @@ const MAX_LISTING_BYTES = 256 * 1024 ** 2;
  * a lock file or is named in `also`, since then nothing says when the result is out of date.
  */
 export async function setupInputs(
-  { gitDir, commit }: SandboxSource,
+  { gitDir, commit, submodules = [] }: SandboxSource,
   also: readonly string[],
   signal: AbortSignal,
 ): Promise<string[] | null> {
@@ -40,5 +40,6 @@ export async function setupInputs(
     pinned ||= pins;
     return pins || MANIFESTS.has(basename(path)) || PATCH.test(path) || entry.startsWith("160000 ");
   });
-  return pinned ? inputs : null;
+  // The result holds the submodules' folders, and a run that could not fetch one must not get it from here.
+  return pinned ? [...inputs, ...submodules.map((one) => `fetched ${one.commit}\t${one.path}`)] : null;
 }

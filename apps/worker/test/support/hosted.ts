@@ -10,14 +10,14 @@ export interface Setting {
   /** What the agent does, as a shell script. */
   script?: string;
   rules?: object[];
-  policy?: object;
+  agent?: object;
 }
 
 let repositories = 0;
 
 /** A private repository, and an organisation with a connection `code` to it and an agent that runs a script. */
 export async function hostedScene(stack: Stack, host: GitHost, setting: Setting = {}) {
-  const { files, by = "token", script = "echo fixed >> README.md", rules = [], policy } = setting;
+  const { files, by = "token", script = "echo fixed >> README.md", rules = [] } = setting;
   const owner = `team${++repositories}`;
   const repository = host.addRepository(`${owner}/shop`, files);
   const reach = [repository.name, `${owner}/library`, `${owner}/inner`];
@@ -27,8 +27,8 @@ export async function hostedScene(stack: Stack, host: GitHost, setting: Setting 
     by === "git" ? { type: "git", base_url: `${host.url}/${owner}` } : { type: "github", base_url: host.apiUrl };
   const connection = { kind: "Connection", name: "code", ...place, secret, ...(app && { app_id: app.id }) };
   const org = await stack.createOrg();
-  const agent = { harness: "custom", custom: { command: ["sh", "-ec", script] } };
-  await org.apply(...resources({ agent, policy: { rules, ...policy } }), connection);
+  const agent = { harness: "custom", custom: { command: ["sh", "-ec", script] }, ...setting.agent };
+  await org.apply(...resources({ agent, policy: { rules } }), connection);
 
   const start = (request: Partial<RouteInput<"createRun">> = {}, by: Pick<Org, "call"> = org) =>
     by.call("createRun", { agent: "fixer", repository: { url: repository.url }, task: "Fix it.", ...request });

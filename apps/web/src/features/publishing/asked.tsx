@@ -42,7 +42,7 @@ export function AskedToPublish({ runId, input }: { runId: string; input: Publish
         <Notice tone="wait">Some of what the agent changed is not in this diff. The run says what.</Notice>
       )}
       {run && (
-        <div className="flex h-80 flex-col overflow-hidden rounded-md border">
+        <div className="flex max-h-96 flex-col overflow-hidden rounded-md border">
           <DiffTab run={run} />
         </div>
       )}
