@@ -146,6 +146,7 @@ test("approving for production needs a recent second factor, and adding the firs
   await signIn(page, org.email, password);
   const { nextCode } = await addAuthenticator(page);
   await link(page, "Connections").click();
+  await link(page, "scripted").click();
   await button(page, "Protection").click();
   await checkbox(page, "Production").check();
   await confirm(page, "Save protection");

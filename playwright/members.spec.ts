@@ -177,20 +177,20 @@ test("a shared connection and repository are offered to the other team", async (
   });
   const content = `kind: Repository\nname: shop\nurl: ${model.url}/shop.git\n`;
   await org.api.call("apply", { files: [{ name: "shop.yaml", content }] });
-  await page.goto(`${org.url}/connections`);
+  await page.goto(`${org.url}/connections/gateway`);
   await button(page, "Replace key").waitFor();
   await expect(button(page, "Share gateway")).toHaveCount(0);
 
   await org.api.call("createTeam", { slug: "platform", name: "Platform" });
   for (const [path, name] of [
-    ["connections", "gateway"],
+    ["connections/gateway", "gateway"],
     ["settings/repositories", "shop"],
   ] as const) {
     await page.goto(`${org.url}/${path}`);
     await button(page, `Share ${name}`).click();
     await checkbox(page, "Platform").check();
     await confirm(page, "Save sharing");
-    await expect(row(page, name)).toContainText("Shared with Platform");
+    await expect(page.getByRole("main")).toContainText("Shared with Platform");
   }
   await review(page, "repositories");
 

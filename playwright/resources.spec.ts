@@ -18,6 +18,8 @@ test("a connection keeps its models through a new key and a new address, and sho
   const headers = { "x-tenant": secret() };
   await org.api.call("saveConnection", { name: "gateway", type: "anthropic", base_url: model.url, models, headers });
   const before = await stored();
+  await link(page, "gateway").click();
+  await page.getByRole("heading", { name: "gateway" }).waitFor();
   await page.reload();
   await button(page, "Replace key").click();
   await field(page, "API key").fill(secret());
@@ -32,10 +34,9 @@ test("a connection keeps its models through a new key and a new address, and sho
   await confirm(page, "Save address");
   expect(await stored()).toMatchObject({ base_url: `${model.url}/v2`, models, header_names: ["x-tenant"] });
   expect(await page.content()).not.toContain(model.key);
-  await review(page, "connections");
 
   await org.api.call("createTeam", { slug: "platform", name: "Platform" });
-  await page.reload();
+  await page.goto(`${org.url}/connections`);
   await button(page, "New connection").click();
   await fill(page, { Name: "gateway", "API key": model.key, Address: model.url });
   await field(page, "Team").selectOption("Platform");

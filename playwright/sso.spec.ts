@@ -166,6 +166,7 @@ test("after single sign-on, a production agent starts only with a second factor,
   await confirm(page, "Create agent");
   await expect(link(page, "deployer")).toContainText("Production");
   await link(page, "Connections").click();
+  await link(page, "gateway").click();
   await button(page, "Protection").click();
   await checkbox(page, "Production").check();
   await confirm(page, "Save protection");
@@ -190,7 +191,7 @@ test("after single sign-on, a production agent starts only with a second factor,
     { task: "Ship the release.", shared_with: [team.id] },
   ]);
 
-  await enter("connections");
+  await enter("connections/gateway");
   await button(page, "Replace key").click();
   await field(page, "API key").fill(secret());
   await button(page, "Save key").click();

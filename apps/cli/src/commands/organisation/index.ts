@@ -4,10 +4,12 @@ import { addVerify } from "../evidence/verify.ts";
 import { addAdmin } from "./admin.ts";
 import { addArtifacts } from "./artifacts.ts";
 import { addAudit } from "./audit.ts";
+import { addConnections } from "./connections.ts";
 import { addForgetting } from "./forgetting.ts";
 import { addRedaction } from "./redaction.ts";
 import { addInvitations } from "./invitations.ts";
 import { addLogin } from "./login.ts";
+import { addMcp } from "./mcp.ts";
 import { addMembers } from "./members.ts";
 import { addRoles } from "./roles.ts";
 import { addShare } from "./share.ts";
@@ -18,7 +20,8 @@ import { addTokens } from "./tokens.ts";
 export function addOrganisationCommands(program: Command): void {
   for (const add of [addLogin, addMembers, addInvitations, addTeams, addRoles, addTokens, addShare, addSso, addAudit])
     add(program);
-  for (const add of [addExport, addVerify, addArtifacts, addRedaction, addForgetting]) add(program);
+  for (const add of [addConnections, addMcp, addExport, addVerify, addArtifacts, addRedaction, addForgetting])
+    add(program);
   const admin = program.commands.find((command) => command.name() === "admin");
   if (admin) addAdmin(admin);
 }

@@ -22,6 +22,7 @@ import { usableBy } from "../../lib/teams.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { DEFAULT_POLICY } from "./defaults.ts";
 import { ModelFields } from "./model-fields.tsx";
+import { ReachFields, reachIn } from "./reach-fields.tsx";
 
 interface FieldsProps {
   agent?: Agent;
@@ -35,13 +36,16 @@ function AgentFields({ agent, connections, policies }: FieldsProps): ReactNode {
   const [slug, setSlug] = useState(teams.find(({ id }) => id === (agent ?? connections[0])?.team_id)?.slug);
   const [policy, setPolicy] = useState(document?.policy ?? DEFAULT_POLICY);
   const team = teams.find((one) => one.slug === slug) ?? teams[0];
+  const usable = connections.filter(
+    (one) => usableBy(one, team?.id) && (!one.person || one.name === document?.connection),
+  );
   return (
     <>
       <ManagedWarning kind="agent" by={agent?.managed_by} />
       {!agent && <NameInput placeholder="e.g. reviewer" />}
       <TeamSelect permission="agents:write" value={team?.slug} onChange={({ target }) => setSlug(target.value)} />
       <Input label="Description" name="description" maxLength={1000} defaultValue={document?.description} />
-      <ModelFields document={document} connections={connections.filter((one) => usableBy(one, team?.id))} />
+      <ModelFields document={document} connections={usable} />
       <Select
         label="Policy"
         name="policy"
@@ -58,6 +62,7 @@ function AgentFields({ agent, connections, policies }: FieldsProps): ReactNode {
         defaultValue={document?.instructions}
       />
       <ProductionSwitch on={document?.production} />
+      <ReachFields document={document} connections={usable} />
       <BudgetFields budget={document?.budget} />
     </>
   );
@@ -81,6 +86,7 @@ export function AgentDialog({ agent }: { agent?: Agent }): ReactNode {
       policy: values.text("policy"),
       instructions: values.optional("instructions") && values.raw("instructions"),
       production: values.checked("production") || undefined,
+      ...reachIn(values, agent?.document),
       budget: budgetOf(values),
       create_only: !agent,
     });

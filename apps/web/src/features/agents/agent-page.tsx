@@ -37,6 +37,9 @@ function Version({ of: { version, document, origin }, policies }: { of: AgentVer
             Harness: HARNESS_NAMES[document.harness],
             Model: document.model,
             Connection: document.connection,
+            "Also uses": document.connections?.join(", "),
+            "Only tools": document.only_tools && <AgentText>{document.only_tools.join(", ")}</AgentText>,
+            Personal: document.personal_connections && "People may add their own connections",
             Production: document.production && "Yes",
             Budget: describeBudget(document.budget) || "As the policy sets it",
             "Applied from": origin && <OriginText origin={origin} />,
@@ -44,6 +47,19 @@ function Version({ of: { version, document, origin }, policies }: { of: AgentVer
         />
       </Section>
       {document.custom && <CustomBlock custom={document.custom} />}
+      {document.setup && (
+        <Section
+          title="Setup"
+          aside={<AgentText>{`May reach ${document.setup.hosts.join(", ") || "no host"}`}</AgentText>}
+        >
+          <AgentBlock>{document.setup.commands.join("\n")}</AgentBlock>
+        </Section>
+      )}
+      {document.mcp_servers?.map(({ name, command, tools }) => (
+        <Section key={name} title={`MCP server ${name}`} aside={`In the sandbox, with ${plural(tools.length, "tool")}`}>
+          <AgentBlock>{command.join(" ")}</AgentBlock>
+        </Section>
+      ))}
       {document.instructions && (
         <Section title="Instructions">
           <AgentBlock>{document.instructions}</AgentBlock>

@@ -8,38 +8,51 @@ import { ProductionSwitch } from "../../components/production.tsx";
 import { ShareDialog } from "../../components/share-dialog.tsx";
 import type { FormValues } from "../../lib/form-values.ts";
 import { useClient } from "../../lib/queries.ts";
-import { useRefusal } from "../../lib/viewer.ts";
-import { AddressInput, KeyInput } from "./connection-dialogs.tsx";
+import { KeyInput } from "./model-inputs.tsx";
+import { useChangeRefusal } from "./refusal.ts";
+import { PrivateKeyInput, TypeFields } from "./type-fields.tsx";
+import { placeIn, secretIn, takesSecret } from "./types.ts";
 
 export function ChangeConnection({ connection }: { connection: Connection }): ReactNode {
   const client = useClient();
-  const refusal = useRefusal("connections:write", connection.team_id);
-  const { name, type, models, base_url, production, header_names } = connection;
-
+  const refusal = useChangeRefusal(connection);
+  const { name, type, base_url, settings, production, header_names, person } = connection;
+  const models = Object.keys(connection.models).length > 0 ? connection.models : undefined;
   const warning = <ManagedWarning kind="connection" by={connection.managed_by} />;
 
-  // A save replaces the address, the models and `production`, so they go back as they came.
+  // A save replaces all but the secrets, so the rest goes back as it came.
   const save = (change: object): Promise<unknown> =>
-    client.call("saveConnection", { name, type, models, base_url, production, ...change });
-  const keyOf = (values: FormValues): object => ({ secret: { value: values.text("key") } });
+    client.call(person ? "savePersonalConnection" : "saveConnection", {
+      name,
+      type,
+      models,
+      base_url,
+      production,
+      ...settings,
+      ...change,
+    });
 
   function move(values: FormValues): Promise<unknown> {
     const headers = Object.fromEntries(header_names.map((header) => [header, values.text(`header:${header}`)]));
-    return save({ ...keyOf(values), base_url: values.optional("base_url"), headers });
+    const place = placeIn(values);
+    const stale = place.app_id !== settings.app_id?.toString() && { installation_id: undefined };
+    return save({ ...place, ...stale, ...secretIn(values), ...(header_names.length > 0 && { headers }) });
   }
 
   return (
-    <div className="flex flex-wrap gap-2">
-      <FormDialog
-        opener={<Button refusal={refusal}>Replace key</Button>}
-        title={`Replace the key of ${name}`}
-        about="The old key is discarded."
-        verb="Save key"
-        submit={(values) => save(keyOf(values))}
-      >
-        {warning}
-        <KeyInput />
-      </FormDialog>
+    <>
+      {takesSecret(connection) && (
+        <FormDialog
+          opener={<Button refusal={refusal}>Replace key</Button>}
+          title={`Replace the key of ${name}`}
+          about="The old key is discarded."
+          verb="Save key"
+          submit={(values) => save(secretIn(values))}
+        >
+          {warning}
+          {settings.app_id === undefined ? <KeyInput /> : <PrivateKeyInput />}
+        </FormDialog>
+      )}
       <FormDialog
         opener={<Button refusal={refusal}>Change address</Button>}
         title={`Change the address of ${name}`}
@@ -48,8 +61,7 @@ export function ChangeConnection({ connection }: { connection: Connection }): Re
         submit={move}
       >
         {warning}
-        <AddressInput type={type === "openai" ? type : "anthropic"} current={base_url} />
-        <KeyInput />
+        <TypeFields type={type} current={connection} />
         {header_names.map((header) => (
           <Input key={header} label={`Header ${header}`} name={`header:${header}`} type="password" required />
         ))}
@@ -64,13 +76,15 @@ export function ChangeConnection({ connection }: { connection: Connection }): Re
         {warning}
         <ProductionSwitch on={production} />
       </FormDialog>
-      <ShareDialog
-        of={connection}
-        name={name}
-        about="These teams' agents can use the connection. They cannot change it or read its key."
-        refusal={refusal}
-        share={(team_ids) => client.call("shareConnection", { name, team_ids })}
-      />
-    </div>
+      {!person && (
+        <ShareDialog
+          of={connection}
+          name={name}
+          about="These teams' agents can use the connection. They cannot change it or read its key."
+          refusal={refusal}
+          share={(team_ids) => client.call("shareConnection", { name, team_ids })}
+        />
+      )}
+    </>
   );
 }

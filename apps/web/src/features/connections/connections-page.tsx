@@ -2,46 +2,48 @@
 
 import type { Connection } from "@remit/contracts";
 import { Plug } from "lucide-react";
+import Link from "next/link";
 import type { ReactNode } from "react";
-import { Badge } from "../../components/badge.tsx";
-import { ManagedBadge } from "../../components/origin.tsx";
+import { ErrorNotice } from "../../components/notice.tsx";
 import { Page } from "../../components/page.tsx";
-import { ProductionBadge } from "../../components/production.tsx";
-import { SharedBadge } from "../../components/share-dialog.tsx";
+import { Row } from "../../components/panel.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
-import { Ago } from "../../components/time.tsx";
-import { useAll } from "../../lib/queries.ts";
-import { useTeamName } from "../../lib/teams.ts";
-import { ChangeConnection } from "./change-connection.tsx";
-import { AddConnection } from "./connection-dialogs.tsx";
+import { plural } from "../../lib/format.ts";
+import { useAll, useOrg } from "../../lib/queries.ts";
+import { AddConnection } from "./add-connection.tsx";
+import { ConnectionBadges } from "./badges.tsx";
+import { TestResult, useTest } from "./test-result.tsx";
 
 function ConnectionRow({ connection }: { connection: Connection }): ReactNode {
-  const { name, type, base_url, secret_set_at, header_names } = connection;
-  const team = useTeamName(connection.team_id);
-  const models = Object.keys(connection.models);
+  const { name, base_url, person, tools, last_test } = connection;
+  const { button, result, error } = useTest(connection);
+  const notes = [person?.name, tools && plural(tools.count, "tool"), last_test?.ok === false && "Its last test failed"];
   return (
-    <li className="flex flex-wrap items-center justify-between gap-3 px-4 py-3">
-      <div className="min-w-0 space-y-0.5 wrap-anywhere">
-        <div className="flex flex-wrap items-center gap-2">
-          <h2 className="font-medium">{name}</h2> <Badge>{type}</Badge> {team && <Badge tone="accent">{team}</Badge>}{" "}
-          <ProductionBadge on={connection.production} /> <SharedBadge of={connection} />{" "}
-          <ManagedBadge by={connection.managed_by} />
-        </div>
-        <p className="font-mono text-xs">{base_url}</p>
-        <p className="text-xs text-muted">
-          Key set <Ago at={secret_set_at} />
-          {header_names.length > 0 && ` · Headers: ${header_names.join(", ")}`}
-          {models.length > 0 && ` · Models: ${models.join(", ")}`}
-        </p>
-      </div>
-      <ChangeConnection connection={connection} />
-    </li>
+    <Row
+      title={
+        <Link href={`/${useOrg()}/connections/${name}`} className="link">
+          {name}
+        </Link>
+      }
+      badges={<ConnectionBadges of={connection} />}
+      detail={
+        <>
+          <span className="font-mono">{base_url}</span>
+          {notes.map((note) => note && ` · ${note}`)}
+        </>
+      }
+      actions={button}
+    >
+      <ErrorNotice error={error} />
+      <TestResult of={result} />
+    </Row>
   );
 }
 
 export function ConnectionsPage(): ReactNode {
+  const about = "Credentials for models, repositories, tools and packages. An agent never sees them.";
   return (
-    <Page title="Connections" about="Keys for model providers. An agent never sees them." actions={<AddConnection />}>
+    <Page title="Connections" about={about} actions={<AddConnection />}>
       <div className="card">
         <Loaded query={useAll("listConnections", {})}>
           {(connections) =>

@@ -9,7 +9,7 @@ import type { FormValues } from "../../lib/form-values.ts";
 import { useAll, useClient, useOrg } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { DEFAULT_POLICY, isOwnAgent, PROVIDERS } from "../agents/defaults.ts";
-import { AddressInput, KeyInput, ProviderSelect } from "../connections/connection-dialogs.tsx";
+import { AddressInput, KeyInput, ProviderSelect } from "../connections/model-inputs.tsx";
 
 function freeName(wanted: string, taken: { name: string }[], count = 1): string {
   const name = count === 1 ? wanted : `${wanted}-${count}`;

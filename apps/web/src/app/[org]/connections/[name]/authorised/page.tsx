@@ -1,0 +1,1 @@
+export { AuthorisedPage as default } from "../../../../../features/connections/authorised-page.tsx";

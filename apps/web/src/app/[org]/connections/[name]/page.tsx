@@ -1,0 +1,1 @@
+export { ConnectionPage as default } from "../../../../features/connections/connection-page.tsx";
