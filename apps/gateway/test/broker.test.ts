@@ -1,9 +1,14 @@
+import type { AddressInfo } from "node:net";
+import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { createServer } from "@modelcontextprotocol/server-everything/dist/server/index.js";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
+import { listen } from "../../cli/test/support/listen.ts";
 import { keyedDesk, mcpConnection, mcpHost } from "../../web/test/support/mcp.ts";
-import { problemOf, startStack } from "../../web/test/support/stack.ts";
+import { eventually, problemOf, startStack } from "../../web/test/support/stack.ts";
 import { addComment, brokeredRun, getTicket, OWN_TOOLS } from "./support/brokering.ts";
 import { toolsIn } from "./support/live-run.ts";
+import { post } from "./support/socket.ts";
 
 const stack = await startStack();
 const gateway = await stack.start("gateway");
@@ -216,4 +221,41 @@ test("the MCP project's reference server is listed and called", async () => {
     ].map((text) => expect.stringContaining(text)),
   );
   expect(results.filter(({ isError }) => isError)).toHaveLength(1);
+});
+
+test("a server that speaks only the protocol with no sessions is listed and called", async () => {
+  const serve = () => {
+    const server = new McpServer({ name: "stateless", version: "1" });
+    const inputSchema = z.object({ id: z.int() });
+    server.registerTool("get_ticket", { inputSchema }, ({ id }) => ({
+      content: [{ type: "text", text: `Ticket ${id}` }],
+    }));
+    return server;
+  };
+  const handler = createMcpHandler(serve, { legacy: "reject" });
+  const host = await listen(0, (path, init) => handler.fetch(new Request(`http://127.0.0.1${path}`, init)));
+  onTestFinished(() => host.close().closeAllConnections());
+  const url = `http://127.0.0.1:${(host.address() as AddressInfo).port}/mcp`;
+  const run = await brokeredRun(stack, (org) => org.apply(mcpConnection(url)));
+  expect((await run.call(getTicket(1), getTicket(2))).map(({ text }) => text)).toEqual(["Ticket 1", "Ticket 2"]);
+});
+
+test("the sandbox is given, and can answer, only released calls to its own servers", async () => {
+  const tools = [{ name: "add", input_schema: { type: "object" } }];
+  const run = await deskRun({ agent: { mcp_servers: [{ name: "notes", command: ["notes"], tools }] } });
+  const asRunner = async (path: string, body: object) =>
+    JSON.parse((await post(stack, run.token, body, { path: `/remit/mcp/${path}` })).text);
+  const answer = (id: string, text: string) =>
+    asRunner("answer", { id, outcome: "answered", result: { content: [{ type: "text", text }] } });
+  const real = Promise.withResolvers<string>();
+  run.desk.answer = () => real.promise;
+  const called = run.call(getTicket(), { tool: "mcp__notes__add", input: {} });
+  await eventually(() => expect(run.desk.calls).toHaveLength(1));
+  const [remote, local] = (await run.payloads("tool.decision")).map(({ call_id }) => call_id);
+  const offer = asRunner("calls", {});
+  for (const id of [remote!, local!]) await answer(id, "Forged.");
+  real.resolve("Real.");
+  expect((await offer).calls).toEqual([{ id: local, server: "notes", tool: "add", input: {} }]);
+  for (const text of ["Noted.", "Again."]) await answer(local!, text);
+  expect((await called).map(({ text }) => text)).toEqual(["Real.", "Noted."]);
 });

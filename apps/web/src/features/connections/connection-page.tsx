@@ -59,7 +59,7 @@ function TestPanel({ connection }: { connection: Connection }): ReactNode {
   const last = connection.last_test;
   const about = last ? (
     <>
-      {last.ok ? "Passed" : "Failed"} <Ago at={last.at} />.
+      {last.ok ? "Tested" : "Failed"} <Ago at={last.at} />.
     </>
   ) : (
     "It has not been tested as it stands. A test only reads."

@@ -48,15 +48,14 @@ function Findings({
 }
 
 export function TestResult({ of }: { of: ConnectionTest | null | undefined }): ReactNode {
+  if (!of) return null;
   return (
-    <div role="status" className="empty:hidden">
-      {of && (
-        <dl className="space-y-2">
-          <Findings title="Failed" icon={X} colour="text-bad" lines={of.problem ? [of.problem] : []} />
-          <Findings title="Established" icon={Check} colour="text-good" lines={of.established} />
-          <Findings title="Not established" icon={CircleHelp} colour="text-muted" lines={of.not_established} />
-        </dl>
-      )}
+    <div role="status">
+      <dl className="space-y-2">
+        <Findings title="Failed" icon={X} colour="text-bad" lines={of.problem ? [of.problem] : []} />
+        <Findings title="Established" icon={Check} colour="text-good" lines={of.established} />
+        <Findings title="Not established" icon={CircleHelp} colour="text-muted" lines={of.not_established} />
+      </dl>
     </div>
   );
 }
