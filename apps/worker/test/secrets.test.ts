@@ -1,27 +1,18 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { type Route, routes } from "@remit/contracts";
 import { steps } from "@remit/testkit";
 import { expect, onTestFinished, test } from "vitest";
-import { findPostgres } from "../../cli/src/local/postgres-programs.ts";
 import { post } from "../../gateway/test/support/socket.ts";
 import { newKey, ofType, startStack } from "../../web/test/support/stack.ts";
+import { dump, filesUnder } from "./support/places.ts";
 import { bash, startRun } from "./support/runs.ts";
 
 const stack = await startStack();
 await Promise.all([stack.start("gateway"), stack.start("worker")]);
 const { dataDir } = stack.platform.settings;
-
-function filesUnder(dir: string) {
-  const entries = readdirSync(dir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return entries.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "latin1")).join("\n");
-}
-
-const dump = () =>
-  execFileSync(join(findPostgres(null), "pg_dump"), [stack.adminUrl], { encoding: "utf8", maxBuffer: 2 ** 28 });
 
 test("the provider gets the real key, and it appears nowhere else", async () => {
   const [key, header] = [newKey(), newKey()];
@@ -41,7 +32,12 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
   const inSandbox = Buffer.from(readFileSync(join(workspace, "seen.txt"), "utf8"), "base64").toString("latin1");
   const runToken = /ANTHROPIC_API_KEY=([\w-]+)/.exec(inSandbox)![1]!;
   expect(inSandbox).toContain(`${dataDir}': No such file`);
-  const whileLive = { inSandbox, workspace: filesUnder(workspace), liveDump: dump(), liveData: filesUnder(dataDir) };
+  const whileLive = {
+    inSandbox,
+    workspace: filesUnder(workspace),
+    liveDump: dump(stack),
+    liveData: filesUnder(dataDir),
+  };
   await org.call("approve", { approval_id: approval!.id });
   expect((await org.finished(id)).outcome?.message).toContain("Bad request for [");
 
@@ -52,7 +48,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
 
   const replies = new Map<string, string>();
   for (const route of Object.values<Route>(routes).filter(({ method }) => method === "GET")) {
-    const name = { agents: "fixer", repositories: "shop" }[route.path.split("/")[1]!] ?? "test";
+    const name = { agents: "fixer", repositories: "shop", connections: "model" }[route.path.split("/")[1]!] ?? "test";
     const query = {
       "/runs/{run_id}/file": "?path=env.txt",
       "/retention/preview": "?days=30",
@@ -65,7 +61,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
       .replace("{member_id}", approval!.run.started_by.id)
       .replace("{name}", name);
     const reply = await stack.request(`/api/v1/orgs/${org.slug}${path}${query ?? ""}`, { headers: org.headers });
-    expect(reply.status, path).toBe(200);
+    expect(reply.status, path).toBe(route === routes.getConnectionTools ? 409 : 200);
     replies.set(route.path, await reply.text());
   }
   for (const path of ["/runs/{run_id}/evidence", "/evidence", "/events", "/runs/{run_id}/report"]) {
@@ -79,7 +75,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
     inEvidence,
     prompts: JSON.stringify(model.requests.map(({ body }) => body)),
     logs: stack.servers.map((server) => server.log()).join(),
-    dump: dump(),
+    dump: dump(stack),
     data: filesUnder(dataDir),
   };
   expect(after.dump).toContain("Someone pasted");

@@ -14,7 +14,7 @@ import { problemIn, visitAs } from "./visit.ts";
 
 const REPOSITORIES_TRIED = 5;
 
-const PROBES: Partial<Record<ConnectionType, (trial: Trial & Visit) => Promise<Findings>>> = {
+const PROBES: Record<ConnectionType, (trial: Trial & Visit) => Promise<Findings>> = {
   anthropic: probeModel,
   openai: probeModel,
   git: probeGit,
@@ -33,7 +33,7 @@ async function repositoriesOf({ platform, principal, row }: Visit): Promise<stri
 
 async function probe(visit: Visit): Promise<ConnectionTest> {
   const trial = { ...visit, repositories: await repositoriesOf(visit) };
-  const { established, not_established, problem } = await PROBES[visit.row.type]!(trial).catch(
+  const { established, not_established, problem } = await PROBES[visit.row.type](trial).catch(
     (error: unknown): Findings => ({ established: [], not_established: [], problem: problemIn(trial, error) }),
   );
   const scrub = scrubberOf(trial);
