@@ -66,6 +66,21 @@ test.each([
   expect(sandboxesLeft(stack)).toEqual([]);
 });
 
+test("a run whose worker dies during its setup ends with no diff, and its sandbox gone", async () => {
+  const worker = await start("worker");
+  const { org, id } = await startRun(stack, steps([]), { agent: { setup: { commands: ["touch left", "sleep 120"] } } });
+  await eventually(async () => expect(ofType(await org.events(id), "setup.ran")).toHaveLength(1));
+  await worker.stop("SIGKILL");
+  await start("worker");
+
+  const { outcome, artifacts } = await org.finished(id);
+  expect([outcome?.code, artifacts.map(({ kind }) => kind), sandboxesLeft(stack)]).toEqual([
+    "worker_lost",
+    ["log"],
+    [],
+  ]);
+});
+
 test("a run whose worker dies before the agent exists is prepared again by another", async () => {
   const worker = await start("worker");
   let requests = 0;

@@ -22,9 +22,8 @@ function exitOf(end: BoxEnd, { limits }: Stage): SandboxExit {
 
 /** Throws at once, and never rejects. */
 function runHarness(stage: Stage, launch: Launch, stop: AbortSignal): Promise<SandboxExit> {
-  const box = startBox(stage);
+  const box = startBox({ ...stage, input: launch });
   addAbortListener(stop, () => box.stop());
-  box.stdin.write(`${JSON.stringify(launch)}\n`);
   return box.ended.then((end) => exitOf(end, stage));
 }
 

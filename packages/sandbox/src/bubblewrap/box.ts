@@ -2,7 +2,6 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import type { Socket } from "node:net";
 import { join } from "node:path";
-import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { enterCgroups, planCgroups, sawMemoryKill } from "../limits/cgroup.ts";
 import { exceedsMemory } from "../limits/memory.ts";
@@ -18,6 +17,8 @@ export interface BoxOptions extends BoxPlan {
   folder: string;
   role: "agent" | "git" | "output" | "probe";
   maxOutputBytes: number;
+  /** Given as one line of JSON. Standard input then stays open for as long as the worker lives. */
+  input?: object;
   timeoutMs?: number;
   onStderr?: (chunk: Buffer) => void;
 }
@@ -33,7 +34,6 @@ export interface BoxEnd {
 
 /** One command under bubblewrap. A sandbox is a folder and a series of boxes: the checkout, the agent, the diff. */
 export interface Box {
-  stdin: Writable;
   inCgroup: boolean;
   /** Never rejects. */
   ended: Promise<BoxEnd>;
@@ -85,6 +85,8 @@ export function startBox(options: BoxOptions): Box {
     const pid = await init;
     if (pid === null || !running) return;
     saveRecord(file, record);
+    // Only now: a box whose worker died before this would be tied to no parent, and no other worker could end it.
+    if (options.input) pipe(0).write(`${JSON.stringify(options.input)}\n`);
     while (running) {
       const over = inCgroup
         ? sawMemoryKill(record.cgroups)
@@ -124,7 +126,7 @@ export function startBox(options: BoxOptions): Box {
     const { exitCode: code, signalCode: signal } = child;
     return { killed, code, signal, stdout: Buffer.concat(stdout), stderrTail: stderrTail.toString().trim() };
   });
-  return { stdin: pipe(0), inCgroup, ended, stop: () => kill("stopped") };
+  return { inCgroup, ended, stop: () => kill("stopped") };
 }
 
 /** The host's id for the box's first process; null when bubblewrap failed before making one. */

@@ -40,11 +40,10 @@ export function isSetupUnfinished(folder: string): boolean {
   return existsSync(join(folder, UNFINISHED));
 }
 
-async function runBox(options: BoxOptions, stop: AbortSignal, launch?: SetupLaunch): Promise<BoxEnd> {
+async function runBox(options: BoxOptions, stop: AbortSignal): Promise<BoxEnd> {
   stop.throwIfAborted();
   const box = startBox(options);
   const listener = addAbortListener(stop, () => box.stop());
-  if (launch) box.stdin.write(`${JSON.stringify(launch)}\n`);
   return box.ended.finally(() => listener[Symbol.dispose]());
 }
 
@@ -103,8 +102,8 @@ async function runCommands(job: Job): Promise<void> {
       output.add(chunk);
       stage.onStderr(chunk);
     };
-    const box = { ...stage, onStderr, timeoutMs: Math.max(0, deadline - began) };
-    const end = await runBox(box, stop, { setup_command: command, run_token, network });
+    const input: SetupLaunch = { setup_command: command, run_token, network };
+    const end = await runBox({ ...stage, input, onStderr, timeoutMs: Math.max(0, deadline - began) }, stop);
     const exit_code = end.killed ? null : end.code;
     await setup.onStep({ index, command, exit_code, duration_ms: Date.now() - began, output: output.text() });
     if (!succeeded(end))
