@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
+import { type AddressInfo, createServer, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { finishRun, redactorFor } from "@remit/services";
 import { endSetup, MAX_HOST_REQUESTS, setupCacheKeys } from "@remit/services/dependencies";
@@ -43,11 +44,11 @@ async function live(changes: Parameters<typeof liveRun>[2] = {}) {
   return { ...run, ...proxyClient(stack, run.token), decisions, verified };
 }
 
-async function echoServer(host = OUTSIDE) {
+async function echoServer(host = OUTSIDE, serve = (socket: Socket): unknown => socket.pipe(socket)) {
   const seen = { connections: 0 };
   const server = createServer((socket) => {
     seen.connections++;
-    socket.on("error", () => {}).pipe(socket);
+    serve(socket.on("error", () => {}));
   });
   await once(server.listen(0, host), "listening");
   onTestFinished(() => void server.close());
@@ -76,6 +77,19 @@ test("only a host that a rule names is reached, whatever the default, and each c
   expect(await run.verified()).toEqual({ total: 3, checked: 3 });
   expect((await proxyClient(stack, `${run.token.slice(0, -4)}AAAA`).tunnel(named.at)).status).toBe(403);
   expect(named.seen.connections).toBe(1);
+});
+
+test("all that a host sent before it hung up reaches a program that reads slowly and goes on writing", async () => {
+  const size = 1_500_000;
+  const server = await echoServer(OUTSIDE, (socket) => socket.resume().end(Buffer.alloc(size)));
+  const { socket } = await (await live({ policy: allowing(OUTSIDE) })).tunnel(server.at);
+  let received = 0;
+  for await (const chunk of socket) {
+    received += chunk.length;
+    socket.write("more");
+    await sleep(5);
+  }
+  expect(received).toBe(size);
 });
 
 test("nothing is dialled unless its decision has committed", async () => {
@@ -279,6 +293,18 @@ test("a registry's credential goes only under its address, only with a read, and
     registry: { name: "acme", method: "GET", path: "/repository/@acme%2fmoney" },
   });
   expect(await verified()).toEqual({ total: 14, checked: 14 });
+});
+
+test("connections that share an address are each used for their own packages", async () => {
+  const { url } = await registryFor();
+  const settings = { scoped: { scopes: ["@acme"] }, python: { ecosystem: "pypi" }, plain: {} };
+  const documents = Object.entries(settings).map(([name, more]) => registryConnection(name, url, newSecret(), more));
+  const run = await live({ before: applying(...documents), agent: { connections: Object.keys(settings) } });
+  for (const path of ["pad", "@acme%2fmoney", "simple/pad/", "packages/pad.whl", "@other/a/-/a.tgz"])
+    await run.get(url + path);
+  expect((await run.decisions()).map(({ registry }) => registry?.name).join(" ")).toBe(
+    "plain scoped python python plain",
+  );
 });
 
 test("the offline verifier finds each connection that the frozen policy and the approvals do not account for", async () => {

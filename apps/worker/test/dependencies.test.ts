@@ -71,7 +71,7 @@ test("npm installs scoped and plain packages from two private registries, and it
      rm -r node_modules ~/.npm
      npm ci >&2
      node -p 'require("@acme/money") + " " + require("pad")'
-     cat /tmp/.remit/npmrc /proc/*/environ | tr '\\0' '\\n' >&2`,
+     cat ~/.npmrc /proc/*/environ | tr '\\0' '\\n' >&2`,
     {
       files: { "package.json": json({ name: "shop" }), ".gitignore": "node_modules\n" },
       before: applying(

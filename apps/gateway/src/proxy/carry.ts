@@ -1,7 +1,7 @@
 import { once } from "node:events";
 // oxlint-disable-next-line no-restricted-imports -- It is given a socket from the boundary.
 import { type IncomingMessage, request, type ServerResponse } from "node:http";
-import { pipeline } from "node:stream/promises";
+import { finished, pipeline } from "node:stream/promises";
 import { endpointOf } from "@remit/core";
 import { type Egress, endToEnd } from "@remit/egress";
 import { REFUSAL_HEADER, type TunnelClient } from "./client.ts";
@@ -19,10 +19,11 @@ export interface Carriage {
 export async function carryTunnel({ egress, url, passage, signal }: Carriage, client: TunnelClient): Promise<void> {
   const host = await egress.connect({ ...endpointOf(url), secure: true, signal });
   const sandbox = client.accept();
-  // A host that has hung up takes no more, and what it sent before must still arrive.
-  pipeline(sandbox, passage.meter("sent"), host, { signal }).catch(() => {});
+  // Not a pipeline: a host that has hung up takes no more, and what it sent before must still arrive.
+  sandbox.pipe(passage.meter("sent").on("error", () => {})).pipe(host);
   try {
     await pipeline(host, passage.meter("received"), sandbox, { signal });
+    await finished(sandbox.unpipe().resume(), { signal });
   } finally {
     host.destroy();
     sandbox.destroy();

@@ -25,7 +25,12 @@ export function proxyClient(stack: Stack, token: string) {
   return {
     async tunnel(this: void, authority: string, signal?: AbortSignal) {
       const asking = send(authority, { method: "CONNECT", signal });
-      const [{ statusCode, statusMessage }, socket] = (await once(asking, "connect")) as [IncomingMessage, Socket];
+      const [{ statusCode, statusMessage }, socket, early] = (await once(asking, "connect")) as [
+        IncomingMessage,
+        Socket,
+        Buffer,
+      ];
+      socket.unshift(early);
       return { status: statusCode, message: statusMessage, socket: socket.on("error", () => {}) };
     },
     async get(this: void, url: string, options: Options = {}) {

@@ -1,3 +1,5 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import type { SandboxNetwork } from "@remit/contracts";
@@ -30,19 +32,18 @@ function trustVariables({ authorities }: SandboxNetwork): Variables {
   };
 }
 
-/** Programs are given each registry's real address, so that is what their lock files name. */
-function registryVariables({ registries }: SandboxNetwork): Variables {
-  const npmrc = registries
+/**
+ * Programs are given each registry's real address, so that is what their lock files name. npm's are the user's settings,
+ * which a repository's own .npmrc overrides, and which setup may have added to.
+ */
+function useRegistries({ registries }: SandboxNetwork): Variables {
+  const lines = registries
     .filter(({ ecosystem }) => ecosystem === "npm")
-    .flatMap(({ url, scopes }) =>
-      (scopes[0] ? scopes.map((scope) => `${scope}:`) : [""]).map((at) => `${at}registry=${url}`),
-    );
+    .flatMap(({ url, scopes }) => (scopes[0] ? scopes.map((scope) => `${scope}:registry=${url}`) : `registry=${url}`));
+  const npmrc = join(homedir(), ".npmrc");
+  if (lines.length > 0 && !existsSync(npmrc)) writeFileSync(npmrc, `${lines.join("\n")}\n`);
   const index = registries.find(({ ecosystem }) => ecosystem === "pypi")?.url;
-  return {
-    // As the user's settings, which a repository's own .npmrc overrides.
-    ...(npmrc.length > 0 && { npm_config_userconfig: writeOwnFile("npmrc", npmrc) }),
-    ...(index && { PIP_INDEX_URL: index }),
-  };
+  return index ? { PIP_INDEX_URL: index } : {};
 }
 
 /** What makes ordinary programs use the proxy, with no settings of their own. */
@@ -50,10 +51,10 @@ export function networkEnvironment(network: SandboxNetwork, proxyUrl: string, di
   return {
     ...proxyVariables(proxyUrl, direct),
     ...trustVariables(network),
-    ...registryVariables(network),
+    ...useRegistries(network),
     ...QUIET,
     // Node's own folder is read-only.
-    npm_config_prefix: `${process.env.HOME}/.local`,
+    npm_config_prefix: join(homedir(), ".local"),
     BASH_ENV: join(import.meta.dirname, "refusals.sh"),
   };
 }

@@ -30,11 +30,20 @@ function isUnder(url: URL, root: URL): boolean {
   return url.origin === root.origin && url.pathname.startsWith(root.pathname);
 }
 
+/** Two connections can have one address, for other scopes or the other ecosystem, and each its own credential. */
+function fitness(registry: BoundConnection, url: URL): number {
+  const { ecosystem, scopes } = registry.settings;
+  if (ecosystem === "pypi")
+    return isUnder(url, indexOf(registry)) || /\.(whl|zip|tar\.gz|metadata)$/.test(url.pathname) ? 2 : 0;
+  const segments = (decoded(url.pathname) ?? "").split("/");
+  return scopes ? (scopes.some((scope) => segments.includes(scope)) ? 3 : 0) : 1;
+}
+
 /** The registry whose address holds this one, and of two the nearer. */
 export function registryAt(spec: RunSpec, url: URL): BoundConnection | undefined {
   return registriesOf(spec)
     .filter((registry) => isUnder(url, rootOf(registry)))
-    .toSorted((a, b) => rootOf(b).href.length - rootOf(a).href.length)[0];
+    .toSorted((a, b) => rootOf(b).href.length - rootOf(a).href.length || fitness(b, url) - fitness(a, url))[0];
 }
 
 const MAX_DECODINGS = 4;
