@@ -24,7 +24,9 @@ interface Org {
   colleague(role: Role): Promise<Client>;
 }
 
-type RunOptions = { policy?: string; harness?: "codex" } & Partial<RouteInput<"createRun">>;
+type RunOptions = { policy?: string; agent?: string; harness?: "codex" } & Partial<
+  Omit<RouteInput<"createRun">, "agent">
+>;
 
 interface Fixtures {
   /** A new organisation, whose owner the browser is signed in as. */
@@ -101,14 +103,14 @@ export const test = base.extend<Fixtures, { install: Install }>({
   },
 
   async startRun({ install, org: { api }, model }, use) {
-    await use(async (script, { policy = "", harness = "claude-code", ...run } = {}) => {
+    await use(async (script, { policy = "", agent = "", harness = "claude-code", ...run } = {}) => {
       model.play(script);
       const [type, url, name] =
         harness === "codex" ? ["openai", `${model.url}/v1`, "gpt-5.4"] : ["anthropic", model.url, "claude-sonnet-4-5"];
       const content = [
         `kind: Connection\nname: scripted\ntype: ${type}\nbase_url: ${url}\nsecret: { value: "${model.key}" }\n`,
         `kind: Policy\nname: careful\ndefault: ask\n${policy}\n`,
-        `kind: Agent\nname: fixer\nharness: ${harness}\nmodel: ${name}\nconnection: scripted\npolicy: careful\n`,
+        `kind: Agent\nname: fixer\nharness: ${harness}\nmodel: ${name}\nconnection: scripted\npolicy: careful\n${agent}\n`,
       ].join("---\n");
       await api.call("apply", { files: [{ name: "test.yaml", content }] });
       const bundle = join(install.folder, `${secret()}.bundle`);

@@ -1,5 +1,6 @@
-import type { HostDecision, SetupResult, SetupStep } from "@remit/contracts";
+import type { SetupResult, SetupStep } from "@remit/contracts";
 import type { ReactNode } from "react";
+import type { HostRow } from "../lib/timeline.ts";
 import { Badge, StateBadge, type Tone } from "./badge.tsx";
 
 const RESULTS: Record<SetupResult["result"], [label: string, tone: Tone]> = {
@@ -9,7 +10,9 @@ const RESULTS: Record<SetupResult["result"], [label: string, tone: Tone]> = {
   skipped: ["Skipped", "plain"],
 };
 
-export function HostBadge({ decision: { verdict, stage } }: { decision: HostDecision }): ReactNode {
+export function HostBadge({ row: { decision, connections } }: { row: HostRow }): ReactNode {
+  const { verdict, stage } = decision;
+  if (connections.every(({ failure }) => failure !== undefined)) return <StateBadge state="failed" />;
   return <StateBadge state={verdict === "deny" ? "blocked" : stage === "approval" ? "approved" : "allowed"} />;
 }
 

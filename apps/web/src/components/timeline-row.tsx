@@ -42,7 +42,7 @@ function Line({ lead, name, subject, remarks, badge }: LineProps): ReactNode {
   return (
     <span className="flex items-center gap-2">
       {lead}
-      <span className="max-w-32 shrink-0 truncate font-medium">
+      <span className="max-w-32 shrink-0 sm:max-w-64 truncate font-medium">
         <AgentText>{name}</AgentText>
       </span>
       <code className="min-w-0 flex-1 truncate text-xs">
@@ -67,14 +67,18 @@ function Call({ row }: { row: CallRow }): ReactNode {
   );
 }
 
-function Host({ row: { decision, connections } }: { row: HostRow }): ReactNode {
+function Host({ row }: { row: HostRow }): ReactNode {
+  const { decision, connections } = row;
   const failed = connections.filter(({ failure }) => failure !== undefined).length;
   return (
     <Line
-      name={decision.registry ? "Registry" : "Host"}
+      name={decision.registry ? "Registry" : "Proxy"}
       subject={decision.registry?.name ?? endpointLabel(decision)}
-      remarks={[failed > 0 && `${failed} failed`, connections.length > 1 && `× ${connections.length}`]}
-      badge={<HostBadge decision={decision} />}
+      remarks={[
+        failed > 0 && failed < connections.length && `${failed} failed`,
+        connections.length > 1 && `× ${connections.length}`,
+      ]}
+      badge={<HostBadge row={row} />}
     />
   );
 }

@@ -1,4 +1,4 @@
-import type { ApprovalTerms, CommandGrant, GrantRequest } from "@remit/contracts";
+import type { Approval, ApprovalTerms, CommandGrant, GrantRequest } from "@remit/contracts";
 import { formatDuration, plural } from "./format.ts";
 
 function describeApprover(entry: string): string {
@@ -33,4 +33,9 @@ export function describeLimits({ uses, expires_in }: GrantRequest): string {
 export function grantState({ uses_left, expires_at }: CommandGrant, now: number): "live" | "used up" | "expired" {
   if (uses_left === 0) return "used up";
   return expires_at !== null && Date.parse(expires_at) <= now ? "expired" : "live";
+}
+
+/** The gateway asked, for a program in the sandbox. No tool of a model's can have this name. */
+export function isForHost({ tool }: Pick<Approval, "tool">): boolean {
+  return tool === "host";
 }

@@ -33,6 +33,8 @@ export interface GateAuthority {
   budget: Budget;
 }
 
+const FOR_THE_RUN = "The answer holds for every connection to this host and port, until the run ends.";
+
 function attempt(stage: GateStage, check: () => StageResult): StageResult {
   try {
     return check();
@@ -80,7 +82,7 @@ export function decideCall(authority: GateAuthority, call: GateCall, facts: Gate
   return {
     verdict,
     stage: last.stage,
-    reason: last.detail,
+    reason: verdict === "ask" && facts.origin && call.tool === "host" ? `${last.detail} ${FOR_THE_RUN}` : last.detail,
     policy_verdict: found.judgement?.verdict ?? null,
     rule: found.judgement?.rule ?? null,
     actions: found.judgement?.actions ?? [],

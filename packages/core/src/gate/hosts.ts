@@ -44,6 +44,8 @@ function byPolicy({ policies, budget, tier, autonomous }: HostAuthority, request
   const facts = { engine: ENGINE_VERSION, tier, autonomous, tainted: false, counters: NOTHING_SPENT };
   const decision = decideCall({ tools: [], policies, budget }, call, { ...facts, origin: "control" });
   const { verdict, reason, rule } = decision;
+  // Without what is said to the approver.
+  if (verdict === "ask") return { verdict, reason: decision.actions[0]?.reason ?? reason, rule };
   if (decision.policy_verdict !== "deny" || rule) return { verdict, reason, rule };
   const closed = policies.filter(
     (policy) => assessCall([policy], call, { ...facts, vouched: true }).verdict === "deny",

@@ -5,6 +5,7 @@ import { Button } from "../../components/button.tsx";
 import { Choice } from "../../components/choice.tsx";
 import { Input, Select, TextArea } from "../../components/fields.tsx";
 import { Notice } from "../../components/notice.tsx";
+import { isForHost } from "../../lib/approval-terms.ts";
 import { dissenter, faultOf, type GrantForm, requestOf, startingGrant, whyNoGrant } from "./grant-form.ts";
 
 export interface Answer {
@@ -79,12 +80,14 @@ export function Ballot({ approval, busy, send }: BallotProps): ReactNode {
     ? `This call runs, and so do matching commands in this run, until a limit is reached.${terms.quorum > 1 ? " Every approver must name the same patterns." : ""}`
     : publication
       ? "An approval covers this diff, and no other."
-      : (noGrant ?? "An approval covers this one call.");
+      : isForHost(approval)
+        ? "An approval covers this host and port, for the rest of the run."
+        : (noGrant ?? "An approval covers this one call.");
   return (
     <>
       {!refusal && (
         <>
-          {!publication && (
+          {!publication && !isForHost(approval) && (
             <Choice
               label="What to approve"
               options={SCOPES}

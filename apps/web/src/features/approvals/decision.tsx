@@ -5,7 +5,13 @@ import { Meter } from "../../components/meter.tsx";
 import { ErrorNotice, Notice } from "../../components/notice.tsx";
 import { Facts, Section } from "../../components/page.tsx";
 import { Ago, TimeLeft, useNow } from "../../components/time.tsx";
-import { describeApprovers, describeLimits, whatExpiryDoes, whoMayApprove } from "../../lib/approval-terms.ts";
+import {
+  describeApprovers,
+  describeLimits,
+  isForHost,
+  whatExpiryDoes,
+  whoMayApprove,
+} from "../../lib/approval-terms.ts";
 import { formatDuration } from "../../lib/format.ts";
 import { useChange, useClient } from "../../lib/queries.ts";
 import { type Answer, Ballot } from "./ballot.tsx";
@@ -19,7 +25,8 @@ const PUBLISHING: Record<Approval["status"], string> = {
   withdrawn: "The request was withdrawn, so nothing was pushed.",
 };
 
-function outcomeOf({ status, grant, votes, terms, erased, publication }: Approval): string {
+function outcomeOf(approval: Approval): string {
+  const { status, grant, votes, terms, erased, publication } = approval;
   if (publication) return PUBLISHING[status];
   if (status === "denied") return "Denied. The call did not run.";
   if (status === "withdrawn") return "The run stopped waiting, so the call did not run.";
@@ -28,6 +35,7 @@ function outcomeOf({ status, grant, votes, terms, erased, publication }: Approva
     return `Expired. It was not decided in time, so the call did not run.${stopped}`;
   }
   if (erased) return "Approved.";
+  if (isForHost(approval)) return "Approved, for this host and port until the run ends.";
   if (grant) return "Approved, with a grant for commands like it in this run.";
   const split = votes.some((vote) => vote.grant) ? " The approvers did not all name the same patterns." : "";
   return `Approved, for this one call.${split}`;

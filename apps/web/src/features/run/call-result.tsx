@@ -2,7 +2,6 @@ import type { CallOutcome, Run } from "@remit/contracts";
 import { isFinished } from "@remit/core";
 import type { ReactNode } from "react";
 import { AgentBlock } from "../../components/agent-text.tsx";
-import { Notice } from "../../components/notice.tsx";
 import { Section } from "../../components/page.tsx";
 import { type CallRow, stateOf } from "../../lib/timeline.ts";
 
@@ -28,16 +27,8 @@ function whyNoResult(run: Run, row: CallRow): string {
 
 export function CallResult({ run, row }: { run: Run; row: CallRow }): ReactNode {
   const { result, decision, sentTo = "its server" } = row;
-  if (decision.facts.origin) {
-    return (
-      decision.tool === "host" && (
-        <Notice>
-          A program in the sandbox asked for this host and port. The answer holds for every connection to them until the
-          run ends.
-        </Notice>
-      )
-    );
-  }
+  // A call of Remit's own is only a question.
+  if (decision.facts.origin) return null;
   return (
     <Section title={result?.is_error ? "Result: an error" : "Result"} aside={result && WHOSE_WORD[result.reported_by]}>
       {result?.outcome && (

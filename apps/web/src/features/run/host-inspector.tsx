@@ -29,7 +29,7 @@ export function HostInspector({ run, row, close }: InspectorProps<HostRow>): Rea
   return (
     <>
       <InspectorHeading title={endpointLabel(decision)} seq={row.seq} close={close}>
-        <HostBadge decision={decision} />
+        <HostBadge row={row} />
         {phase === "setup" && <Badge tone="accent">Setup</Badge>}
       </InspectorHeading>
       {failures.map((failure) => (
@@ -52,8 +52,8 @@ export function HostInspector({ run, row, close }: InspectorProps<HostRow>): Rea
         ) : (
           <p className="text-muted">
             {registry
-              ? `The gateway added the credential of the connection ${registry.name}.`
-              : "The gateway added no credential, and did not record what was sent."}
+              ? `The gateway reads it as the connection ${registry.name}, whose credential stays out of the sandbox.`
+              : "The gateway adds no credential, and does not record what is sent."}
           </p>
         )}
         {registry && <Requests connections={connections} />}

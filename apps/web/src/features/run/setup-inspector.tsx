@@ -18,7 +18,11 @@ export function CommandInspector({ row: { seq, step }, close }: InspectorProps<C
         <AgentBlock>{step.command}</AgentBlock>
       </div>
       <Section title="Log" aside={`It took ${formatDuration(step.duration_ms)}`}>
-        {step.output ? <AgentBlock>{step.output}</AgentBlock> : <p className="text-muted">No output.</p>}
+        {step.output ? (
+          <AgentBlock>{step.output.replace(/^\n+/, "")}</AgentBlock>
+        ) : (
+          <p className="text-muted">No output.</p>
+        )}
       </Section>
     </>
   );
