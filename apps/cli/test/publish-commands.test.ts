@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { startGitHost } from "@remit/testkit/git";
 import { afterAll, expect, test } from "vitest";
+import { exported, fileOf, keyOf } from "../../web/test/support/evidence.ts";
 import { hostedScene } from "../../worker/test/support/hosted.ts";
 import { folderWith, startRemit } from "./support/command.ts";
 import { commandsWith, startServedStack } from "./support/served.ts";
@@ -7,7 +9,7 @@ import { commandsWith, startServedStack } from "./support/served.ts";
 const host = await startGitHost();
 afterAll(() => host.close());
 const stack = await startServedStack({ REMIT_EGRESS_CA: host.caFile });
-await Promise.all([stack.start("gateway"), stack.start("worker")]);
+await stack.start("worker");
 
 test("run --pr waits for the answer, and runs publish asks again and prints the pull request", async () => {
   const { org, repository, connection } = await hostedScene(stack, host, { rules: [{ ask: { publish: ["*"] } }] });
@@ -31,4 +33,7 @@ test("run --pr waits for the answer, and runs publish asks again and prints the 
   await org.call("approve", { approval_id: asked.approval_id });
   expect(await text(`runs publish ${id} --wait`)).toContain(`/pull/1, from the branch remit/${id}`);
   expect(repository.pulls).toMatchObject([{ title: "Second" }]);
+
+  const file = join(folderWith({ evidence: fileOf(await exported(org, id)) }), "evidence");
+  expect(await text("verify", file, "--key", await keyOf(org))).toMatch(/denied.*published +\S+\/pull\/1 +owner/s);
 });

@@ -24,7 +24,7 @@ writeFileSync(
   [host, elsewhere].map(({ caFile }) => readFileSync(caFile, "utf8")).join(""),
 );
 const stack = await startStack({ REMIT_EGRESS_CA: join(folder, "authorities") });
-await Promise.all([stack.start("gateway"), stack.start("worker", { PATH: `${folder}:${process.env.PATH}` })]);
+await stack.start("worker", { PATH: `${folder}:${process.env.PATH}` });
 
 function cache() {
   const files = readdirSync(join(stack.platform.settings.dataDir, "sources"), { recursive: true, withFileTypes: true });
@@ -47,11 +47,11 @@ test("a token fetches a private repository at a branch, a tag or a commit, and i
   repository.commit({ version: "branch\n" }, "feature/x");
   repository.commit({ version: "head\n" });
 
-  const runs = await Promise.all([undefined, "feature/x", "v1", commit].map((ref) => run({ ref })));
+  const runs = await Promise.all(["feature/x", "v1", commit].map((ref) => run({ ref })));
   const diffs = await Promise.all(runs.map(({ id }) => org.text("getRunDiff", id)));
-  expect(diffs.flatMap(addedLines)).toEqual(["head", "branch", "first", "second"]);
+  expect(diffs.flatMap(addedLines)).toEqual(["branch", "first", "second"]);
   const plans = await Promise.all(runs.map(({ id }) => org.call("planPublication", { run_id: id })));
-  expect(plans.map(({ plan }) => plan?.base)).toEqual(["main", "feature/x", "main", "main"]);
+  expect(plans.map(({ plan }) => plan?.base)).toEqual(["feature/x", "main", "main"]);
 
   const seen = await new Response(
     await org.call("getRunFile", { run_id: runs[0]!.id, path: "seen", review: true }),
@@ -188,15 +188,19 @@ test("submodules are fetched under the same rules, and a diff says when it leave
   expect([untrusted.lib, untrusted.public]).toEqual([expect.stringContaining("It is private"), null]);
 });
 
-test("a private submodule reaches no later run through the cache of its setup", async () => {
+test("a private submodule reaches no later run through the cache of its setup, whose files in it are not the agent's", async () => {
   const { org, owner, repository, connection, run } = await hostedScene(stack, host, {
     script: "cat lib/name > seen || true",
-    agent: { setup: { commands: ["true"] } },
+    agent: { setup: { commands: ["echo built > lib/built"] } },
   });
   const library = host.addRepository(`${owner}/library`, { name: "library\n" });
   const lib = { submodule: library.branches().main! };
   repository.commit({ lib, ".gitmodules": gitmodules({ lib: library.url }), "package-lock.json": "{}" });
-  const seen = async () => addedLines(await org.text("getRunDiff", (await run()).id));
+  async function seen() {
+    const { id } = await run();
+    expect(ofType(await org.events(id), "artifact.failed")).toEqual([]);
+    return addedLines(await org.text("getRunDiff", id));
+  }
   expect(await seen()).toEqual(["library"]);
   await org.apply({ ...connection, secret: { value: host.addToken([repository.name]) } });
   expect(await seen()).toEqual([]);

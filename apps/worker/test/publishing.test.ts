@@ -12,7 +12,7 @@ const host = await startGitHost();
 afterAll(() => host.close());
 afterEach(() => void (host.intercept = null));
 const stack = await startStack({ REMIT_EGRESS_CA: host.caFile, REMIT_LEASE_SECONDS: "3" });
-let [worker] = await Promise.all([stack.start("worker"), stack.start("gateway")]);
+let worker = await stack.start("worker");
 
 const scene = (setting?: Parameters<typeof hostedScene>[2]) => hostedScene(stack, host, setting);
 const asking = (approvals = {}) => ({ rules: [{ ask: { publish: ["*"] }, approvals }] });
@@ -90,13 +90,15 @@ describe("a published run", () => {
 describe("the gate", () => {
   test("denies by the policy that the run froze, and nothing is sent", async () => {
     const { org, repository, run, publish, pushes } = await scene({
-      rules: [{ deny: { publish: ["shop"] }, reason: "not today" }],
+      rules: [
+        { deny: { publish: ["shop"] }, when: 'input.title == "Fix it." && input.files == 1', reason: "not today" },
+      ],
     });
     const { id } = await run();
     await org.apply({ kind: "Policy", name: "test", default: "allow" });
     expect(await publish(id)).toMatchObject(ended("denied", "not today"));
     expect([pushes(), repository.pulls]).toEqual([[], []]);
-    expect((await publish((await run()).id)).status).toBe("published");
+    expect((await publish(id, { title: "Another" })).status).toBe("published");
   });
 
   test("asks in the inbox, shows what will be pushed, and takes neither the starter's vote nor the asker's", async () => {
@@ -260,28 +262,27 @@ describe("publishing again", () => {
     expect(readdirSync(sources)).toEqual([]);
   });
 
-  test("finds the branch of a request that failed, and never changes a branch with other work", async () => {
+  test("never changes a branch with other work, and finds the branch of a request that failed", async () => {
     const { org, repository, connection, run, publish, pushes } = await scene();
-    const [{ id }, other, racing] = await Promise.all([run(), run(), run()]);
-    await org.apply({
-      ...connection,
-      secret: { value: host.addToken([repository.name], { contents: "write", pull_requests: "read" }) },
-    });
+    const { id } = await run();
+    const branch = `remit/${id}`;
+    let theirs = "";
+    // It appears after Remit has looked for it, and is there already for the second request.
+    host.intercept = ({ url = "" }, _response, serve) => {
+      if (url.endsWith("service=git-receive-pack")) theirs ||= repository.commit({ theirs: "work\n" }, branch);
+      return serve();
+    };
+    for (const _request of [1, 2]) expect(await publish(id)).toMatchObject(ended("failed", "holds other work"));
+    expect(repository.branches()[branch]).toBe(theirs);
+    repository.git("update-ref", "-d", `refs/heads/${branch}`);
+
+    const value = host.addToken([repository.name], { contents: "write", pull_requests: "read" });
+    await org.apply({ ...connection, secret: { value } });
     const first = await publish(id);
-    expect(first).toMatchObject({ ...ended("failed", "GitHub answered 403"), pushed: { branch: `remit/${id}` } });
+    expect(first).toMatchObject({ ...ended("failed", "GitHub answered 403"), pushed: { branch } });
     await org.apply(connection);
     expect(await publish(id, { title: "Another title" })).toMatchObject({ status: "published", pushed: first.pushed });
     expect([pushes().length, repository.pulls.length]).toEqual([1, 1]);
-
-    const theirs = [repository.commit({ theirs: "work\n" }, `remit/${other.id}`)];
-    expect(await publish(other.id)).toMatchObject(ended("failed", "holds other work"));
-    host.intercept = (request, _response, serve) => {
-      if (request.url!.endsWith("service=git-receive-pack"))
-        theirs.push(repository.commit({ theirs: "too\n" }, `remit/${racing.id}`));
-      return serve();
-    };
-    expect(await publish(racing.id)).toMatchObject(ended("failed", "holds other work"));
-    expect([other, racing].map((one) => repository.branches()[`remit/${one.id}`])).toEqual(theirs);
   });
 });
 

@@ -89,7 +89,13 @@ const CHECKOUT = `
   done`;
 
 // A diff has only a submodule's commit, and git does not look into its folder.
+// What a setup left there is not the agent's work.
 const CHANGED_SUBMODULES = `
+  written_in() {
+    since=
+    [ ! -f ${INSIDE.history}/${LEFT_BY_SETUP} ] || since='-cnewer ${INSIDE.history}/${LEFT_BY_SETUP}'
+    [ -n "$(find "./$1/" ! -type d $since -print -quit 2> /dev/null)" ]
+  }
   changed_in() (
     export GIT_DIR=/tmp/submodule
     rm -rf "$GIT_DIR"
@@ -98,7 +104,8 @@ const CHANGED_SUBMODULES = `
     ${NEW_REPOSITORY}
     ln -s "$2/history.pack" "$2/history.idx" "$GIT_DIR/objects/pack/"
     git read-tree "$1"
-    git ls-files --others --modified --exclude-standard
+    git ls-files --deleted
+    ! written_in . || git ls-files --others --modified --exclude-standard
   )
   : > /tmp/filled
   for module in ${INSIDE.history}/submodule-*; do
@@ -111,7 +118,7 @@ const CHANGED_SUBMODULES = `
   done
   git -c core.quotePath=false ls-files --stage | sed -n 's/^160000 [^\\t]*\\t//p' | grep -avxFf /tmp/filled |
     while IFS= read -r path; do
-      [ -z "$(ls -A "./$path" 2> /dev/null)" ] || printf 'the files in the submodule %s\\n' "$path" >> /tmp/left
+      ! written_in "$path" || printf 'the files in the submodule %s\\n' "$path" >> /tmp/left
     done`;
 
 const DIFF = `

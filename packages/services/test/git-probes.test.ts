@@ -53,6 +53,9 @@ test("a github connection's test names the user or the App, and what the App lac
     problem: expect.stringContaining("not installed on acme/open"),
   });
   expect((await probe("github", app.privateKey, [], { app_id: app.id + 1 })).problem).toContain("401");
+  host.intercept = ({ headers }, response) =>
+    response.writeHead(401).end(JSON.stringify({ message: headers.authorization }));
+  expect((await probe("github", "quoted-back", [])).problem).toMatch(/^GitHub answered 401: Bearer \[REDACTED/);
 });
 
 test("no credential goes to an address outside its connection", async () => {

@@ -19,6 +19,8 @@ export interface RunSummary {
   calls: number;
   denied: number;
   approvals: { seq: number; call: string; outcome: string; by: string[] }[];
+  /** Left out if nobody asked for it to be published. */
+  publications?: { outcome: string; to: string; approved_by: string[] }[];
 }
 
 export function summarise({
@@ -31,6 +33,7 @@ export function summarise({
   erasure,
   calls,
   callsLeftOut,
+  publications,
 }: RunStory): RunSummary {
   const asked = calls.filter(({ decision }) => decision.verdict === "ask");
   return {
@@ -48,6 +51,13 @@ export function summarise({
       outcome: outcome ?? "pending",
       by: votes.filter(({ voided, approve }) => !voided && approve === (outcome !== "denied")).map(({ by }) => by),
     })),
+    ...(publications.length > 0 && {
+      publications: publications.map(({ input, votes, end }) => ({
+        outcome: end?.status ?? "not ended",
+        to: end?.pull_request?.url ?? input.url,
+        approved_by: votes.filter(({ voided, approve }) => !voided && approve).map(({ by }) => by),
+      })),
+    }),
   };
 }
 
@@ -100,10 +110,19 @@ function describeRuns(runs: RunSummary[], total: number): string[] {
       by.join(", "),
     ]),
   );
+  const published = runs.flatMap(({ run_id, publications = [] }) =>
+    publications.map(({ outcome, to, approved_by }) => [
+      run_id.slice(0, 8),
+      outcome,
+      escapeLine(to, 100),
+      approved_by.join(", "),
+    ]),
+  );
   return [
     table(["RUN", "STARTED", "BY", "STATUS", "CALLS", "DENIED", "TASK"], rows) +
       (total > runs.length ? `\nand ${count(total - runs.length, "more run")}` : ""),
     ...(asked.length > 0 ? [table(["RUN", "EVENT", "ASKED FOR", "OUTCOME", "BY"], asked)] : []),
+    ...(published.length > 0 ? [table(["RUN", "PUBLISHING", "TO", "APPROVED BY"], published)] : []),
   ];
 }
 

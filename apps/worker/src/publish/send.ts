@@ -58,7 +58,7 @@ async function handOver(
     await recordPush(delivery, commit);
     if (!api) return null;
     await keyToPublish(delivery);
-    const { number, url } = earlier ?? (await openPullRequest(api, input));
+    const { number, url } = earlier?.commit === commit ? earlier : await openPullRequest(api, input);
     return { number, url };
   });
 }
