@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { oauthDesk } from "../../web/test/support/mcp.ts";
 import { trailOf } from "../../web/test/support/people.ts";
-import { newKey, problemOf, resources, startStack } from "../../web/test/support/stack.ts";
+import { eventually, newKey, problemOf, resources, startStack } from "../../web/test/support/stack.ts";
 import { brokeredRun, getTicket } from "./support/brokering.ts";
 
 const stack = await startStack();
@@ -131,6 +132,9 @@ describe("a token", () => {
     run.desk.answer = () => `I know ${run.desk.calls.map(({ authorization }) => authorization).join(", ")}`;
     await run.call(getTicket());
     await run.oauth.withdraw("AccessToken");
+    run.host.received.length = 0;
+    // The first renewal is held until all four have been refused, and have had time to begin their own.
+    run.oauth.beforeToken = () => eventually(() => expect(run.host.received).toHaveLength(4)).then(() => sleep(500));
     const [test, ...results] = await Promise.all([
       run.org.call("testConnection", { name }),
       ...[1, 2, 3].map((id) => run.call(getTicket(id))),
@@ -153,7 +157,7 @@ describe("a token", () => {
   test("is renewed before it runs out", async () => {
     const run = await authorisedRun(2);
     const old = run.host.received.splice(0).at(-1)!.authorization;
-    await new Promise((resolve) => setTimeout(resolve, 1000));
+    await sleep(1000);
     run.oauth.seconds = 600;
     expect((await run.call(getTicket()))[0]!.isError).toBe(false);
     expect(run.host.received.map(({ authorization }) => authorization)).not.toContain(old);

@@ -17,6 +17,8 @@ export interface AuthorisationServer {
   granted: string[];
   /** Changes what it says of itself. */
   metadata: Record<string, unknown>;
+  /** Awaited before each request for a token is served. */
+  beforeToken: (() => Promise<unknown>) | null;
   admits(token: string | undefined, resource: string): Promise<boolean>;
   /** Ends every access token, or every refresh token, early. */
   withdraw(kind: "AccessToken" | "RefreshToken"): Promise<void>;
@@ -58,6 +60,7 @@ export async function startAuthorisationServer(clients?: ClientMetadata[]): Prom
     issued: [],
     granted: [],
     metadata: {},
+    beforeToken: null,
     admits: async (token, resource) => (await provider.AccessToken.find(token ?? ""))?.aud === resource,
     async withdraw(kind) {
       for (const token of self.issued) {
@@ -77,6 +80,7 @@ export async function startAuthorisationServer(clients?: ClientMetadata[]): Prom
 
   provider.on("grant.success", ({ oidc }) => void self.granted.push(String(oidc.params?.grant_type)));
   provider.use(async (context, next) => {
+    if (context.path === "/token") await self.beforeToken?.();
     await next();
     const body = (context.body ?? {}) as Record<string, string | undefined>;
     self.issued.push(...SECRETS.flatMap((name) => body[name] ?? []));
