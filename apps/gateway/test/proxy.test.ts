@@ -75,6 +75,10 @@ test("only a host that a rule names is reached, whatever the default, and each c
     { host: "127.0.0.1", verdict: "deny", rule: null },
   ]);
   expect(await run.verified()).toEqual({ total: 3, checked: 3 });
+  const report = await new Response(await run.org.call("getRunReport", { run_id: run.id })).text();
+  expect(report.replace(/<[^>]*>/g, "")).toContain(
+    `allowed ${named.at}, 1 time.The agent was refused ${other.at}, 2 times.`,
+  );
   expect((await proxyClient(stack, `${run.token.slice(0, -4)}AAAA`).tunnel(named.at)).status).toBe(403);
   expect(named.seen.connections).toBe(1);
 });

@@ -58,6 +58,11 @@ function story(text: string, rest: Partial<RunStory> = {}) {
       { artifact, releasedBy: text },
       { artifact, changes: { files: [{ path: text, how: "renamed", renamedFrom: text }], filesLeftOut: 0 } },
     ],
+    reach: {
+      setup: text,
+      hosts: [{ endpoint: text, registry: text, phase: "agent", verdict: "deny", times: 2 }],
+      leftOut: 1,
+    },
     publications: [
       {
         at: AT,

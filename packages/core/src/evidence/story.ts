@@ -63,6 +63,19 @@ export interface PublicationStory {
   end: { status: PublicationOutcome; pull_request: PullRequest | null; problem: string | null } | null;
 }
 
+/** A run's setup, and the connections that its sandbox asked for. Those that were decided alike are counted together. */
+export interface ReachStory {
+  /** How it ended. */
+  setup: string | null;
+  hosts: (Pick<RunPayload<"host.decision">, "phase" | "verdict"> & {
+    endpoint: string;
+    registry: string | null;
+    times: number;
+  })[];
+  /** Connections to more hosts than a story keeps. */
+  leftOut: number;
+}
+
 /** What a run's evidence says, with today's names for people. */
 export interface RunStory {
   spec: RunSpec;
@@ -80,4 +93,6 @@ export interface RunStory {
   callsLeftOut: number;
   artifacts: ArtifactStory[];
   publications: PublicationStory[];
+  /** Left out if it had no setup and asked for no connection. */
+  reach?: ReachStory;
 }

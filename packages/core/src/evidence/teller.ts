@@ -3,6 +3,7 @@ import { summariseDiff } from "./changes.ts";
 import { isErased, memberOf, payloadOf } from "./event.ts";
 import type { Proved, RecordOf } from "./format.ts";
 import { isOfPublishing } from "./publications.ts";
+import { isOfReach, tellReach } from "./reach.ts";
 import type { CallStory, PublicationStory, RunStory } from "./story.ts";
 
 /** A story keeps this many calls, and as many again of those that were not simply allowed. */
@@ -79,6 +80,7 @@ export class Teller {
     if (isErased(event)) return;
     if (type === "run.finished") story.finish = payloadOf(event, type);
     else if (type === "run.source_resolved") story.commit = payloadOf(event, type).commit;
+    else if (isOfReach(event)) tellReach((story.reach ??= { setup: null, hosts: [], leftOut: 0 }), event);
     else if (type === "artifact.stored") {
       story.artifacts.push({ artifact: payloadOf(event, type), releasedBy: this.#releasers.get(event.seq) ?? null });
     } else if (type === "tool.released") {

@@ -4,6 +4,7 @@ import type { CallStory, RunStory } from "../evidence/story.ts";
 import { artifact } from "./artifacts.ts";
 import { code, type Content, facts, markup, list, type Markup, quote } from "./markup.ts";
 import { publication } from "./publications.ts";
+import { reachSection } from "./reach.ts";
 import { stepInFull, stepTable, wasRefused } from "./steps.ts";
 import { count, inAll, moment, shortened } from "./words.ts";
 
@@ -71,14 +72,14 @@ function chosen({ calls }: RunStory, test: (call: CallStory) => boolean, otherwi
 }
 
 function account(story: RunStory): Markup {
-  const { task, finish, artifacts, publications, calls, callsLeftOut } = story;
+  const { task, finish, artifacts, publications, calls, callsLeftOut, reach } = story;
   const among = callsLeftOut > 0 ? ", among the steps that this report covers." : ".";
   return markup`<h3>What was asked</h3>${quote(shortened(task ?? "", LONGEST_TEXT))}
 <h3>What happened</h3><p>${inBrief(story)}</p>
 ${finish?.message && markup`<p>${finish.code === "completed" ? "The agent's own account, which nothing here checks:" : "Why it ended:"}</p>${quote(shortened(finish.message, LONGEST_TEXT))}`}
-<h3>What was refused</h3>${chosen(story, wasRefused, `Nothing was refused${among}`)}
+<h3>What was refused</h3>${chosen(story, wasRefused, `${reach ? "No step" : "Nothing"} was refused${among}`)}
 <h3>Who approved what</h3>${chosen(story, (call) => call.decision.verdict === "ask" && !wasRefused(call), `Nobody approved anything${among}`)}
-<h3>What it changed or left</h3>${artifacts.length > 0 ? list(artifacts.map(artifact)) : markup`<p>No changes or files are on record.</p>`}
+${reach && reachSection(reach)}<h3>What it changed or left</h3>${artifacts.length > 0 ? list(artifacts.map(artifact)) : markup`<p>No changes or files are on record.</p>`}
 ${publications.length > 0 && markup`<h3>How it was published</h3>${publications.map(publication)}`}${calls.length > 0 && markup`<h3>Every step</h3>${stepTable(calls)}`}
 ${callsLeftOut > 0 && markup`<p><strong>The evidence file has ${count(callsLeftOut, "more step")}.</strong></p>`}`;
 }
