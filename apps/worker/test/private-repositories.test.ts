@@ -9,9 +9,11 @@ import { ofType, problemOf, startStack } from "../../web/test/support/stack.ts";
 import { hostedScene, leaked } from "./support/hosted.ts";
 import { addedLines } from "./support/runs.ts";
 
-const [host, elsewhere] = [await startGitHost(), await startGitHost()];
+const [host, elsewhere, closed] = await Promise.all([startGitHost(), startGitHost(), startGitHost()]);
 const folder = mkdtempSync(join(tmpdir(), "remit-git-"));
-afterAll(() => Promise.all([host.close(), elsewhere.close()]).then(() => rmSync(folder, { recursive: true })));
+afterAll(() =>
+  Promise.all([host.close(), elsewhere.close(), closed.close()]).then(() => rmSync(folder, { recursive: true })),
+);
 afterEach(() => void (host.intercept = null));
 
 // The worker's git notes its arguments, which any account on the host could read.
@@ -21,9 +23,12 @@ writeFileSync(join(folder, "git"), `#!/bin/sh\necho "$*" >> '${folder}/arguments
 });
 writeFileSync(
   join(folder, "authorities"),
-  [host, elsewhere].map(({ caFile }) => readFileSync(caFile, "utf8")).join(""),
+  [host, elsewhere, closed].map(({ caFile }) => readFileSync(caFile, "utf8")).join(""),
 );
-const stack = await startStack({ REMIT_EGRESS_CA: join(folder, "authorities") });
+const stack = await startStack({
+  REMIT_EGRESS_CA: join(folder, "authorities"),
+  REMIT_EGRESS_ALLOW: [host, elsewhere].map(({ url }) => `127.0.0.1/32:${new URL(url).port}`).join(","),
+});
 await stack.start("worker", { PATH: `${folder}:${process.env.PATH}` });
 
 function cache() {
@@ -73,11 +78,11 @@ test("an App's token is for that one repository, can only read, and is revoked a
     },
   ]);
 
-  const [open, closed] = [false, true].map((hidden) =>
-    host.addRepository(`${owner}/${hidden}`, undefined, { private: hidden }),
+  const [open, hidden] = [false, true].map((isPrivate) =>
+    host.addRepository(`${owner}/${isPrivate}`, undefined, { private: isPrivate }),
   );
   expect((await run({ repository: { url: open!.url } })).status).toBe("completed");
-  expect((await run({ repository: { url: closed!.url } })).outcome).toEqual(
+  expect((await run({ repository: { url: hidden!.url } })).outcome).toEqual(
     failed("repository_unavailable", "The App is not installed"),
   );
   expect(await leaked(stack, host, ...cache())).toEqual([]);
@@ -128,7 +133,7 @@ test("a credential follows no redirect, and a server that quotes it gets it into
 
 test("submodules are fetched under the same rules, and a diff says when it leaves out work in one", async () => {
   const script =
-    "cat lib/name lib/inner/name ssh/name public/name > seen; echo changed >> lib/inner/name; echo new > local/file";
+    "cat lib/name lib/inner/name whole/name public/name > seen; echo changed >> lib/inner/name; echo new > local/file";
   const { org, owner, repository, run } = await hostedScene(stack, host, { by: "git", script });
   const head = (of: typeof repository) => ({ submodule: of.branches().main! });
   const inner = host.addRepository(`${owner}/inner`, { name: "inner\n" });
@@ -141,16 +146,16 @@ test("submodules are fetched under the same rules, and a diff says when it leave
   const beside = host.addRepository(`${owner}-other/secret`);
   const urls = {
     lib: "../library.git",
-    ssh: inner.url,
+    whole: inner.url,
     public: open.url,
     beside: beside.url,
     local: `file://${inner.path}`,
     plain: inner.url.replace("https", "http"),
-    closed: "https://[::1]:1/a/b.git",
+    closed: `${closed.url}/a/b.git`,
   };
   const links = {
     lib: head(library),
-    ssh: head(inner),
+    whole: head(inner),
     public: head(open),
     beside: head(beside),
     local: head(inner),
@@ -168,13 +173,14 @@ test("submodules are fetched under the same rules, and a diff says when it leave
   expect(report(events)).toEqual({
     lib: null,
     "lib/inner": null,
-    ssh: null,
+    whole: null,
     public: null,
     beside: expect.stringContaining("It is private"),
     local: expect.stringContaining("not a plain https one"),
     plain: expect.stringContaining("not a plain https one"),
     closed: expect.stringContaining("REMIT_EGRESS_ALLOW"),
   });
+  expect([closed.requests, (await org.call("verifyRun", { run_id: id })).faults]).toEqual([[], []]);
   const outside = [...elsewhere.requests, ...host.requests.filter(({ path }) => path.includes(beside.name))];
   expect(new Set(outside.map(({ credential }) => credential))).toEqual(new Set([null]));
 

@@ -181,7 +181,7 @@ describe("the gate", () => {
     expect((await org.call("planPublication", { run_id: failing.id })).cannot_publish).toContain("changed nothing");
     for (const request of [
       { tier: "untrusted" },
-      { repository: { url: "https://git.example.com/a/b.git" } },
+      { repository: { url: `${host.url}/under/no/connection` } },
     ] as const) {
       expect((await problemOf(start({ ...request, publish: {} }))).code).toBe("invalid_input");
     }

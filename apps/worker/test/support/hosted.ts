@@ -1,4 +1,4 @@
-import { isOpenPublication, type RouteInput } from "@remit/contracts";
+import type { RouteInput } from "@remit/contracts";
 import type { Files, GitHost } from "@remit/testkit/git";
 import { expect } from "vitest";
 import { eventually, type Org, resources, type Stack } from "../../../web/test/support/stack.ts";
@@ -32,16 +32,23 @@ export async function hostedScene(stack: Stack, host: GitHost, setting: Setting 
 
   const start = (request: Partial<RouteInput<"createRun">> = {}, by: Pick<Org, "call"> = org) =>
     by.call("createRun", { agent: "fixer", repository: { url: repository.url }, task: "Fix it.", ...request });
-  const run = async (...request: Parameters<typeof start>) => org.finished((await start(...request)).id);
-  /** How the run's publication ended. The verifier must find nothing against that either. */
-  async function settled(run_id: string) {
-    const publication = await eventually(async () => {
-      const { publication: latest } = await org.run(run_id);
-      expect(isOpenPublication(latest!.status)).toBe(false);
-      return latest!;
+  // The API costs far more to poll than the database does.
+  const over = (table: string, column: string, run_id: string) =>
+    eventually(async () => {
+      const open =
+        await stack.admin`select from ${stack.admin(table)} where ${stack.admin(column)} = ${run_id} and finished_at is null`;
+      expect(open.count).toBe(0);
     });
+  async function run(...request: Parameters<typeof start>) {
+    const { id } = await start(...request);
+    await over("runs", "id", id);
+    return org.run(id);
+  }
+  /** How the run's publication ended. The verifier must find nothing against it. */
+  async function settled(run_id: string) {
+    await over("publications", "run_id", run_id);
     expect((await org.call("verifyRun", { run_id })).faults).toEqual([]);
-    return publication;
+    return (await org.run(run_id)).publication!;
   }
   async function publish(run_id: string, request: object = {}, by: Pick<Org, "call"> = org) {
     await by.call("publishRun", { run_id, ...request });
