@@ -87,13 +87,21 @@ test("all that a host sent before it hung up reaches a program that reads slowly
   const size = 1_500_000;
   const server = await echoServer(OUTSIDE, (socket) => socket.resume().end(Buffer.alloc(size)));
   const { socket } = await (await live({ policy: allowing(OUTSIDE) })).tunnel(server.at);
+  const chatter = setInterval(() => socket.writable && socket.write("more"), 1);
+  onTestFinished(() => clearInterval(chatter));
   let received = 0;
   for await (const chunk of socket) {
     received += chunk.length;
-    socket.write("more");
-    await sleep(5);
+    await sleep(10);
   }
   expect(received).toBe(size);
+});
+
+test("a host that breaks off ends the program's tunnel", async () => {
+  const server = await echoServer(OUTSIDE, (socket) => socket.once("data", () => socket.resetAndDestroy()));
+  const { status, socket } = await (await live({ policy: allowing(OUTSIDE) })).tunnel(server.at);
+  socket.write("hello");
+  expect([status, await text(socket)]).toEqual([200, ""]);
 });
 
 test("nothing is dialled unless its decision has committed", async () => {

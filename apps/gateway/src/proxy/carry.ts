@@ -19,10 +19,12 @@ export interface Carriage {
 export async function carryTunnel({ egress, url, passage, signal }: Carriage, client: TunnelClient): Promise<void> {
   const host = await egress.connect({ ...endpointOf(url), secure: true, signal });
   const sandbox = client.accept();
-  // Not a pipeline: a host that has hung up takes no more, and what it sent before must still arrive.
+  // The host is in no pipeline: one that has hung up takes no more, and what it sent before must still arrive.
   sandbox.pipe(passage.meter("sent").on("error", () => {})).pipe(host);
+  const received = host.pipe(passage.meter("received"));
+  host.once("close", () => host.readableEnded || received.destroy());
   try {
-    await pipeline(host, passage.meter("received"), sandbox, { signal });
+    await pipeline(received, sandbox, { signal });
     await finished(sandbox.unpipe().resume(), { signal });
   } finally {
     host.destroy();
