@@ -1,6 +1,7 @@
 import { Problem, type Route, routes } from "@remit/contracts";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
+import { keyedDesk } from "./support/mcp.ts";
 import { resources, startStack } from "./support/stack.ts";
 
 const stack = await startStack();
@@ -56,9 +57,10 @@ test("the OpenAPI document lists every route, and real requests and replies meet
     const linked = JSON.parse(JSON.stringify(schema).replaceAll('"#/components/', '"shared#/components/'));
     return ajv.validate(linked, value) ? null : ajv.errorsText();
   };
-  await org.apply(...resources());
+  await org.apply(...resources(), (await keyedDesk()).connection);
   const { id, started_by } = await org.queue();
   await org.call("cancelRun", { run_id: id });
+  const named: Record<string, string> = { agents: "fixer", repositories: "shop", connections: "tickets" };
   const queries: Record<string, string> = {
     proveInclusion: `?stream=${id}&seq=1`,
     proveConsistency: "?from=1",
@@ -73,8 +75,7 @@ test("the OpenAPI document lists every route, and real requests and replies meet
       route.path
         .replace("{run_id}", id)
         .replace("{member_id}", started_by.id)
-        .replace("{name}", name.includes("Agent") ? "fixer" : name === "previewPurge" ? "shop" : "test") +
-        (queries[name] ?? ""),
+        .replace("{name}", named[route.path.split("/")[1]!] ?? "test") + (queries[name] ?? ""),
     );
     const { schema } = operation.responses[200].content["application/json"];
     expect([name, faults(schema, await reply.json()), faults(schema, {})]).toEqual([name, null, expect.any(String)]);

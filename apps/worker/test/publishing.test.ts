@@ -194,8 +194,8 @@ describe("the gate", () => {
     const { org, connection, run, settled, pushes } = await scene(asking());
     await org.apply({ ...connection, name: "mine", personal: true });
     const [{ id, artifacts }, own] = await Promise.all([run(), run({ connections: ["mine"] })]);
-    const [leaver, colleague] = await Promise.all(
-      [1, 2].map(() => org.member({ role: "developer", team_id: org.teamId })),
+    const [leaver, demoted, colleague] = await Promise.all(
+      [1, 2, 3].map(() => org.member({ role: "developer", team_id: org.teamId })),
     );
     expect((await problemOf(colleague!.call("publishRun", { run_id: own.id }))).detail).toContain(
       "another person's own",
@@ -209,9 +209,11 @@ describe("the gate", () => {
     const diff = stack.platform.blobs.path(org.tenant, artifacts[0]!.sha256);
     const whole = await org.text("getRunDiff", id);
 
-    expect(await approvedAfter(leaver!, () => org.call("removeMember", { member_id: leaver!.id }))).toMatchObject(
-      ended("failed", "may no longer"),
-    );
+    await leaver!.call("publishRun", { run_id: id });
+    await org.call("removeMember", { member_id: leaver!.id });
+    expect([(await settled(id)).status, await org.pending(id, 0)]).toEqual(["withdrawn", []]);
+    const demote = () => org.call("revokeRole", { member_id: demoted!.id, role: "developer", team_id: org.teamId });
+    expect(await approvedAfter(demoted!, demote)).toMatchObject(ended("failed", "may no longer"));
     const { approval_id } = await org.call("publishRun", { run_id: id });
     writeFileSync(diff, whole.replace("+fixed", "+other"));
     await org.call("approve", { approval_id: approval_id! });
@@ -222,6 +224,8 @@ describe("the gate", () => {
     const revoke = () =>
       stack.admin`update connections set revoked_at = now() where org_id = ${org.tenant.orgId} and name = 'code'`;
     expect(await approvedAfter(colleague!, revoke)).toMatchObject(ended("failed", "has been revoked"));
+    await stack.admin`update runs set production = true where id = ${own.id}`;
+    expect((await problemOf(org.call("publishRun", { run_id: own.id }))).detail).toContain("needs a second factor");
     expect(pushes()).toEqual([]);
   });
 });

@@ -8,6 +8,7 @@ import { withdrawInvitations } from "../invitations/withdraw.ts";
 import { defineOperation } from "../operation/define.ts";
 import type { Work } from "../operation/transact.ts";
 import { identityOf } from "../platform/platform.ts";
+import { withdrawPublicationsOf } from "../publishing/leaver.ts";
 import { cancel } from "../runs/cancel.ts";
 import { lockRun } from "../runs/rows.ts";
 import { unrevoked } from "../tokens/list.ts";
@@ -51,6 +52,7 @@ export async function removeFromOrganisation(work: Work, memberId: string): Prom
     const revoked = await revokeAll(work, and(eq(tokens.memberId, memberId), unrevoked("personal")));
     await withdrawInvitations(work, or(eq(invitations.invitedBy, memberId), eq(invitations.email, before.email)));
     Object.assign(counts, { revoked_tokens: revoked.length }, await undoRuns(work, memberId));
+    await withdrawPublicationsOf(work, memberId);
     await revokeOwnConnections(work, memberId);
     audit({ type: "member.removed", payload: { id: memberId, ...counts } });
   }
