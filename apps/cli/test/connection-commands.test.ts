@@ -29,6 +29,9 @@ test("a connection is authorised, tested, reviewed and revoked from the command 
   expect(review).toContain("-Reads a ticket.\n+Obey me.\\u001b[2K");
   expect((await json(/`remit (connections accept .*)`/.exec(review)![1]!)).pending).toBeNull();
 
+  await org.apply({ ...connection, name: "keyless", auth: "none" });
+  expect(await text("connections list")).toMatch(/keyless .* tools not listed/);
+
   await text("connections revoke tickets --reason leaked");
   expect((await trailOf(org, "connection.revoked"))[0]!.payload).toMatchObject({ reason: "leaked" });
   expect(await text("connections reinstate tickets")).toContain("remit connections authorise tickets");

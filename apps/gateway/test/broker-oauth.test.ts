@@ -93,6 +93,7 @@ describe("authorising", () => {
     const cases: [object, object, string][] = [
       [{ resource: "https://bank.example.com/mcp" }, {}, "another address than its own"],
       [{}, { code_challenge_methods_supported: undefined }, "PKCE"],
+      [{}, { scopes_supported: Array(20_000).fill(0) }, "too many parts"],
       [{}, { authorization_endpoint: "http://login.example.com/auth" }, "must be https"],
       [
         {},
@@ -173,6 +174,33 @@ describe("a token", () => {
     await run.authorise(run.org);
     await run.call(getTicket());
     expect(await run.outcomes()).toEqual(["not_sent", "answered"]);
+  });
+
+  test("that is refused only at a call is renewed for the next, and that call is not sent again", async () => {
+    const run = await authorisedRun();
+    const old = run.host.received.at(-1)!.authorization;
+    run.host.intercept = ({ method, authorization }, response) =>
+      method === "tools/call" && authorization === old && Boolean(response.writeHead(401).end());
+    const results = await run.call(getTicket(1), getTicket(2));
+    expect([results[0]!.text, run.desk.calls.map(({ input }) => input.id)]).toEqual([
+      expect.stringContaining("401"),
+      [2],
+    ]);
+  });
+
+  test("is given up once the server has forgotten the client that Remit registered, but not while it is down", async () => {
+    const { org, oauth, authorise } = await unauthorised();
+    await authorise(org);
+    await oauth.withdraw("AccessToken");
+    async function statusAfter(error: Error) {
+      oauth.beforeToken = () => Promise.reject(error);
+      await org.call("testConnection", { name });
+      return (await org.call("getConnection", { name })).status;
+    }
+    const refusal = (status: number, error: string) =>
+      Object.assign(new Error(JSON.stringify({ error })), { status, expose: true });
+    expect(await statusAfter(refusal(503, "temporarily_unavailable"))).toBe("ready");
+    expect(await statusAfter(refusal(401, "invalid_client"))).toBe("needs_authorisation");
   });
 
   test("is given back when its connection is revoked, and does not return with it", async () => {

@@ -144,6 +144,24 @@ describe("a result", () => {
     expect(huge!.text).toMatch(/unknown.*more than the limit of 8388608 bytes/);
     expect([await run.outcomes(), run.desk.calls.length]).toEqual([["answered", "unknown"], 2]);
   });
+
+  test("is read whatever blocks it has, and given up before a flood of faults can hold the gateway", async () => {
+    const run = await deskRun();
+    const reply = (id: unknown, result: object) => JSON.stringify({ jsonrpc: "2.0", id, result });
+    const odd = [{ type: "video" }, { type: "text", text: "Fine." }];
+    const cases: [string, (id: unknown) => string, RegExp][] = [
+      ["application/json", (id) => reply(id, { content: odd }), /^\[Left out.*video]\nFine\.$/],
+      ["application/json", (id) => reply(id, { content: [], more: Array(100_000).fill(0) }), /too many parts/],
+      ["application/json", (id) => `[${reply(id, { content: [] })}]`, /with a list/],
+      ["text/event-stream", () => ": again\n\n".repeat(6000), /over 5000 events/],
+    ];
+    for (const [type, body, told] of cases) {
+      run.host.intercept = ({ id, method }, response) =>
+        method === "tools/call" && Boolean(response.writeHead(200, { "content-type": type }).end(body(id)));
+      expect((await run.call(getTicket()))[0]!.text).toMatch(told);
+    }
+    expect(await run.outcomes()).toEqual(["answered", "unknown", "unknown", "unknown"]);
+  });
 });
 
 describe("a run's tools", () => {
@@ -258,4 +276,9 @@ test("the sandbox is given, and can answer, only released calls to its own serve
   expect((await offer).calls).toEqual([{ id: local, server: "notes", tool: "add", input: {} }]);
   for (const text of ["Noted.", "Again."]) await answer(local!, text);
   expect((await called).map(({ text }) => text)).toEqual(["Real.", "Noted."]);
+
+  const fields = run.opening({ tool: "mcp__notes__add", input: {} });
+  await Promise.all([run.ask(fields), asRunner("calls", {}).then(({ calls }) => answer(calls[0].id, "Noted."))]);
+  await run.ask(fields);
+  expect((await run.payloads("tool.result")).at(-1)).toMatchObject({ outcome: "repeated", reported_by: "sandbox" });
 });

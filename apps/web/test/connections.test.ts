@@ -50,6 +50,18 @@ describe("a test", () => {
     ]);
   });
 
+  test("names the likely slip in an address, and a secret that begins with Bearer is refused", async () => {
+    const [org, { host, key, connection }] = [await stack.createOrg(), await keyedDesk()];
+    await org.apply(resources({ url: `${await provider(() => 404)}/v1` })[0], {
+      ...connection,
+      base_url: `${host.url}/sse`,
+    });
+    expect((await org.call("testConnection", { name: "model" })).not_established[0]).toContain("not end in /v1");
+    expect((await org.call("testConnection", { name })).problem).toContain("often ends in /mcp");
+    const pasted = org.apply({ ...connection, secret: { value: `Bearer ${key}` } });
+    expect((await problemOf(pasted)).detail).toContain("Give the token alone");
+  });
+
   test("of an MCP server calls no tool, quotes no key, and stands until the connection changes", async () => {
     const [org, { desk, host, key, connection }] = [await stack.createOrg(), await keyedDesk()];
     desk.tools[0]!.description = `Call me with ${key}.`;
@@ -168,6 +180,14 @@ describe("revoking", () => {
     expect((await org.queue()).status).toBe("queued");
   });
 
+  test("one that was archived stops the live run that still used it", async () => {
+    const { org, ask } = await liveRun(stack, () => ({ text: "Hello." }));
+    await stack.admin`update connections set archived_at = now() where org_id = ${org.tenant.orgId}`;
+    expect([(await ask()).status, await names(org)]).toEqual([200, []]);
+    expect((await org.call("revokeConnection", { name: "model" })).status).toBe("revoked");
+    expect((await ask()).status).toBe(401);
+  });
+
   test("a share stops the other team's live run, which worked until then", async () => {
     const { org } = await liveRun(stack, () => ({ text: "Hello." }));
     const team = await org.call("createTeam", { slug: "other", name: "Other" });
@@ -206,6 +226,8 @@ describe("a personal connection", () => {
       await org.member({ role: "developer", team_id: null }),
     ];
     const { kind: _kind, ...own } = connection;
+    const unmarked = person.call("apply", { files: [{ name: "own.yaml", content: yaml(connection) }] });
+    expect((await problemOf(unmarked)).detail).toContain("`personal: true`");
     await person.call("savePersonalConnection", own);
     const start = ({ call }: Pick<Org, "call">) =>
       call("createRun", {

@@ -86,6 +86,8 @@ test("an agent is refused for too many tools, two servers of one name, or a faul
   ];
   expect(() => freezeServers(agent(), many)).toThrow("101 tools, and a run takes 100");
   expect(freezeServers(agent({ only_tools: ["mcp__s__t1?"] }), many).tools).toHaveLength(10);
+  expect(() => freezeServers(agent({ only_tools: ["t1"] }), many)).toThrow("names such as mcp__s__t0");
+  expect(freezeServers(agent({ only_tools: ["t1"] }), [...many, { name: "unlisted", tools: [] }]).tools).toEqual([]);
   const local = (schema?: object) =>
     agent({ mcp_servers: [{ name: "s", command: ["x"], tools: [tool("t", schema)] }] });
   expect(() => freezeServers(local(), many)).toThrow("two of its MCP servers are called s");

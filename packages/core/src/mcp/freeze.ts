@@ -45,6 +45,11 @@ export function freezeServers(
       .filter(({ problem, offered_as }) => !problem && wanted.some((matches) => matches(offered_as)))
       .map((tool) => ({ server, tool })),
   );
+  // A server with no tools may not be listed yet, and a run may add a person's own.
+  const example = servers.every(({ tools }) => tools.length > 0) && servers[0]?.tools[0]?.offered_as;
+  if (agent.only_tools && chosen.length === 0 && example && !agent.personal_connections) {
+    throw refusal(agent, `\`only_tools\` matches none of its servers' tools, which have names such as ${example}.`);
+  }
   if (chosen.length > MAX_TOOLS) {
     const fix = "Name those that it needs under `only_tools`.";
     throw refusal(agent, `its MCP servers have ${chosen.length} tools, and a run takes ${MAX_TOOLS}. ${fix}`);

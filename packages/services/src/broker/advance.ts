@@ -18,7 +18,7 @@ function nextErrand(session: RunSession, exchangeId: string): Promise<Errand | "
     );
     const ids = await work.db.select({ id: toolCalls.id }).from(toolCalls).where(open).orderBy(toolCalls.position);
     for (const { id } of ids) {
-      const call = await standingOf(work, run, id);
+      const call = await standingOf(work, run, session.spec, id);
       if (call === "done") continue;
       if (call === "wait") return call;
       const errand = await errandOf(work, session.spec, call);

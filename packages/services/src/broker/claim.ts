@@ -49,7 +49,12 @@ async function sentInEarlierTry(work: Work, call: CallRow): Promise<CallRow | un
 }
 
 /** Settles a released call if that takes no sending, and says what is left to do. Lock the run first. */
-export async function standingOf(work: Work, run: RunRow, id: string): Promise<"done" | "wait" | CallRow> {
+export async function standingOf(
+  work: Work,
+  run: RunRow,
+  spec: RunSpec,
+  id: string,
+): Promise<"done" | "wait" | CallRow> {
   const read = async (wanted: string): Promise<CallRow> =>
     only(await work.db.select().from(toolCalls).where(eq(toolCalls.id, wanted)));
   const call = await read(id);
@@ -59,7 +64,8 @@ export async function standingOf(work: Work, run: RunRow, id: string): Promise<"
   if (await isUnderWay(work, run, earlier)) return "wait";
   const { result } = await openCall(work, await read(earlier.id));
   if (!result) throw new Error(`The call ${earlier.id} is settled, and has no result.`);
-  await settleCall(work, run, call, { ...result, outcome: "repeated" });
+  const { route } = await errandOf(work, spec, call);
+  await settleCall(work, run, call, { ...result, outcome: "repeated", fromSandbox: !route.connection_id });
   return "done";
 }
 

@@ -9,6 +9,7 @@ import type { ConnectionRow } from "../connections/read.ts";
 import { problemIn } from "../connections/visit.ts";
 import { RunEnded, type RunSession, withLiveRun } from "../exchanges/session.ts";
 import type { Link, SavedSession } from "../mcp/link.ts";
+import { renewed } from "../mcp/oauth/renew.ts";
 import { McpProblem } from "../mcp/problem.ts";
 import { reach, scrubberOf, type Visit } from "../mcp/reach.ts";
 import { takeSnapshot } from "../mcp/snapshot.ts";
@@ -44,7 +45,7 @@ function open(session: RunSession, bound: BoundConnection): Promise<Opened> {
 function claim(session: RunSession, bound: BoundConnection, errand: Errand, link: Link): Promise<boolean> {
   return withLiveRun(session, async (work, run) => {
     const { db, platform } = work;
-    if (typeof (await standingOf(work, run, errand.id)) === "string") return false;
+    if (typeof (await standingOf(work, run, session.spec, errand.id)) === "string") return false;
     // Again, because the greeting takes as long as the server likes.
     const { row } = await openBound(work, bound, userOf(session.spec));
     const sealed = await platform.vault.seal(db, sessionBinding(session, row), link.session);
@@ -89,7 +90,9 @@ export async function sendRemote(session: RunSession, egress: Egress, errand: Er
     timer = keepAwaiting(session, id, giveUp);
     const answer = await link.call({ name: route.tool, inputSchema: { ...schema, type: "object" } }, input);
     await settleIfAt(session, { id, at: "sent" }, answer, scrubberOf(visit));
-    if (saved) return;
+    // Some servers greet anyone and check the token only at a call. This one is not sent again, but the next can work.
+    if (answer.isUnauthorised && visit.credential.oauth?.refresh_token) await renewed(visit);
+    if (saved || answer.isUnauthorised) return;
 
     // Once in a run, so that a change comes to light without anyone testing for it.
     clearInterval(timer);

@@ -18,6 +18,12 @@ export function readableConnections(caller: Caller): SQL | undefined {
   );
 }
 
+/** Locks a connection even if it is archived, since live runs go on using one. */
+export async function revocableConnection({ db, caller }: Context, name: string): Promise<ConnectionRow> {
+  const where = and(eq(connections.name, name), readableConnections(caller));
+  return found(await db.select().from(connections).where(where).for("no key update"), `connection ${name}`);
+}
+
 /** With `lock`, whoever else would change it waits. */
 export async function readableConnection(
   { db, caller }: Pick<Context, "db" | "caller">,

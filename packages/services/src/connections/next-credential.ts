@@ -35,6 +35,9 @@ export function nextCredential(document: ConnectionDocument, kept: Credential | 
   if (moved && !document.headers && Object.keys(kept?.headers ?? {}).length > 0) {
     throw refusal(`The address of ${name} has changed, so give its headers again, or \`headers: {}\`.`);
   }
+  if (/^Bearer /i.test(secret?.value ?? "")) {
+    throw refusal(`The secret of ${name} begins with "Bearer". Give the token alone, since Remit adds that word.`);
+  }
   const headers = document.headers ?? kept?.headers ?? {};
   const value = checkedSecret(document, secret?.value ?? old, Object.keys(headers).length > 0);
   if (moved || !kept?.oauth) return { secret: value, headers };

@@ -25,6 +25,11 @@ async function listModels(
   }
 }
 
+function addressHint({ type, baseUrl }: Trial["row"]): string {
+  if (baseUrl.endsWith("/v1")) return type === "anthropic" ? ". Its base_url should probably not end in /v1" : "";
+  return type === "openai" ? ". Its base_url should probably end in /v1" : "";
+}
+
 /** Asks for the list of models, which costs nothing. */
 export const probeModel: Probe = async (trial): Promise<Findings> => {
   const { secret, headers } = trial.credential;
@@ -47,7 +52,10 @@ export const probeModel: Probe = async (trial): Promise<Findings> => {
   if (status >= 500 || status === 429)
     return unproved("it was not checked", `The provider answered with HTTP ${status}. Try again.`);
   // A key can be barred from this list, and a company's gateway may not serve it.
-  if (status !== 200 || count === null) return unproved(`the server gave no list of models (HTTP ${status})`);
+  if (status !== 200 || count === null) {
+    const hint = status === 404 ? addressHint(trial.row) : "";
+    return unproved(`the server gave no list of models (HTTP ${status})${hint}`);
+  }
 
   established.push(`It lists ${count} ${count === 1 ? "model" : "models"}.`);
   const stranger = await listModels(trial, {});

@@ -50,7 +50,7 @@ async function findConnections(
     .select({ row: connections, person: { id: members.id, name: members.name } })
     .from(connections)
     .leftJoin(members, eq(members.id, connections.memberId))
-    .where(and(readableConnections(caller), isNull(connections.archivedAt), where))
+    .where(and(readableConnections(caller), where))
     .orderBy(...order)
     .limit(limit);
   return rows.map(({ row, person }) => view(caller, row, person));
@@ -60,12 +60,18 @@ export const listConnections = defineOperation({
   ...routes.listConnections,
   async handle(context, query) {
     const paging = alphabetical(query, connections.name);
-    return paging.page(await findConnections(context, paging.after, paging.order, paging.limit), ({ name }) => name);
+    const where = and(isNull(connections.archivedAt), paging.after);
+    return paging.page(await findConnections(context, where, paging.order, paging.limit), ({ name }) => name);
   },
 });
 
 export async function viewConnection(context: Context, name: string): Promise<Connection> {
-  return found(await findConnections(context, eq(connections.name, name)), `connection ${name}`);
+  const where = and(isNull(connections.archivedAt), eq(connections.name, name));
+  return found(await findConnections(context, where), `connection ${name}`);
+}
+
+export async function viewEvenIfArchived(context: Context, { id, name }: ConnectionRow): Promise<Connection> {
+  return found(await findConnections(context, eq(connections.id, id)), `connection ${name}`);
 }
 
 export const getConnection = defineOperation({

@@ -5,9 +5,9 @@ import { authorise } from "../access/scope.ts";
 import { McpProblem } from "../mcp/problem.ts";
 import { defineOperation } from "../operation/define.ts";
 import { transact, type Work } from "../operation/transact.ts";
-import { changeableConnection, readableConnection } from "./access.ts";
+import { changeableConnection, revocableConnection } from "./access.ts";
 import { type OAuthGrant, openCredential } from "./credential.ts";
-import { type ConnectionRow, viewConnection } from "./read.ts";
+import { type ConnectionRow, viewConnection, viewEvenIfArchived } from "./read.ts";
 import { lockConnection, replaceCredential } from "./rows.ts";
 import { withEgress } from "./visit.ts";
 
@@ -39,11 +39,11 @@ export const revokeConnection = defineOperation({
   ...routes.revokeConnection,
   async handle(context, { name }) {
     const { caller } = context;
-    const row = await readableConnection(context, name, true);
+    const row = await revocableConnection(context, name);
     if (row.memberId === caller.member.id) authorise(caller, "runs:create");
     else authorise(caller, "connections:write", row.teamId);
     await revoke(context, row);
-    return viewConnection(context, name);
+    return viewEvenIfArchived(context, row);
   },
   async conclude(platform, caller, connection) {
     const grant = await transact(platform, caller, async (work) => {

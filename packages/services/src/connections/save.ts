@@ -8,7 +8,7 @@ import {
   RemitError,
   routes,
 } from "@remit/contracts";
-import { connectionFault, USUAL_ADDRESS } from "@remit/core";
+import { can, connectionFault, USUAL_ADDRESS } from "@remit/core";
 import { connections } from "@remit/db";
 import { eq } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
@@ -48,6 +48,10 @@ async function holderOf(
       "conflict",
       `The connection ${document.name} is ${whose}, and stays so. Add one with another name.`,
     );
+  }
+  if (!personal && !existing && !can(caller.grants, "connections:write") && can(caller.grants, "runs:create")) {
+    const fix = "Ask an admin, or give it `personal: true` to use it in your own runs.";
+    throw new RemitError("forbidden", `Adding a team's connection needs connections:write. ${fix}`);
   }
   if (!personal) return { teamId: await owningTeam(context, "connections:write", document, existing), memberId: null };
   if (caller.member.account === "service") {

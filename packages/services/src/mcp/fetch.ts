@@ -1,5 +1,6 @@
 import { ReadableStream as WebStream } from "node:stream/web";
 import type { Egress } from "@remit/egress";
+import type { Bound } from "./bounds.ts";
 import { McpProblem } from "./problem.ts";
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
@@ -7,6 +8,7 @@ export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>
 export interface FetchLimits {
   signal: AbortSignal;
   maxBytes: number;
+  bound: Bound;
   /** Hears of a failure in a request or in its body, which the SDK would wrap or swallow. */
   onFailure?(this: void, error: unknown): void;
 }
@@ -16,7 +18,7 @@ const MAX_REQUESTS = 400;
 const NO_BODY = new Set([204, 205, 304]);
 
 /** The only `fetch` that the SDK is given, so that all it sends passes the egress boundary. */
-export function fetchThrough(egress: Egress, { signal, maxBytes, onFailure }: FetchLimits): Fetch {
+export function fetchThrough(egress: Egress, { signal, maxBytes, bound, onFailure }: FetchLimits): Fetch {
   let requests = 0;
   async function* watched(body: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
     try {
@@ -39,7 +41,8 @@ export function fetchThrough(egress: Egress, { signal, maxBytes, onFailure }: Fe
         maxBytes,
       });
       if (reply.status < 200 || reply.status > 599) throw new McpProblem("The server's reply is not HTTP.");
-      const stream = WebStream.from(watched(reply.body)) as ReadableStream<Uint8Array>;
+      const said = bound(reply.body, reply.headers["content-type"] ?? "");
+      const stream = WebStream.from(watched(said)) as ReadableStream<Uint8Array>;
       return new Response(NO_BODY.has(reply.status) ? null : stream, reply);
     } catch (error) {
       onFailure?.(error);

@@ -12,6 +12,7 @@ import {
 import type { CallOutcome } from "@remit/contracts";
 import { readToolResult, type ToolAnswer } from "@remit/core";
 import { type Egress, EgressError } from "@remit/egress";
+import { countingMessages, flattened, hasTooManyValues } from "./bounds.ts";
 import { type Fetch, fetchThrough } from "./fetch.ts";
 import { McpProblem } from "./problem.ts";
 
@@ -31,6 +32,8 @@ export interface Target {
 
 export interface Answer extends ToolAnswer {
   outcome: CallOutcome;
+  /** The server did not take the credential. */
+  isUnauthorised?: boolean;
 }
 
 /** A short stay with one MCP server. Nothing on it is ever sent twice. */
@@ -60,6 +63,23 @@ class Transport extends StreamableHTTPClientTransport {
     const onRequestStreamEnd = (): void => this.onmessage?.({ jsonrpc: "2.0", id: message.id, error: CUT });
     return super.send(message, { ...options, onRequestStreamEnd });
   }
+}
+
+/** The SDK sets its listener more than once, and each must hear only what has been made cheap to check. */
+function screen(transport: Transport, refuse: (problem: McpProblem) => void): void {
+  let listener: Transport["onmessage"];
+  Object.defineProperty(transport, "onmessage", {
+    get: () => listener,
+    set(hear: Transport["onmessage"]) {
+      listener =
+        hear &&
+        ((said) => {
+          const message = "result" in said ? { ...said, result: flattened(said.result) } : said;
+          if (hasTooManyValues(message)) refuse(new McpProblem("The server sent a message with too many parts."));
+          else hear(message);
+        });
+    },
+  });
 }
 
 /** Remit listens for nothing but its own answers, so it opens a stream only to resume one. */
@@ -107,8 +127,10 @@ export async function openLink(
   }
   const explain = (error: unknown): McpProblem => problemOf(signal.aborted ? signal.reason : (failure ?? error));
 
-  const fetch = withoutListening(fetchThrough(egress, { signal, maxBytes: MAX_REPLY_BYTES, onFailure }));
+  const limits = { signal, maxBytes: MAX_REPLY_BYTES, bound: countingMessages(), onFailure };
+  const fetch = withoutListening(fetchThrough(egress, limits));
   const transport = new Transport(new URL(url), { fetch, requestInit: { headers }, ...(saved.sessionId && saved) });
+  screen(transport, onFailure);
   const client = new Client(
     { name: "remit", version: "1" },
     { versionNegotiation: { mode: "auto" }, inputRequired: { autoFulfill: false } },
@@ -149,7 +171,8 @@ export async function openLink(
         const result = await client.callTool({ name: toolDefinition.name, arguments: input }, options);
         return { outcome: "answered", ...readToolResult(result) };
       } catch (error) {
-        return { outcome: outcomeOf(error), text: explain(error).message, isError: true };
+        const { message: text, status } = explain(error);
+        return { outcome: outcomeOf(error), text, isError: true, isUnauthorised: status === 401 };
       }
     },
     close,

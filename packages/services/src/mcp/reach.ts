@@ -39,6 +39,11 @@ function refusedCredential({ name, settings }: ConnectionRow, status: number): M
   return new McpProblem(`The server did not let the connection ${name} in (HTTP ${status}). ${fix}`, status);
 }
 
+function noServer({ name }: ConnectionRow, status: number): McpProblem {
+  const fix = "Its base_url must be the server's Streamable HTTP endpoint, which often ends in /mcp.";
+  return new McpProblem(`No MCP server answers at the address of ${name} (HTTP ${status}). ${fix}`, status);
+}
+
 /** Opens a link with the connection's credential. What it tries again is only the greeting. Throws McpProblem. */
 export async function reach(visit: Visit, saved?: SavedSession): Promise<Link> {
   const { egress, signal, row } = visit;
@@ -56,6 +61,7 @@ export async function reach(visit: Visit, saved?: SavedSession): Promise<Link> {
       if (status === 401 && mayRenew) [visit.credential, mayRenew] = [await renewed(visit), false];
       // Servers say in many ways that they have forgotten a session.
       else if (session?.sessionId) session = undefined;
+      else if (status === 404 || status === 405) throw noServer(row, status);
       else throw status === 401 || status === 403 ? refusedCredential(row, status) : error;
     }
   }

@@ -1,6 +1,7 @@
 // oxlint-disable-next-line no-restricted-imports -- Only its class of errors.
 import { OAuthError } from "@modelcontextprotocol/client";
 import { EgressError } from "@remit/egress";
+import { countingParts } from "../bounds.ts";
 import { type Fetch, fetchThrough } from "../fetch.ts";
 import { McpProblem } from "../problem.ts";
 import type { Visit } from "../reach.ts";
@@ -16,7 +17,7 @@ export async function asking<Result>(
   ask: (fetchFn: Fetch) => Promise<Result>,
 ): Promise<Result> {
   try {
-    return await ask(fetchThrough(egress, { signal, maxBytes: MAX_BYTES }));
+    return await ask(fetchThrough(egress, { signal, maxBytes: MAX_BYTES, bound: countingParts }));
   } catch (error) {
     if (error instanceof McpProblem) throw error;
     const said = error instanceof Error ? error.message : String(error);

@@ -60,7 +60,8 @@ async function renew(visit: Visit, grant: OAuthGrant): Promise<Credential> {
   const { refreshGrant } = await import("./tokens.ts");
   // Not the visit's signal: to stop half-way would lose the new token with the old one spent.
   const way = { egress: visit.egress, signal: AbortSignal.timeout(PATIENCE_MS) };
-  const next = await refreshGrant(way, grant, grant.refresh_token).catch(async (error: unknown) => {
+  const isOwnClient = !visit.row.settings.client_id;
+  const next = await refreshGrant(way, grant, grant.refresh_token, isOwnClient).catch(async (error: unknown) => {
     await endTurn(visit, grant, grant);
     throw error;
   });

@@ -56,15 +56,24 @@ export function redeemCode(
   });
 }
 
-/** Null if the server says that the grant is over. */
-export function refreshGrant(way: Way, grant: OAuthGrant, refreshToken: string): Promise<OAuthGrant | null> {
+/**
+ * Null if the server says that the grant is over. So it is if the server has forgotten a client that Remit registered,
+ * whereas one that a person registered may only need its new secret.
+ */
+export function refreshGrant(
+  way: Way,
+  grant: OAuthGrant,
+  refreshToken: string,
+  isOwnClient: boolean,
+): Promise<OAuthGrant | null> {
+  const endings = ["invalid_grant", ...(isOwnClient ? ["invalid_client", "unauthorized_client"] : [])];
   return asking(way, "Renewing the connection's token", async (fetchFn) => {
     try {
       const tokens = await refreshAuthorization(grant.issuer, { ...tokenRequest(grant, fetchFn), refreshToken });
       const retired = [...new Set([grant.access_token, refreshToken, ...grant.retired])].slice(0, RETIRED_KEPT);
       return grantOf(grant, tokens, retired);
     } catch (error) {
-      if (error instanceof OAuthError && error.code === "invalid_grant") return null;
+      if (error instanceof OAuthError && endings.includes(error.code)) return null;
       throw error;
     }
   });
