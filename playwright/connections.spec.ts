@@ -1,12 +1,27 @@
+import { steps } from "@remit/testkit";
 import { startAuthorisationServer, startMcpHost, ticketDesk } from "@remit/testkit/mcp";
 import { expect, secret, test } from "./support/fixtures.ts";
-import { alert, button, checkbox, confirm, field, fill, link, panel, row } from "./support/parts.ts";
+import {
+  alert,
+  button,
+  call,
+  checkbox,
+  confirm,
+  field,
+  fill,
+  inspector,
+  link,
+  openFromInbox,
+  panel,
+  row,
+} from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
 test("an admin adds an MCP server, authorises and tests it, reviews a change, gives it to an agent, and revokes it", async ({
   page,
   org,
   model,
+  startRun,
 }) => {
   const [desk, oauth] = [ticketDesk(), await startAuthorisationServer()];
   const host = await startMcpHost({ serve: desk.serve, oauth });
@@ -63,6 +78,21 @@ test("an admin adds an MCP server, authorises and tests it, reviews a change, gi
     connections: ["tickets"],
     setup: { commands: ["npm ci", "npm run build"], hosts: ["a.example.com", "b.example.com"] },
   });
+
+  const run = await startRun(
+    steps([{ calls: [{ tool: "mcp__tickets__add_comment", input: { id: 7, text: "Fixed." } }] }]),
+    { agent: "connections: [tickets]" },
+  );
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await openFromInbox(page, org.url, "add_comment");
+  await expect(page.getByRole("main")).toContainText(`add_comment at ${host.url}, by the team's connection tickets`);
+  await review(page, "mcp-approval");
+  host.intercept = ({ method }, response) => method === "tools/call" && Boolean(response.destroy());
+  await button(page, "Approve").click();
+  await page.goto(`${org.url}/runs/${run.id}`);
+  await call(page, "add_comment").click();
+  await expect(inspector(page)).toContainText("may or may not have run");
+  await review(page, "mcp-call");
 
   await page.goto(`${org.url}/connections/tickets`);
   await button(page, "Revoke").click();

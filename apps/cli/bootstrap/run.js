@@ -26,7 +26,6 @@ export class Interrupted extends Error {
 export function run(program, args, { env: given = process.env, cwd = CHECKOUT, descriptor } = {}) {
   const env = Object.fromEntries(Object.entries(given).filter(([name]) => !SECRET_SETTINGS.includes(name)));
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe", descriptor] });
     let output = "";
     let interrupted = false;
     const interrupt = () => {
@@ -34,6 +33,8 @@ export function run(program, args, { env: given = process.env, cwd = CHECKOUT, d
       interrupted = true;
     };
     for (const signal of STOP_SIGNALS) process.on(signal, interrupt);
+    // Only now, or a signal in between would end this process and leave the program running.
+    const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe", descriptor] });
     for (const stream of [child.stdout, child.stderr])
       stream?.setEncoding("utf8").on("data", (text) => (output += text));
     child.on("error", (error) => (output += error.message));

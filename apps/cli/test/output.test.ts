@@ -48,4 +48,7 @@ test("a timeline tells of like connections once, keeps a refusal's advice, and s
   expect(told("setup.ran", { ...step, exit_code: 0 })).toMatch(/npm ci {2}\(done, 1\.5 s\)$/);
   const failed = String(told("setup.ran", { ...step, exit_code: 1 })).split("\n");
   expect([failed.length, failed.at(-1)?.trim()]).toEqual([21, "| last \\u001b[2J"]);
+  expect(
+    ["answered", "unknown", "not_sent"].map((outcome) => told("tool.result", { outcome, output: "Why." })),
+  ).toEqual([null, expect.stringMatching(/unknown +Why/), expect.stringMatching(/not sent +Why/)]);
 });

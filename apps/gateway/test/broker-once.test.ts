@@ -70,6 +70,7 @@ test("when its answer is cut, missing or a server's failure, each of which is re
     cut: (response) => response.destroy(),
     empty: (response) => response.writeHead(200, stream).end(": nothing\n\n"),
     garbled: (response) => response.writeHead(200, { "content-type": "application/json" }).end("{"),
+    accepted: (response) => response.writeHead(202).end(),
     failed: (response) => response.writeHead(502).end(),
     moved: (response) => response.writeHead(307, { location: run.host.url }).end(),
     refused: (response) => response.writeHead(429).end("Slow down."),
@@ -87,8 +88,8 @@ test("when its answer is cut, missing or a server's failure, each of which is re
       },
     ]);
   }
-  expect(run.host.received.filter(({ method }) => method === "tools/call")).toHaveLength(6);
-  expect(await run.outcomes()).toEqual([...Array(5).fill("unknown"), "answered"]);
+  expect(run.host.received.filter(({ method }) => method === "tools/call")).toHaveLength(7);
+  expect(await run.outcomes()).toEqual([...Array(6).fill("unknown"), "answered"]);
 });
 
 test("when the gateway is killed while the server works, and the calls after it are still made", async () => {

@@ -62,11 +62,12 @@ const ASKING = { rules: [{ ask: { host: ["127.0.0.*"] } }] };
 test("only a host that a rule names is reached, whatever the default, and each connection is in the ledger", async () => {
   const [named, other] = [await echoServer(), await echoServer("127.0.0.1")];
   const run = await live({ policy: { default: "allow", ...allowing(OUTSIDE) } });
-  const { status, socket } = await run.tunnel(named.at);
+  const { status, message, socket } = await run.tunnel(named.at);
+  expect(status, message).toBe(200);
   const refused = await run.tunnel(other.at);
   const plain = await run.get(`http://${other.at}/`);
 
-  expect([status, await text(socket.end("there and back"))]).toEqual([200, "there and back"]);
+  expect(await text(socket.end("there and back"))).toBe("there and back");
   expect([refused.status, plain.status, other.seen.connections]).toEqual([403, 403, 0]);
   for (const told of [refused.message, plain.text]) expect(told).toContain(`allow: { host: ['127.0.0.1'] }`);
   expect(await run.decisions()).toMatchObject([

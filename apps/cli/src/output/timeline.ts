@@ -77,6 +77,9 @@ function lineOf({ type, payload }: RunEvent): Line | null {
       const call = escapeLine(describeCall(payload.tool, payload.input), WIDTH / 2);
       return [...VERDICTS[payload.verdict], payload.policy_verdict === "allow" ? call : `${call}  (${payload.reason})`];
     }
+    case "tool.result":
+      if (payload.outcome === "unknown") return ["unknown", "yellow", payload.output];
+      return payload.outcome === "not_sent" ? ["not sent", "red", payload.output] : null;
     case "approval.requested":
       return ["waiting", "yellow", `for approval ${payload.approval_id}`];
     case "approval.escalated":

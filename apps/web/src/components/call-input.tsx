@@ -1,4 +1,4 @@
-import type { JudgedAction } from "@remit/contracts";
+import type { JudgedAction, McpRoute, RunSpec } from "@remit/contracts";
 import { Fragment, type ReactNode } from "react";
 import { type Call, markCommand, viewCall } from "../lib/call-input.ts";
 import { useRead } from "../lib/queries.ts";
@@ -24,13 +24,31 @@ function Command({ command, actions }: { command: string; actions: JudgedAction[
   );
 }
 
+/** Which server gets an MCP call, and as whom. */
+function Destination({ spec, route }: { spec: RunSpec; route: McpRoute }): ReactNode {
+  const connection = spec.connections?.find(({ id }) => id === route.connection_id);
+  const as = connection?.personal ? "as whoever started the run, by their own" : "by the team's";
+  return (
+    <p className="wrap-anywhere">
+      <code className="text-xs">
+        <AgentText>{route.tool}</AgentText>
+      </code>{" "}
+      {connection
+        ? `at ${connection.base_url}, ${as} connection ${connection.name}`
+        : `of the server ${route.server}, in the sandbox`}
+    </p>
+  );
+}
+
 /** All of a call's input. Nothing is folded or scrolled away, so a decision below it follows the whole of it. */
 export function CallInput({ runId, ...call }: Call & { runId: string; actions: JudgedAction[] }): ReactNode {
   const { tool, actions } = call;
   const spec = useRead("getRunSpec", { run_id: runId }, { staleTime: "static" }).data?.spec;
-  const { command, change, rest } = viewCall(call, spec?.tools.find(({ name }) => name === tool)?.actions);
+  const definition = spec?.tools.find(({ name }) => name === tool);
+  const { command, change, rest } = viewCall(call, definition?.actions);
   return (
     <div className="space-y-2">
+      {spec && definition?.mcp && <Destination spec={spec} route={definition.mcp} />}
       {command !== undefined && <Command command={command} actions={actions} />}
       {change && (
         <div className="overflow-hidden rounded-md border">

@@ -6,9 +6,19 @@ import type { Stack } from "../../../web/test/support/stack.ts";
 
 // Where a credential could have been left.
 
+/** The servers are running, so a file can be renamed after it was listed. */
+function readIfThere(path: string) {
+  try {
+    return readFileSync(path, "latin1");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return "";
+    throw error;
+  }
+}
+
 export function filesUnder(dir: string) {
   const entries = readdirSync(dir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return entries.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "latin1")).join("\n");
+  return entries.map(({ parentPath, name }) => readIfThere(join(parentPath, name))).join("\n");
 }
 
 export const dump = (stack: Stack) =>

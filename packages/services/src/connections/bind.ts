@@ -37,7 +37,11 @@ export async function connectionNamed(db: TenantDb, { teamId, memberId }: User, 
     .select()
     .from(connections)
     .where(and(within, eq(connections.name, name), isNull(connections.archivedAt)));
-  if (!row) throw new RemitError("unknown_reference", `The agent's team has no connection ${name}. Add it first.`);
+  if (!row)
+    throw new RemitError(
+      "unknown_reference",
+      `The agent's team has no connection ${name}, and nor have you. Check its name, or add it.`,
+    );
   if (row.memberId === null || row.memberId === memberId) return row;
   throw new RemitError("forbidden", `The connection ${name} is another person's own, so only they can use it.`);
 }

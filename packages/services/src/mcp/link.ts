@@ -84,10 +84,16 @@ function screen(transport: Transport, refuse: (problem: McpProblem) => void): vo
 
 /** Remit listens for nothing but its own answers, so it opens a stream only to resume one. */
 function withoutListening(fetch: Fetch): Fetch {
-  return async (url, init) =>
-    init?.method === "GET" && !new Headers(init.headers).has("last-event-id")
-      ? new Response(null, { status: 405 })
-      : fetch(url, init);
+  return async (url, init) => {
+    if (init?.method === "GET" && !new Headers(init.headers).has("last-event-id"))
+      return new Response(null, { status: 405 });
+    const reply = await fetch(url, init);
+    // Its answer could only come on such a stream.
+    if (reply.status === 202 && typeof init?.body === "string" && isJSONRPCRequest(JSON.parse(init.body))) {
+      throw new McpProblem("The server took the request, and gave no answer.");
+    }
+    return reply;
+  };
 }
 
 function problemOf(error: unknown): McpProblem {

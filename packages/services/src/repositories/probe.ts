@@ -62,7 +62,10 @@ async function gather(trial: Trial, look: (found: Findings, urls: string[]) => P
     await look(found, urls);
   } catch (error) {
     if (!(error instanceof HostError)) throw error;
-    found.problem = error.message;
+    const isBare =
+      error.status === 404 && found.established.length === 0 && new URL(trial.row.baseUrl).pathname === "/";
+    const hint = trial.row.type === "github" && isBare ? " GitHub Enterprise Server's address ends in /api/v3." : "";
+    found.problem = error.message + hint;
   }
   if (stray)
     found.problem ??= `${stray} names this connection, but is not under ${gitPrefixOf(place)}. Change one of them.`;

@@ -68,6 +68,7 @@ export function Ballot({ approval, busy, send }: BallotProps): ReactNode {
   // Only the viewer's own choice sets this, so a vote that comes in never widens what Approve does.
   const [typed, setTyped] = useState<GrantForm | null>(null);
   const id = useId();
+  const isForMcp = approval.tool.startsWith("mcp__");
   const noGrant = whyNoGrant(approval);
   const form = refusal || noGrant ? null : typed;
   const grant = form ? requestOf(form) : undefined;
@@ -82,12 +83,12 @@ export function Ballot({ approval, busy, send }: BallotProps): ReactNode {
       ? "An approval covers this diff, and no other."
       : isForHost(approval)
         ? "An approval covers this host and port, for the rest of the run."
-        : (noGrant ?? "An approval covers this one call.");
+        : ((isForMcp ? null : noGrant) ?? "An approval covers this one call.");
   return (
     <>
       {!refusal && (
         <>
-          {!publication && !isForHost(approval) && (
+          {!publication && !isForHost(approval) && !isForMcp && (
             <Choice
               label="What to approve"
               options={SCOPES}

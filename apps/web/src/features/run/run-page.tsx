@@ -6,11 +6,11 @@ import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { type ReactNode, useEffect, useMemo } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Button } from "../../components/button.tsx";
+import { CallSummary } from "../../components/call-summary.tsx";
 import { Notice } from "../../components/notice.tsx";
 import { Page, Title } from "../../components/page.tsx";
 import { Unloaded } from "../../components/states.tsx";
 import { Tabs } from "../../components/tabs.tsx";
-import { summariseCall } from "../../lib/call-input.ts";
 import { titleOf } from "../../lib/format.ts";
 import { REFRESH_MS, useRead } from "../../lib/queries.ts";
 import { type CallRow, foldEvents, type Inspected, isInspected, isWaiting } from "../../lib/timeline.ts";
@@ -50,10 +50,7 @@ function Waiting({ row, review }: { row: CallRow; review: () => unknown }): Reac
     <Notice tone="wait">
       <div className="flex items-center justify-between gap-3">
         <span className="truncate">
-          Waiting for a person:{" "}
-          <code className="text-xs">
-            <AgentText>{summariseCall(row.decision)}</AgentText>
-          </code>
+          Waiting for a person: <CallSummary call={row.decision} />
         </span>
         <Button className="text-ink" onClick={review}>
           Review
