@@ -6,8 +6,8 @@ const files = globSync(["{apps,packages}/*/test/**/*.test.ts", "infra/checks/*.t
 // Loading the services again for each file would take a sixth of the run, so only those that replace something do.
 const alone = files.filter((file) => /vi\.(mock|useFakeTimers)\(/.test(readFileSync(file, "utf8")));
 
-// A test spends much of its time waiting, so it takes three to keep two cores busy.
-const maxWorkers = 3;
+// On two cores a third makes the run no shorter.
+const maxWorkers = 2;
 
 /** Those that start processes take longest, so they go first and none is left running by itself at the end. */
 class SlowFirst extends BaseSequencer {

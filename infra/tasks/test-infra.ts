@@ -2,7 +2,7 @@ import type { Program } from "../../apps/cli/bootstrap/installers.js";
 import { findProgram } from "../../apps/cli/bootstrap/path.js";
 import { requirePrograms } from "../../apps/cli/bootstrap/programs.js";
 import { ensureServerPrograms } from "../../apps/cli/src/local/needs.ts";
-import { runSuites, vitest } from "../testing/run.ts";
+import { runVitest } from "../testing/run.ts";
 
 const VAULT: Program = {
   name: "HashiCorp Vault",
@@ -13,4 +13,4 @@ const VAULT: Program = {
 
 await ensureServerPrograms({ postgres: true, redis: true });
 await requirePrograms([VAULT]);
-await runSuites(vitest("--config=infra/vitest.config.ts"));
+await runVitest("--config=infra/vitest.config.ts");
