@@ -1,21 +1,17 @@
 import { toolCalls } from "@remit/db";
 import type { Egress } from "@remit/egress";
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { type RunSession, withLiveRun } from "../exchanges/session.ts";
 import { type Errand, errandOf, markSent, standingOf } from "./claim.ts";
 import { sendRemote } from "./remote.ts";
+import { openCallsOf } from "./settle.ts";
 
 /** A little longer than the runner waits for its server. */
 const LOCAL_SECONDS = 310;
 
 function nextErrand(session: RunSession, exchangeId: string): Promise<Errand | "wait" | "done"> {
   return withLiveRun(session, async (work, run) => {
-    const open = and(
-      eq(toolCalls.runId, run.id),
-      eq(toolCalls.exchangeId, exchangeId),
-      eq(toolCalls.verdict, "allow"),
-      inArray(toolCalls.execution, ["waiting", "sent"]),
-    );
+    const open = and(openCallsOf(run), eq(toolCalls.exchangeId, exchangeId));
     const ids = await work.db.select({ id: toolCalls.id }).from(toolCalls).where(open).orderBy(toolCalls.position);
     for (const { id } of ids) {
       const call = await standingOf(work, run, session.spec, id);

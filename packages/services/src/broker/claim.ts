@@ -1,8 +1,9 @@
 import type { McpRoute, RunSpec } from "@remit/contracts";
 import { toolCalls } from "@remit/db";
-import { and, count, eq, isNotNull, lt, ne, type SQL, sql } from "drizzle-orm";
+import { and, count, eq, isNotNull, lt, ne, type SQL } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { openCall } from "../exchanges/calls.ts";
+import { inSeconds } from "../operation/clock.ts";
 import type { Work } from "../operation/transact.ts";
 import type { RunRow } from "../runs/rows.ts";
 import { type CallRow, settleCall, unanswered } from "./settle.ts";
@@ -14,9 +15,6 @@ export interface Errand {
   schema: Record<string, unknown>;
   input: Record<string, unknown>;
 }
-
-/** By the database's clock, which every gateway shares. */
-export const inSeconds = (seconds: number): SQL => sql`clock_timestamp() + make_interval(secs => ${seconds})`;
 
 export async function errandOf(work: Work, spec: RunSpec, call: CallRow): Promise<Errand> {
   const { tool, input } = await openCall(work, call);

@@ -13,8 +13,9 @@ import { renewed } from "../mcp/oauth/renew.ts";
 import { McpProblem } from "../mcp/problem.ts";
 import { reach, scrubberOf, type Visit } from "../mcp/reach.ts";
 import { takeSnapshot } from "../mcp/snapshot.ts";
+import { inSeconds } from "../operation/clock.ts";
 import type { Binding } from "../secrets/binding.ts";
-import { type Errand, inSeconds, markSent, standingOf } from "./claim.ts";
+import { type Errand, markSent, standingOf } from "./claim.ts";
 import { settleIfAt, unanswered } from "./settle.ts";
 
 const LEASE_SECONDS = 10;

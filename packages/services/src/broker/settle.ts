@@ -1,7 +1,7 @@
 import type { CallOutcome } from "@remit/contracts";
 import { capRedacted, type ToolAnswer } from "@remit/core";
 import { mcpSessions, toolCalls } from "@remit/db";
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, type SQL } from "drizzle-orm";
 import { openCall, sealCall } from "../exchanges/calls.ts";
 import type { RunSession } from "../exchanges/session.ts";
 import { transact, type Work } from "../operation/transact.ts";
@@ -68,15 +68,19 @@ export function settleIfAt(
   });
 }
 
-/** For a run that is ending. */
-export async function settleOpenCalls(work: Work, run: RunRow): Promise<void> {
-  const { db } = work;
-  const open = and(
-    eq(toolCalls.runId, run.id),
+/** The allowed calls to MCP servers that have no result yet. */
+export function openCallsOf({ id }: RunRow): SQL | undefined {
+  return and(
+    eq(toolCalls.runId, id),
     eq(toolCalls.verdict, "allow"),
     inArray(toolCalls.execution, ["waiting", "sent"]),
   );
-  for (const call of await db.select().from(toolCalls).where(open).orderBy(toolCalls.position)) {
+}
+
+/** For a run that is ending. */
+export async function settleOpenCalls(work: Work, run: RunRow): Promise<void> {
+  const { db } = work;
+  for (const call of await db.select().from(toolCalls).where(openCallsOf(run)).orderBy(toolCalls.position)) {
     const outcome = call.execution === "sent" ? "unknown" : "not_sent";
     await settleCall(work, run, call, unanswered(outcome, "The run ended first."));
   }

@@ -6,6 +6,7 @@ import { and, count, eq, lt, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { keepDeadlines } from "../approvals/deadlines.ts";
 import { cancelForClosing, hasPlace, lockPlaces } from "../hosting/places.ts";
+import { inSeconds } from "../operation/clock.ts";
 import { type Principal, systemActor, transact, type Work } from "../operation/transact.ts";
 import { organisationRow } from "../organisations/read.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -32,8 +33,7 @@ function asWorker(orgId: string): Principal {
 }
 
 async function extend({ db, platform }: Work, run: RunRow, leaseId: string): Promise<void> {
-  // The database's clock, because workers' clocks differ.
-  const leaseUntil = sql`clock_timestamp() + make_interval(secs => ${platform.settings.leaseSeconds})`;
+  const leaseUntil = inSeconds(platform.settings.leaseSeconds);
   await db.update(runs).set({ leaseId, leaseUntil }).where(eq(runs.id, run.id));
 }
 

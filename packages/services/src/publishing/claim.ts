@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { type PublishInput, RemitError, type RunSpec } from "@remit/contracts";
 import { publications, type TenantDb } from "@remit/db";
-import { and, eq, lte, type SQL, sql } from "drizzle-orm";
+import { and, eq, lte, sql } from "drizzle-orm";
 import { tenantOfSweep } from "../access/tenants.ts";
 import { pendingApprovals } from "../approvals/close.ts";
 import { keepDeadlines, nextDeadline } from "../approvals/deadlines.ts";
+import { inSeconds } from "../operation/clock.ts";
 import { type Principal, systemActor, transact, type Work } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
 import { redactorOfRun } from "../redaction/of-run.ts";
@@ -28,11 +29,6 @@ export interface Delivery extends Principal {
 }
 
 export const MOST_ATTEMPTS = 5;
-
-/** By the database's clock, because workers' clocks differ. */
-export function inSeconds(seconds: number): SQL {
-  return sql`clock_timestamp() + make_interval(secs => ${seconds})`;
-}
 
 async function dueRow(db: TenantDb, id: string): Promise<PublicationRow | undefined> {
   const due = and(eq(publications.id, id), lte(publications.dueAt, sql`clock_timestamp()`));

@@ -5,12 +5,13 @@ import { eq } from "drizzle-orm";
 import { ConnectionUnusable } from "../connections/bind.ts";
 import { LeaseLost } from "../execution/lease.ts";
 import { memberWithId } from "../members/read.ts";
+import { inSeconds } from "../operation/clock.ts";
 import { transact, type Work } from "../operation/transact.ts";
 import { organisationRow } from "../organisations/read.ts";
 import { openKey, sourceConnection } from "../repositories/key.ts";
 import type { GitKey } from "../repositories/login.ts";
 import { lockRun } from "../runs/rows.ts";
-import { type Delivery, inSeconds, MOST_ATTEMPTS } from "./claim.ts";
+import { type Delivery, MOST_ATTEMPTS } from "./claim.ts";
 import { idsOf, type PublicationRow, publicationWithId, updatePublication } from "./rows.ts";
 import { finishPublication, storable } from "./state.ts";
 
