@@ -28,6 +28,9 @@ export const PERMISSION_SCOPE = {
   "connections:write": "team",
   "repositories:read": "team",
   "repositories:write": "team",
+  "triggers:read": "team",
+  "triggers:write": "team",
+  "webhooks:manage": "org",
 } as const;
 export type Permission = keyof typeof PERMISSION_SCOPE;
 
@@ -60,6 +63,9 @@ export const PERMISSION_MEANING: Record<Permission, string> = {
   "connections:write": "Change and share connections",
   "repositories:read": "See repositories",
   "repositories:write": "Register and share repositories",
+  "triggers:read": "See triggers, and what they received",
+  "triggers:write": "Change, pause and resume triggers",
+  "webhooks:manage": "Send the organisation's events to webhook endpoints",
 };
 
 /** What a permission is of no use without. Custom roles and tokens' scopes are given these too, and `org:read`. */
@@ -75,6 +81,9 @@ export const PERMISSION_NEEDS: Partial<Record<Permission, readonly Permission[]>
   "policies:write": ["policies:read"],
   "connections:write": ["connections:read"],
   "repositories:write": ["repositories:read"],
+  "triggers:read": ["runs:read"],
+  "triggers:write": ["triggers:read", "runs:create", "runs:read", "agents:read", "repositories:read"],
+  "webhooks:manage": ["runs:read", "ledger:read"],
 };
 
 /** No custom role has these. Whoever chooses the identity provider can sign in as its admins. */
@@ -92,13 +101,14 @@ const READ: readonly Permission[] = [
   "policies:read",
   "connections:read",
   "repositories:read",
+  "triggers:read",
 ];
 
 export const ROLE_PERMISSIONS: Record<Role, readonly Permission[]> = {
   owner: PERMISSIONS,
   admin: PERMISSIONS.filter((permission) => permission !== "org:own"),
   approver: [...READ, "approvals:decide", "artifacts:release", "runs:cancel"],
-  developer: [...READ, "runs:create", "runs:cancel", "agents:write", "repositories:write"],
+  developer: [...READ, "runs:create", "runs:cancel", "agents:write", "repositories:write", "triggers:write"],
   auditor: [...READ, "ledger:read"],
   viewer: READ,
 };

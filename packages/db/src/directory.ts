@@ -27,10 +27,24 @@ export interface Directory {
   unsignedLogs(stoppedToo: boolean): Promise<{ org_id: string }[]>;
   /** Those whose self-check is due. */
   uncheckedLogs(): Promise<{ org_id: string }[]>;
+  /** Those with an event or a reply that is due, which no worker holds and no rate limit stops. */
+  dueGitHubApps(): Promise<{ org_id: string; id: string }[]>;
   /** Those that have set a retention period. */
   expiringOrganisations(): Promise<{ org_id: string }[]>;
   /** Those that a worker should look at now, oldest first. */
   duePublications(): Promise<{ org_id: string; id: string }[]>;
+  /** Endpoints in force that have a delivery due, every organisation's first before anyone's second. */
+  dueWebhooks(): Promise<{ org_id: string; id: string }[]>;
+  /** Open organisations that have a mail due. */
+  dueNotices(): Promise<{ org_id: string }[]>;
+  /** Those with a delivery or a notice that is older than this. */
+  ageingDeliveries(days: number): Promise<{ org_id: string }[]>;
+  /** Open organisations with a connection whose secret is older than this, and has not been reported. */
+  ageingSecrets(days: number): Promise<{ org_id: string }[]>;
+  /** Triggers whose time has come, oldest first. */
+  dueSchedules(): Promise<{ org_id: string; id: string }[]>;
+  /** Those that keep something of a receipt that is older than this. */
+  ageingReceipts(days: number): Promise<{ org_id: string }[]>;
 }
 
 async function rows<Row>(query: Promise<Iterable<Row>>): Promise<Row[]> {
@@ -51,7 +65,14 @@ export function createDirectory(sql: Sql): Directory {
     lapsedRuns: () => rows(sql<{ org_id: string; run_id: string }[]>`select * from lapsed_runs()`),
     unsignedLogs: (stoppedToo) => rows(sql<{ org_id: string }[]>`select * from unsigned_logs(${stoppedToo})`),
     uncheckedLogs: () => rows(sql<{ org_id: string }[]>`select * from unchecked_logs()`),
+    dueGitHubApps: () => rows(sql<{ org_id: string; id: string }[]>`select * from due_github_apps()`),
     expiringOrganisations: () => rows(sql<{ org_id: string }[]>`select * from expiring_organisations()`),
     duePublications: () => rows(sql<{ org_id: string; id: string }[]>`select * from due_publications()`),
+    dueWebhooks: () => rows(sql<{ org_id: string; id: string }[]>`select * from due_webhooks()`),
+    dueNotices: () => rows(sql<{ org_id: string }[]>`select * from due_notices()`),
+    ageingDeliveries: (days) => rows(sql<{ org_id: string }[]>`select * from ageing_deliveries(${days})`),
+    ageingSecrets: (days) => rows(sql<{ org_id: string }[]>`select * from ageing_secrets(${days})`),
+    dueSchedules: () => rows(sql<{ org_id: string; id: string }[]>`select * from due_schedules()`),
+    ageingReceipts: (days) => rows(sql<{ org_id: string }[]>`select * from ageing_receipts(${days})`),
   };
 }

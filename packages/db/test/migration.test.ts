@@ -176,3 +176,28 @@ test("format 4 opens whole: its connections stay their teams', unrevoked, and it
     [{ connection_id: null }],
   ]);
 });
+
+test("format 5 opens whole, and its runs have no trigger", async () => {
+  const { sql, upgrade } = await databaseAfter(12);
+  const id = randomUUID();
+  await sql.unsafe(`
+    set app.org_id = '${id}';
+    insert into organisations (id, slug, name) values ('${id}', 'example', 'Example');
+    insert into teams (id, slug, name) values ('${id}', 'default', 'Default');
+    insert into members (id, name, email) values ('${id}', 'Owner', 'owner@example.com');
+    insert into repositories (id, team_id, name) values ('${id}', '${id}', 'shop');
+    insert into connections (id, team_id, name, type, base_url, sealed, header_names, models, settings)
+      values ('${id}', '${id}', 'app', 'github', 'https://api.example.com', 'sealed', '[]', '{}', '{"app_id": 1}');
+    insert into agents (id, team_id, name, version) values ('${id}', '${id}', 'fixer', 1);
+    insert into agent_versions (agent_id, version, document) values ('${id}', 1, '{}');
+    insert into runs (id, team_id, agent_id, agent_version, model, repository_id, tier, autonomous, budget, started_by, status)
+      values ('${id}', '${id}', '${id}', 1, 'm', '${id}', 'trusted', false, '{}', '${id}', 'completed')`);
+  const rows = () =>
+    Promise.all(["runs", "members", "connections"].map(async (table) => [...(await sql`select * from ${sql(table)}`)]));
+  const before = await rows();
+
+  await upgrade();
+  const after = await rows();
+  expect(after).toMatchObject(before);
+  expect(after[0]).toMatchObject([{ trigger_id: null }]);
+});

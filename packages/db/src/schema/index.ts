@@ -3,10 +3,12 @@ export * from "./artifacts.ts";
 export * from "./delivery.ts";
 export * from "./exchanges.ts";
 export * from "./forgetting.ts";
+export * from "./github.ts";
 export * from "./hosts.ts";
 export * from "./ledger.ts";
 export * from "./log.ts";
 export * from "./mcp.ts";
+export * from "./notices.ts";
 export {
   customRoles,
   dataKeys,
@@ -18,7 +20,10 @@ export {
   tokens,
 } from "./organisations.ts";
 export * from "./publishing.ts";
-export * from "./resources.ts";
+export * from "./receipts.ts";
+export { agents, agentVersions, connections, policies, policyVersions, repositories, uploads } from "./resources.ts";
 export { runs, runSpecs, runTasks } from "./runs.ts";
 export * from "./spending.ts";
 export * from "./sso.ts";
+export * from "./triggers.ts";
+export * from "./webhooks.ts";

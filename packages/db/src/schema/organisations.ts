@@ -64,6 +64,8 @@ export const members = pgTable(
     ssoSubject: text(),
     /** The groups of their last sign-in. */
     claimedGroups: json().$type<string[]>().notNull().default([]),
+    /** Whether they are mailed about approvals that they may vote on. */
+    approvalMail: boolean().notNull().default(true),
   },
   (t) => [
     isolated(t.orgId),

@@ -13,8 +13,8 @@ import { boolean, integer, json, pgTable, primaryKey, text, unique, uniqueIndex,
 import { amount, bytes, createdAt, hex, id, isolated, moment, orgId, refers, sharedWith } from "./columns.ts";
 import { members, teams, tenant } from "./organisations.ts";
 
-const applied = { managedBy: json().$type<Origin>(), archivedAt: moment() };
-const owned = {
+export const applied = { managedBy: json().$type<Origin>(), archivedAt: moment() };
+export const owned = {
   orgId: orgId(),
   id: id(),
   teamId: uuid().notNull(),
@@ -43,6 +43,8 @@ export const connections = pgTable(
     headerNames: json().$type<string[]>().notNull(),
     models: json().$type<ConnectionModels>().notNull(),
     secretSetAt: createdAt(),
+    /** The `secretSetAt` of the secret that was last reported as stale. */
+    staleReported: moment(),
     production: boolean().notNull().default(false),
     sharedWith: sharedWith(),
     /** Set if it is one person's. */

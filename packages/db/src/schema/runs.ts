@@ -4,6 +4,7 @@ import { boolean, foreignKey, index, integer, json, pgTable, primaryKey, text, u
 import { amount, bytes, createdAt, hex, id, isolated, moment, orgId, refers, sharedWith } from "./columns.ts";
 import { members, teams } from "./organisations.ts";
 import { agentVersions, repositories } from "./resources.ts";
+import { triggers } from "./triggers.ts";
 
 /** Where a run stands. What it may do is in its RunSpec; the columns that repeat it are for lists. */
 export const runs = pgTable(
@@ -23,6 +24,7 @@ export const runs = pgTable(
     startedBy: uuid().notNull(),
     rerunOf: uuid(),
     continues: uuid(),
+    triggerId: uuid(),
     /** Whether its agent or connection was marked `production` when it started. */
     production: boolean().notNull().default(false),
     sharedWith: sharedWith(),
@@ -68,6 +70,10 @@ export const runs = pgTable(
     index("runs_follow_ups")
       .on(t.orgId, t.continues)
       .where(sql`continues is not null`),
+    index("runs_by_trigger")
+      .on(t.orgId, t.triggerId, t.createdAt, t.id)
+      .where(sql`trigger_id is not null`),
+    refers("runs_trigger", t, t.triggerId, triggers),
     refers("runs_continued", t, t.continues, t),
     refers("runs_team", t, t.teamId, teams),
     refers("runs_repository", t, t.repositoryId, repositories),
