@@ -33,6 +33,7 @@ const NAMING_ANEW: RouteName[] = [
   "savePersonalConnection",
   "saveRepository",
   "saveRole",
+  "saveTrigger",
 ];
 
 describe("the routes that this file tries", () => {
@@ -45,6 +46,7 @@ describe("the routes that this file tries", () => {
       ...SCIM_ROUTES.map(({ method, path }) => `${method} /api/scim/v2/{org}${path}`),
       "ALL /api/auth/*",
       "GET /api/v1/me",
+      "POST /api/hooks/{org}/triggers/{name}",
     ];
     const open = ["ALL /*", "GET /api/v1/health", "GET /api/v1/openapi.json"];
     expect(served.filter((route) => !open.includes(route)).sort()).toEqual(tried.sort());

@@ -6,7 +6,9 @@ import {
   checkLogs,
   claimRun,
   egressOptions,
+  expireReceipts,
   expireRuns,
+  fireSchedules,
   JOBS_TOPIC,
   type Platform,
   sandboxOptions,
@@ -84,6 +86,8 @@ export async function startWorker(platform: Platform): Promise<{ stop(): Promise
     repeat(context, "leases", sweepMs, () => sweepLeases(context)),
     repeat(context, "sandboxes", sweepMs, () => sweepSandboxes(context)),
     repeat(context, "retention", EXPIRY_MS, () => expireRuns(platform, closing.signal)),
+    repeat(context, "schedules", DISPATCH_MS, () => fireSchedules(platform, closing.signal)),
+    repeat(context, "receipts", EXPIRY_MS, () => expireReceipts(platform)),
     repeat(context, "signing", SIGN_MS, async () => {
       while ((await signLogs(platform, { stoppedToo: false })) && !closing.signal.aborted);
     }),

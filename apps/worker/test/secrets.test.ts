@@ -6,6 +6,7 @@ import { type Route, routes } from "@remit/contracts";
 import { steps } from "@remit/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import { post } from "../../gateway/test/support/socket.ts";
+import { triggerInputs } from "../../web/test/support/scene-triggers.ts";
 import { newKey, ofType, startStack } from "../../web/test/support/stack.ts";
 import { dump, filesUnder } from "./support/places.ts";
 import { bash, startRun } from "./support/runs.ts";
@@ -46,9 +47,11 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
     if (quarantined) await org.call("releaseArtifact", { run_id: id, kind, path, reason: "The run is over." });
   }
 
+  const { name: triggers, receipt_id } = (await triggerInputs(org)).getReceipt;
   const replies = new Map<string, string>();
   for (const route of Object.values<Route>(routes).filter(({ method }) => method === "GET")) {
-    const name = { agents: "fixer", repositories: "shop", connections: "model" }[route.path.split("/")[1]!] ?? "test";
+    const name =
+      { triggers, agents: "fixer", repositories: "shop", connections: "model" }[route.path.split("/")[1]!] ?? "test";
     const query = {
       "/runs/{run_id}/file": "?path=env.txt",
       "/retention/preview": "?days=30",
@@ -58,6 +61,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
     const path = route.path
       .replace("{run_id}", id)
       .replace("{approval_id}", approval!.id)
+      .replace("{receipt_id}", receipt_id)
       .replace("{member_id}", approval!.run.started_by.id)
       .replace("{name}", name);
     const reply = await stack.request(`/api/v1/orgs/${org.slug}${path}${query ?? ""}`, { headers: org.headers });

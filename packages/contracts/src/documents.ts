@@ -5,6 +5,7 @@ import { CustomHarness, Harness } from "./harness.ts";
 import { LocalServerDocument } from "./mcp.ts";
 import { BudgetDocument, PolicyDocument } from "./policy.ts";
 import { DocumentVersion, HttpUrl, Name, Production, Slug, text } from "./primitives.ts";
+import { TriggerDocument } from "./trigger-document.ts";
 
 export const AgentDocument = z.strictObject({
   kind: z.literal("Agent"),
@@ -50,6 +51,7 @@ export const ResourceDocument = z.discriminatedUnion("kind", [
   PolicyDocument,
   AgentDocument,
   RepositoryDocument,
+  TriggerDocument,
 ]);
 export type ResourceDocument = z.infer<typeof ResourceDocument>;
 

@@ -6,6 +6,8 @@ import { Id, Sha256, Timestamp } from "./primitives.ts";
 import { PUBLISH_PAYLOADS, QUOTING_PUBLISH_EVENTS } from "./publishing.ts";
 import { CapScope } from "./spending.ts";
 import { GroupMapping } from "./sso.ts";
+import { TriggerType } from "./trigger-document.ts";
+import { PauseCause } from "./triggers.ts";
 import { EvidenceScope } from "./verification.ts";
 
 const Saved = z.object({ id: Id, name: z.string(), origin: Origin.optional() });
@@ -126,6 +128,19 @@ export const ORG_PAYLOADS = {
   "connection.tools_accepted": Saved.extend({ digest: Sha256, tools: z.int() }),
   "keys.rotated": z.object({ what: z.enum(["root", "data"]), version: z.int(), resealed: z.int() }),
   "repository.saved": Saved.extend({ url: z.string().nullable(), connection: z.string().optional() }),
+  "trigger.saved": Saved.extend({
+    type: TriggerType,
+    agent: z.string(),
+    owner: Id,
+    settings_hash: Sha256,
+    secret_changed: z.boolean(),
+  }),
+  "trigger.paused": Saved.extend({ cause: PauseCause }),
+  "trigger.resumed": Saved.extend({ owner: Id }),
+  /** Its token or its signing secret. The one before stopped working. */
+  "trigger.credential_issued": Saved.extend({ owner: Id, expires_at: Timestamp.nullable() }),
+  /** Whoever was given its token was removed. */
+  "trigger.token_revoked": Saved,
   "resource.archived": OfResource,
   "resource.restored": OfResource,
   "cap.set": OfCap.extend({ limit_nano_usd: z.int().nullable() }),

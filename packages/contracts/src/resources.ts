@@ -98,11 +98,13 @@ export const AppliedResource = z.object({
   version: z.int().nullable(),
   /** In a dry run, the change as a unified diff of the resource's YAML. */
   diff: z.string().optional(),
+  /** A signing secret that was generated for it. It is never shown again. */
+  secret: z.string().optional(),
 });
 export type AppliedResource = z.infer<typeof AppliedResource>;
 
-/** In the order in which they can be applied: an agent refers to the others. */
-export const ResourceKind = z.enum(["Connection", "Policy", "Repository", "Agent"]);
+/** In the order in which they can be applied: each refers only to those before it. */
+export const ResourceKind = z.enum(["Connection", "Policy", "Repository", "Agent", "Trigger"]);
 export type ResourceKind = z.infer<typeof ResourceKind>;
 
 export const ResourceText = z.object({

@@ -7,6 +7,7 @@ import { LocalServer } from "./mcp.ts";
 import { BudgetDocument, FrozenPolicy } from "./policy.ts";
 import { Id, Sha256 } from "./primitives.ts";
 import { PublishRequest } from "./publishing.ts";
+import { TriggerType } from "./trigger-document.ts";
 
 export const Actor = z.object({
   kind: z.enum(["member", "token", "run", "system"]),
@@ -14,6 +15,17 @@ export const Actor = z.object({
   on_behalf_of: z.string().optional(),
 });
 export type Actor = z.infer<typeof Actor>;
+
+const TRIGGER_ACTOR = "trigger:";
+
+/** A trigger acts as a part of Remit, in its owner's name. */
+export function triggerActor(triggerId: string, ownerId: string): Actor {
+  return { kind: "system", id: TRIGGER_ACTOR + triggerId, on_behalf_of: ownerId };
+}
+
+export function triggerIdOf({ kind, id }: Actor): string | null {
+  return kind === "system" && id.startsWith(TRIGGER_ACTOR) ? id.slice(TRIGGER_ACTOR.length) : null;
+}
 
 /** Millionths of a US dollar per million tokens. */
 export const Rates = z.object({
@@ -69,6 +81,8 @@ export const RunSpec = z.object({
   org_id: Id,
   team_id: Id,
   initiator: Actor,
+  /** `settings_hash` is that of the `trigger.saved` event in force. */
+  trigger: z.object({ id: Id, name: z.string(), type: TriggerType, settings_hash: Sha256 }).optional(),
   agent: z.object({ id: Id, name: z.string(), version: z.int(), instructions: z.string().nullable() }),
   harness: Harness,
   /** How a custom harness is started. */

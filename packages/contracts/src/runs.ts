@@ -61,6 +61,8 @@ export const Run = z.object({
   tier: TrustTier,
   autonomous: z.boolean(),
   started_by: Person,
+  /** The trigger that started it. `started_by` is then its owner, or whoever fired it by hand. */
+  trigger: z.object({ id: Id, name: z.string() }).nullable(),
   rerun_of: Id.nullable(),
   /** For a follow-up, the run whose work it starts from. */
   continues: Id.nullable(),

@@ -32,6 +32,16 @@ export type ReceiptDetail = z.infer<typeof ReceiptDetail>;
 export const Firing = z.object({ receipt: Receipt, run: Run.nullable() });
 export type Firing = z.infer<typeof Firing>;
 
+/** What a trigger would make of a payload. */
+export const TriggerTrial = z.object({
+  matches: z.boolean(),
+  /** Why no run would start, or null. */
+  problem: z.string().nullable(),
+  task: z.string().nullable(),
+  ref: z.string().nullable(),
+});
+export type TriggerTrial = z.infer<typeof TriggerTrial>;
+
 export const PauseCause = z.enum(["person", "owner_removed"]);
 export type PauseCause = z.infer<typeof PauseCause>;
 

@@ -18,6 +18,7 @@ export * from "./policy/index.ts";
 export { spellingsOf } from "./redaction/exact.ts";
 export * from "./harness/index.ts";
 export * from "./mcp/index.ts";
+export * from "./triggers/index.ts";
 export { offerPatterns, type Reach, reachOf } from "./gate/grants.ts";
 export * from "./budget/csv.ts";
 export { PATCH_HEADER } from "./actions/files.ts";

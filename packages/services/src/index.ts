@@ -39,3 +39,7 @@ export { checkLogs, SELF_CHECK_TOPIC } from "./evidence/self-check.ts";
 export { type RestartedLog, restartLog } from "./log/restart.ts";
 export { type RotatedKey, rotateSigningKey } from "./log/rotate.ts";
 export { signLogs } from "./log/sweep.ts";
+export { expireReceipts } from "./triggers/forget.ts";
+export { receiveHook } from "./triggers/hook.ts";
+export { MAX_PAYLOAD_BYTES } from "./triggers/payload.ts";
+export { fireSchedules } from "./triggers/schedules.ts";

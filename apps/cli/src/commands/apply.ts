@@ -50,10 +50,13 @@ async function readResources({ file: paths, prune }: ApplyOptions): Promise<{ fi
   return { files: [...files.values()], scopes };
 }
 
-function describe(resources: AppliedResource[]): string {
+export function describeApplied(resources: AppliedResource[]): string {
   const rows = resources.map(({ kind, name, change, version }) => [kind, name, change, String(version ?? "")]);
   const diffs = resources.flatMap(({ diff }) => (diff ? colourDiff(diff) : []));
-  return [...diffs, table(["KIND", "NAME", "CHANGE", "VERSION"], rows)].join("\n\n");
+  const secrets = resources.flatMap(({ kind, name, secret }) =>
+    secret ? `The signing secret of the ${kind.toLowerCase()} ${name}, which is not shown again:\n${secret}` : [],
+  );
+  return [...diffs, table(["KIND", "NAME", "CHANGE", "VERSION"], rows), ...secrets].join("\n\n");
 }
 
 export function addApply(program: Command): void {
@@ -68,7 +71,7 @@ export function addApply(program: Command): void {
       const input = { files, dry_run: options.dryRun, prune: options.prune && scopes };
       const { resources, warnings } = await (await connect()).client.call("apply", input);
       for (const warning of warnings) note(`Warning: ${warning}`);
-      printResult(command, resources, () => describe(resources));
+      printResult(command, resources, () => describeApplied(resources));
       if (options.dryRun) note("This was a dry run, so nothing has changed.");
     });
 }

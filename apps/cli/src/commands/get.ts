@@ -12,13 +12,14 @@ const SPELLINGS: [RegExp, ResourceKind | "all"][] = [
   [/^connections?$/i, "Connection"],
   [/^polic(y|ies)$/i, "Policy"],
   [/^repo(s|sitory|sitories)?$/i, "Repository"],
+  [/^triggers?$/i, "Trigger"],
   [/^all$/i, "all"],
 ];
 
 function parseKind(value: string): ResourceKind | "all" {
   const kind = SPELLINGS.find(([spelling]) => spelling.test(value))?.[1];
   if (kind) return kind;
-  throw new InvalidArgumentError("Give agents, connections, policies, repositories or all.");
+  throw new InvalidArgumentError("Give agents, connections, policies, repositories, triggers or all.");
 }
 
 function summary(resources: ResourceText[]): string {
@@ -54,7 +55,7 @@ export function addGet(program: Command): void {
   program
     .command("get")
     .description("list resources, or print them as the files that apply takes")
-    .argument("[kind]", "agents, connections, policies, repositories or all", parseKind)
+    .argument("[kind]", "agents, connections, policies, repositories, triggers or all", parseKind)
     .argument("[name]", "only the one of this name")
     .addOption(new Option("-o, --output <format>", "print their documents, without secrets").choices(["yaml"]))
     .option("--archived", "those that were pruned")

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { RemitError, type Route, type RouteName, routes } from "@remit/contracts";
 import { authenticate, execute, type PeoplePlatform, recordForgery, trustedOrigins, whoAmI } from "@remit/services";
 import { Hono } from "hono";
+import { addHookRoutes } from "./hooks.ts";
 import { MAX_AUTH_BYTES, readInput, readObject, readReason } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
 import { problemResponse } from "./problem.ts";
@@ -84,6 +85,7 @@ export function createApi(platform: PeoplePlatform, closing: AbortSignal = new A
 
   api.all("/api/auth/*", ({ req: { raw } }) => identity.handle(raw, () => readObject(raw, MAX_AUTH_BYTES)));
   addScimRoutes(api, platform);
+  addHookRoutes(api, platform);
   api.get("/api/v1/health", async () => Response.json({ status: "ok", needs_setup: await identity.needsSetup() }));
   api.get("/api/v1/openapi.json", () => Response.json((openApi ??= openApiDocument(settings.publicUrl))));
   api.get("/api/v1/me", async ({ req }) => Response.json(await whoAmI(platform, req.raw.headers)));

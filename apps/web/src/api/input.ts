@@ -8,7 +8,7 @@ export function hasBody({ method }: Pick<Route, "method">): boolean {
   return method !== "GET" && method !== "DELETE";
 }
 
-export async function readBody(request: Request, maxBytes: number): Promise<string> {
+export async function readBytes(request: Request, maxBytes: number): Promise<Buffer> {
   const tooLarge = new RemitError("too_large", `The request's body is over ${maxBytes / 2 ** 10} KiB.`);
   if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge;
   const chunks: Uint8Array[] = [];
@@ -18,9 +18,14 @@ export async function readBody(request: Request, maxBytes: number): Promise<stri
     if (size > maxBytes) throw tooLarge;
     chunks.push(chunk);
   }
+  return Buffer.concat(chunks);
+}
+
+export async function readBody(request: Request, maxBytes: number): Promise<string> {
+  const bytes = await readBytes(request, maxBytes);
   try {
     // This drops a byte-order mark too.
-    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
     throw new RemitError("invalid_input", "The request's body is not UTF-8.");
   }

@@ -5,6 +5,7 @@ import { providerFor } from "./people.ts";
 import { artifactInputs } from "./scene-artifacts.ts";
 import { connectionInputs } from "./scene-connections.ts";
 import { forgettingInputs } from "./scene-forgetting.ts";
+import { triggerInputs } from "./scene-triggers.ts";
 import { problemOf, resources, type Stack, yaml } from "./stack.ts";
 
 /** An organisation with a run that waits for a person, and a valid input for every operation. */
@@ -33,6 +34,7 @@ export async function scene(stack: Stack) {
 
   const more = { ...(await artifactInputs(stack, org, run_id)), ...(await forgettingInputs(stack, org, run_id)) };
   const ofConnections = await connectionInputs(org);
+  const ofTriggers = await triggerInputs(org);
 
   const inputs = (): { [Name in RouteName]: RouteInput<Name> } => ({
     listRuns: {},
@@ -137,6 +139,7 @@ export async function scene(stack: Stack) {
     verifyRun: { run_id },
     getRunReport: { run_id },
     ...more,
+    ...ofTriggers,
   });
   const attempt = (client: Pick<typeof org, "call">, name: RouteName) =>
     problemOf(client.call(name, inputs()[name] as never));

@@ -5,7 +5,7 @@ import { Member } from "../resources.ts";
 import { page, PageQuery, route } from "./route.ts";
 
 export const OwnedThing = z.object({
-  kind: z.enum(["Agent", "Connection", "Repository", "ServiceToken", "ScimToken"]),
+  kind: z.enum(["Agent", "Connection", "Repository", "Trigger", "ServiceToken", "ScimToken"]),
   id: Id,
   name: z.string(),
 });
@@ -16,7 +16,7 @@ export const Removal = z.object({
   revoked_tokens: z.int(),
   cancelled_runs: z.int(),
   voided_votes: z.int(),
-  /** These keep working, and want a new owner. */
+  /** These want a new owner. Triggers and webhooks are paused, and the rest keep working. */
   owned: z.array(OwnedThing),
 });
 export type Removal = z.infer<typeof Removal>;

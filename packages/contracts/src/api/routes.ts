@@ -13,6 +13,7 @@ import { sharingRoutes } from "./sharing.ts";
 import { ssoRoutes } from "./sso.ts";
 import { tokenRoutes } from "./tokens.ts";
 import { trailRoutes } from "./trail.ts";
+import { triggerRoutes } from "./triggers.ts";
 import { organisationRoutes } from "./organisation.ts";
 import { policyRoutes } from "./policies.ts";
 import { publishingRoutes } from "./publishing.ts";
@@ -41,6 +42,7 @@ export const routes = {
   ...redactionRoutes,
   ...forgettingRoutes,
   ...evidenceRoutes,
+  ...triggerRoutes,
 };
 
 export type RouteName = keyof typeof routes;

@@ -45,6 +45,7 @@ export const runRoutes = {
       status: RunStatus.optional(),
       agent: Name.optional(),
       continues: Id.optional(),
+      trigger: Name.optional(),
     }),
     output: page(Run),
   }),

@@ -8,10 +8,12 @@ function scalarOf(document: Document, pair: Pair | undefined): Scalar | undefine
   return isScalar(node) ? node : undefined;
 }
 
-/** Every `from_env` of a Connection's secret, once each even when aliases share it. */
+const WITH_SECRETS: unknown[] = ["Connection", "Trigger", "Webhook"];
+
+/** Every `from_env` of a resource's secret, once each even when aliases share it. */
 function secretReferences(document: Document): Set<Pair> {
   const pairs = resourcesOf(document)
-    .filter((resource) => scalarOf(document, memberOf(document, resource, "kind"))?.value === "Connection")
+    .filter((resource) => WITH_SECRETS.includes(scalarOf(document, memberOf(document, resource, "kind"))?.value))
     .map((resource) => memberOf(document, resource, "secret")?.value)
     .filter((secret) => !memberOf(document, secret, "value"))
     .map((secret) => memberOf(document, secret, "from_env"));

@@ -1,6 +1,7 @@
 import type { DocumentIssue, ResourceDocument } from "@remit/contracts";
 import { type Document, isMap, isNode, isSeq, stringify } from "yaml";
-import { checkResource } from "./explain.ts";
+import { triggerFaults } from "../triggers/faults.ts";
+import { checkResource, type Fault } from "./explain.ts";
 import { memberOf, offsetOf, resolved, resourcesOf, startOf } from "./locate.ts";
 import { policyFaults } from "./policy-faults.ts";
 import { readYaml, type YamlFile } from "./read.ts";
@@ -65,6 +66,12 @@ function valuesOf(file: YamlFile, document: Document.Parsed): unknown[] {
   }
 }
 
+function faultsBeyondSchema(document: ResourceDocument): Fault[] {
+  if (document.kind === "Policy") return policyFaults(document);
+  if (document.kind === "Trigger") return triggerFaults(document);
+  return [];
+}
+
 /** Reads YAML or JSON. A document with an issue is left out of `documents`; the others are still returned. */
 export function parseDocuments(source: string, name: string): { documents: ParsedDocument[]; issues: DocumentIssue[] } {
   const file = readYaml(source, name);
@@ -77,7 +84,7 @@ export function parseDocuments(source: string, name: string): { documents: Parse
       const node = nodes[index];
       const checked = checkResource(value);
       const document = "document" in checked ? checked.document : undefined;
-      const faults = "faults" in checked ? checked.faults : document?.kind === "Policy" ? policyFaults(document) : [];
+      const faults = "faults" in checked ? checked.faults : faultsBeyondSchema(checked.document);
       for (const { path, part, message } of faults.slice(0, MAX_ISSUES)) {
         file.report(offsetOf(yaml, node, path, part), message);
       }

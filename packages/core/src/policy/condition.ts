@@ -20,19 +20,27 @@ export class ConditionError extends Error {}
 // The library's own `matches` backtracks and cannot be replaced, so calls are renamed to one that runs in linear time.
 const LINEAR_MATCHES = "re2test";
 
-let shared: Environment | undefined;
-
-function environment(): Environment {
-  return (shared ??= new Environment({ homogeneousAggregateLiterals: false, limits: { maxDepth: 50 } })
-    .registerVariable("tool", "string")
-    .registerVariable("input", "dyn")
-    .registerVariable("tier", "string")
-    .registerVariable("tainted", "bool")
-    .registerVariable("autonomous", "bool")
-    .registerFunction(`string.${LINEAR_MATCHES}(string): bool`, (text: string, pattern: string) =>
-      RE2JS.compile(pattern).test(text),
-    ));
+/** Makes a language's environment when it is first needed. */
+export function conditionLanguage(variables: Record<string, "string" | "bool" | "dyn">): () => Environment {
+  let made: Environment | undefined;
+  return () =>
+    (made ??= Object.entries(variables)
+      .reduce(
+        (environment, [name, type]) => environment.registerVariable(name, type),
+        new Environment({ homogeneousAggregateLiterals: false, limits: { maxDepth: 50 } }),
+      )
+      .registerFunction(`string.${LINEAR_MATCHES}(string): bool`, (text: string, pattern: string) =>
+        RE2JS.compile(pattern).test(text),
+      ));
 }
+
+const OF_POLICIES = conditionLanguage({
+  tool: "string",
+  input: "dyn",
+  tier: "string",
+  tainted: "bool",
+  autonomous: "bool",
+});
 
 /** The argument of each call of `matches`. */
 function regexArguments(value: unknown): ASTNode[] {
@@ -42,9 +50,9 @@ function regexArguments(value: unknown): ASTNode[] {
   return [...(node.op === "rcall" && node.args[0] === "matches" ? node.args[2] : []), ...regexArguments(node.args)];
 }
 
-function withLinearMatching(source: string): string {
+function withLinearMatching(environment: Environment, source: string): string {
   let renamed = source;
-  for (const argument of regexArguments(environment().parse(source).ast)) {
+  for (const argument of regexArguments(environment.parse(source).ast)) {
     if (argument.op === "value" && typeof argument.args === "string") {
       try {
         RE2JS.compile(argument.args);
@@ -58,16 +66,22 @@ function withLinearMatching(source: string): string {
   return renamed;
 }
 
-export function compileCondition(source: string): Condition {
-  const { valid, type, error } = environment().check(source);
+/** What it gives throws if the condition cannot be evaluated. */
+export function compileIn(environment: Environment, source: string): (context: object, meter: Meter) => unknown {
+  const { valid, type, error } = environment.check(source);
   if (!valid) throw new ConditionError(error?.summary ?? "it cannot be parsed");
   if (type !== "bool" && type !== "dyn") throw new ConditionError(`it gives a ${type}, not true or false`);
-  const run = environment().parse(withLinearMatching(source));
+  const run = environment.parse(withLinearMatching(environment, source));
   if (regexArguments(run.ast).length > 0) throw new ConditionError("a comment stands inside a call of matches");
   addMeter(run.ast);
+  return (context, meter) => metered(meter, (): unknown => run(context));
+}
+
+export function compileCondition(source: string): Condition {
+  const run = compileIn(OF_POLICIES(), source);
   return (context, meter) => {
     try {
-      const result: unknown = metered(meter, (): unknown => run(context));
+      const result = run(context, meter);
       return typeof result === "boolean" ? result : null;
     } catch {
       return null;

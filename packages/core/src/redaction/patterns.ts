@@ -38,7 +38,7 @@ function number(kind: string, source: string, accept: Pattern["accept"]): Patter
 
 // Each one either fails within a bounded distance or uses up all that it has read, so their time is linear.
 const PATTERNS: readonly Pattern[] = [
-  pattern("remit_token", String.raw`${START}rm[irst]_[\w-]{40,}`, (value) => /[A-Z]/.test(value)),
+  pattern("remit_token", String.raw`${START}rm[girst]_[\w-]{40,}`, (value) => /[A-Z]/.test(value)),
   pattern("anthropic_key", String.raw`${START}sk-ant-[\w-]{16,}`),
   pattern("openai_key", String.raw`${START}sk-(?:(?:proj|svcacct|admin|None)-[\w-]{20,}|[A-Za-z0-9]{20,})`),
   pattern("aws_key", AWS_ID),

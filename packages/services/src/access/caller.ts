@@ -11,7 +11,8 @@ import { type OrganisationRow, organisationRow } from "../organisations/read.ts"
 import type { PeoplePlatform } from "../platform/platform.ts";
 import { hasProviderSignIn } from "../sso/providers.ts";
 import { outsider, tenantNamed } from "./tenants.ts";
-import { checkToken, type HeldToken } from "./token.ts";
+import { bearerIn, checkToken } from "./token.ts";
+import { asTriggerToken } from "./trigger-token.ts";
 
 /** An active member of one organisation, proved by a session or a token. */
 export interface Caller extends Principal {
@@ -27,13 +28,23 @@ export interface Caller extends Principal {
   steppedUp: boolean;
   /** Whether this is a session that the organisation's provider has vouched for. */
   throughProvider: boolean;
+  /** Set if it is this trigger that acts, which reaches only its own runs. */
+  triggerId?: string;
   /** Authenticates the same credential again, for a reply that outlasts its request. */
   refresh(): Promise<Caller>;
 }
 
-type Proved = Omit<Caller, "refresh">;
+export type Proved = Omit<Caller, "refresh">;
 
-function asBearer({ tenant, token, member, madeBy, ownedBy, organisation }: HeldToken): Proved {
+async function asBearer(platform: PeoplePlatform, headers: Headers, operation: string): Promise<Proved> {
+  const trigger = await asTriggerToken(platform, bearerIn(headers), operation);
+  if (trigger) return trigger;
+  const { tenant, token, member, madeBy, ownedBy, organisation } = await checkToken(
+    platform,
+    "api",
+    headers,
+    operation,
+  );
   return {
     tenant,
     actor: { kind: "token", id: token.id, on_behalf_of: member.id },
@@ -109,9 +120,9 @@ export async function authenticate(
   if (!headers.has("authorization")) {
     return { ...(await asPerson(platform, slug, await signedIn(platform, headers, active), operation)), refresh };
   }
-  const held = await checkToken(platform, "api", headers, operation);
-  if (held.organisation.slug !== slug) throw await turnAway(platform, slug, operation);
-  return { ...asBearer(held), refresh };
+  const bearer = await asBearer(platform, headers, operation);
+  if (bearer.organisation.slug !== slug) throw await turnAway(platform, slug, operation);
+  return { ...bearer, refresh };
 }
 
 /** For the routes of a person's own account, which take no token even when one is sent. */
@@ -127,9 +138,10 @@ export function authenticateByCookie(
 export async function whoAmI(platform: PeoplePlatform, headers: Headers): Promise<Me> {
   const limited = { can_create_organisation: false };
   if (headers.has("authorization")) {
-    const { member, organisation } = await checkToken(platform, "api", headers, "getMe");
+    const { member, organisation, triggerId } = await asBearer(platform, headers, "getMe");
+    const { name, email } = triggerId ? { name: "A trigger", email: "" } : member;
     const organisations = [{ slug: organisation.slug, name: organisation.name }];
-    return { name: member.name, email: member.email, has_password: null, organisations, ...limited };
+    return { name, email, has_password: null, organisations, ...limited };
   }
   const session = await signedIn(platform, headers);
   const { user, boundTo } = session;

@@ -1,12 +1,16 @@
-import { RemitError, type ResourceKind } from "@remit/contracts";
-import { agents, agentVersions, connections, policies, type TenantDb } from "@remit/db";
-import { and, eq, isNull, type SQL, sql, type SQLWrapper } from "drizzle-orm";
+import { RemitError, type ResourceKind, triggerIdOf } from "@remit/contracts";
+import { agents, agentVersions, connections, policies, type TenantDb, triggers } from "@remit/db";
+import { and, eq, inArray, isNull, type SQL, sql, type SQLWrapper } from "drizzle-orm";
 import { STEP_UP_MINUTES } from "../auth/sessions.ts";
 import type { Caller } from "./caller.ts";
 
 /** `what` begins a sentence, as in "Starting the production agent fixer". */
 export function requireSecondFactor({ steppedUp, actor, member }: Caller, what: string): void {
   if (steppedUp) return;
+  if (triggerIdOf(actor)) {
+    const fix = "The agent became production after the trigger was saved. Pause and resume the trigger with one.";
+    throw new RemitError("forbidden", `${what} needs a second factor. ${fix}`);
+  }
   if (actor.kind === "member") {
     throw new RemitError(
       "second_factor_required",
@@ -57,6 +61,13 @@ export async function bearsOnProduction(db: TenantDb, kind: ResourceKind, name: 
       .from(connections)
       .where(eq(connections.name, name));
     return row?.production || usedBy(namesConnection(name));
+  }
+  if (kind === "Trigger") {
+    const agent = db
+      .select({ name: sql`${triggers.settings} ->> 'agent'` })
+      .from(triggers)
+      .where(eq(triggers.name, name));
+    return anyProductionAgent(db, inArray(agents.name, agent));
   }
   if (kind === "Repository") return false;
   const [policy] = await db.select({ baseline: policies.baseline }).from(policies).where(eq(policies.name, name));

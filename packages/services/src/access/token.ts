@@ -46,6 +46,14 @@ async function lookUp(db: TenantDb, tenant: Tenant, secret: string): Promise<Hel
   return held;
 }
 
+export function bearerIn(headers: Headers): string {
+  return /^Bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? "";
+}
+
+export function unknownToken(): RemitError {
+  return new RemitError("unauthenticated", "The token is not valid. It may have expired or been revoked.");
+}
+
 /** The hash covers the prefix, so a token of one kind is never found as another. */
 export async function checkToken(
   platform: Platform,
@@ -53,10 +61,10 @@ export async function checkToken(
   headers: Headers,
   operation: string,
 ): Promise<HeldToken> {
-  const secret = /^Bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? "";
+  const secret = bearerIn(headers);
   const tenant = tenantInToken(kind, secret);
   const held = tenant && (await platform.database.withTenant(tenant, (db) => lookUp(db, tenant, secret)));
-  if (!held) throw new RemitError("unauthenticated", "The token is not valid. It may have expired or been revoked.");
+  if (!held) throw unknownToken();
   const fault = whyDead(held);
   if (!fault) return held;
   const refusal = new RemitError("unauthenticated", `The token is not valid. ${fault}`);

@@ -19,6 +19,7 @@ import type { Work } from "../operation/transact.ts";
 import { publishEventsOf } from "../publishing/events.ts";
 import { noteFiles } from "./files.ts";
 import { erasable } from "./survey.ts";
+import { forgetPayloadsOf } from "../triggers/forget.ts";
 
 /** The organisation's stream is locked while a batch's payloads go, so a batch is small. */
 const MOST_RUNS = 50;
@@ -86,6 +87,7 @@ export async function eraseBatch(work: Work, chosen: SQL, cause: NonNullable<Run
   const copies = [...(await copiesOf(db, ids)), ...(await publishEventsOf(db, ids, QUOTING_PUBLISH_EVENTS))];
   await noteFiles(platform, db, await filesOf(db, ids));
   await forgetReplies(work, ids);
+  await forgetPayloadsOf(db, ids);
 
   for (const { id, events: last } of batch) {
     const own = copies.filter(({ runId }) => runId === id).map(({ seq }) => seq);

@@ -5,6 +5,7 @@ import type { Caller } from "../access/caller.ts";
 import { found } from "../access/scope.ts";
 import { defineOperation } from "../operation/define.ts";
 import type { Platform } from "../platform/platform.ts";
+import { forgetPayloadsAbout } from "../triggers/forget.ts";
 import { eraseBatch } from "./batch.ts";
 import { lockForgetting } from "./erased.ts";
 import { noteFiles, sweepFiles } from "./files.ts";
@@ -76,6 +77,7 @@ export const purgeRepository = defineOperation({
     // Counted first, since the organisation's stream is locked from the erasure on.
     const { runs: all, skipped } = await countRuns(db, chosen);
     await noteFiles(platform, db, [id]);
+    await forgetPayloadsAbout(db, name);
     const erased = await eraseBatch(context, chosen, "purge");
     audit({ type: "repository.purged", payload: { id, runs: erased } });
     return { erased, remaining: Math.max(0, all - erased), skipped };

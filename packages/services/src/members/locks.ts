@@ -25,6 +25,14 @@ export function holdMembership({ db, caller }: Context): Promise<void> {
   return hold(db, caller.member.id, "You have been removed from this organisation.");
 }
 
+export function holdOwner({ db, caller }: Context): Promise<void> {
+  return hold(
+    db,
+    caller.ownerId,
+    "Whoever would own this has been removed. If this is a service token, reassign it first.",
+  );
+}
+
 export function holdMaker({ db, caller }: Context): Promise<void> {
   return hold(
     db,

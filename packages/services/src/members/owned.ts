@@ -1,10 +1,11 @@
 import { type OwnedThing, RemitError, routes } from "@remit/contracts";
-import { agents, connections, members, repositories, type TenantDb, tokens } from "@remit/db";
+import { agents, connections, members, repositories, type TenantDb, tokens, triggers } from "@remit/db";
 import { and, eq, isNull } from "drizzle-orm";
 import { authorise, visible } from "../access/scope.ts";
 import type { Caller } from "../access/caller.ts";
 import { defineOperation } from "../operation/define.ts";
 import { unrevoked } from "../tokens/list.ts";
+import { requireMayOwn } from "../triggers/owner.ts";
 import { authoriseOnOrganisation } from "./grants.ts";
 import { lockAccessAs } from "./locks.ts";
 import { personWithId } from "./read.ts";
@@ -13,6 +14,7 @@ const RESOURCES = [
   { kind: "Agent", table: agents, read: "agents:read" },
   { kind: "Connection", table: connections, read: "connections:read" },
   { kind: "Repository", table: repositories, read: "repositories:read" },
+  { kind: "Trigger", table: triggers, read: "triggers:read" },
 ] as const;
 
 /** With a caller, only what that caller can see. */
@@ -78,6 +80,7 @@ export const reassignOwned = defineOperation({
     for (const thing of chosen) {
       const table = RESOURCES.find(({ kind }) => kind === thing.kind)?.table ?? members;
       if (table === members) authorise(caller, "tokens:manage");
+      if (table === triggers) await requireMayOwn(context, thing.id, heir);
       await db.update(table).set({ ownedBy: heir.id }).where(eq(table.id, thing.id));
       audit({ type: "resource.reassigned", payload: { ...thing, from: from.id, to: heir.id } });
     }

@@ -13,6 +13,7 @@ import { cancel } from "../runs/cancel.ts";
 import { lockRun } from "../runs/rows.ts";
 import { unrevoked } from "../tokens/list.ts";
 import { revokeAll } from "../tokens/revoke.ts";
+import { pauseTriggersOf } from "../triggers/leaver.ts";
 import { restoreToOrganisation } from "./add.ts";
 import { authoriseOver } from "./grants.ts";
 import { keepAnOwner, lockAccessAs } from "./locks.ts";
@@ -54,6 +55,7 @@ export async function removeFromOrganisation(work: Work, memberId: string): Prom
     Object.assign(counts, { revoked_tokens: revoked.length }, await undoRuns(work, memberId));
     await withdrawPublicationsOf(work, memberId);
     await revokeOwnConnections(work, memberId);
+    await pauseTriggersOf(work, memberId);
     audit({ type: "member.removed", payload: { id: memberId, ...counts } });
   }
   return { member: await memberWithId(db, memberId), ...counts };

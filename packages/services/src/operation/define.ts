@@ -6,6 +6,7 @@ import type { Work } from "./transact.ts";
 
 export interface Context extends Work {
   caller: Caller;
+  idempotencyKey?: string | undefined;
 }
 
 /**
@@ -17,6 +18,8 @@ export interface Operation<
   Output extends z.ZodType = z.ZodType,
   Prepared = unknown,
 > extends Route<Input, Output> {
+  /** It answers a repeated `Idempotency-Key` itself. */
+  keepsKeys?: true;
   /** Slow work, such as taking in an upload, that must not hold a transaction open. */
   prepare?(platform: Platform, caller: Caller, input: z.output<Input>): Promise<Prepared>;
   handle(context: Context, input: z.output<Input>, prepared: Prepared): Promise<z.output<Output>>;

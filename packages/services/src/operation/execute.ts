@@ -2,6 +2,7 @@ import { ERROR_STATUS, RemitError, type Route, type RouteName } from "@remit/con
 import { createRedactor, teamsWith } from "@remit/core";
 import type { Caller } from "../access/caller.ts";
 import { authorise } from "../access/scope.ts";
+import { requireWithinTrigger } from "../access/trigger-token.ts";
 import { admit, requireOpenTo } from "../hosting/admit.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { Operation } from "./define.ts";
@@ -34,6 +35,7 @@ async function perform(
 ): Promise<unknown> {
   const { name, idempotencyKey, reason } = invocation;
   await admit(platform, first, operation);
+  requireWithinTrigger(first, name);
   authorise(first, operation.permission);
   const input = parseInput(operation.input, await invocation.input());
   const prepared = await operation.prepare?.(platform, first, input);
@@ -44,9 +46,9 @@ async function perform(
     authorise(caller, operation.permission);
     const redactor = createRedactor([], caller.organisation.redactionPatterns);
     return await transact(platform, { ...caller, reason, redactor }, (work) => {
-      const context = { ...work, caller };
+      const context = { ...work, caller, idempotencyKey };
       const handle = (): Promise<unknown> => operation.handle(context, input, prepared);
-      if (!operation.creates || idempotencyKey === undefined) return handle();
+      if (!operation.creates || operation.keepsKeys || idempotencyKey === undefined) return handle();
       // A body of bytes has been read by now, and is known by what was made of it.
       return once(context, idempotencyKey, { name, input: operation.takes ? prepared : input }, handle);
     });

@@ -17,6 +17,15 @@ function keyed(memberId: string, key: string): SQL | undefined {
   return and(eq(idempotencyKeys.memberId, memberId), eq(idempotencyKeys.key, key));
 }
 
+export function requireKey(key: string): void {
+  if (/^[\x20-\x7e]{1,255}$/.test(key)) return;
+  throw new RemitError("invalid_input", "Idempotency-Key must be 1 to 255 ASCII characters.");
+}
+
+export function keyMismatch(): RemitError {
+  return new RemitError("idempotency_mismatch", "This Idempotency-Key was used for another request. Send a new one.");
+}
+
 /** For 24 hours, answers a member's repeated key with the first reply, and does not run `handle` again. */
 export async function once(
   { db, caller, platform: { vault } }: Context,
@@ -24,9 +33,7 @@ export async function once(
   request: object,
   handle: () => Promise<unknown>,
 ): Promise<unknown> {
-  if (!/^[\x20-\x7e]{1,255}$/.test(key)) {
-    throw new RemitError("invalid_input", "Idempotency-Key must be 1 to 255 ASCII characters.");
-  }
+  requireKey(key);
   const memberId = caller.member.id;
   const binding = bindingOf(memberId, key);
   // A token must not be able to read a reply that was given to its owner's session.
@@ -37,9 +44,7 @@ export async function once(
     .select()
     .from(idempotencyKeys)
     .where(and(keyed(memberId, key), not(EXPIRED)));
-  if (earlier && earlier.requestDigest !== requestDigest) {
-    throw new RemitError("idempotency_mismatch", "This Idempotency-Key was used for another request. Send a new one.");
-  }
+  if (earlier && earlier.requestDigest !== requestDigest) throw keyMismatch();
   if (earlier?.sealedReply.length === 0) {
     throw new RemitError("erased", "This Idempotency-Key started a run that has since been erased. Send a new one.");
   }

@@ -57,6 +57,7 @@ import { createServiceToken, listServiceTokens, revokeServiceToken } from "../to
 import { exportTrailCsv, exportTrailLines } from "../trail/export.ts";
 import { searchTrail } from "../trail/search.ts";
 import type { Operation } from "./define.ts";
+import { triggerOperations } from "../triggers/operations.ts";
 
 type Registry = { [Name in RouteName]: Operation<(typeof routes)[Name]["input"], (typeof routes)[Name]["output"]> };
 
@@ -151,4 +152,5 @@ export const operations: Registry = {
   ...redactionOperations,
   ...forgettingOperations,
   ...evidenceOperations,
+  ...triggerOperations,
 };

@@ -9,6 +9,7 @@ import {
   runs,
   teams,
   type TenantDb,
+  triggers,
 } from "@remit/db";
 import { arrayContains, eq, sql } from "drizzle-orm";
 import { found } from "../access/scope.ts";
@@ -20,6 +21,7 @@ import { lockResources } from "../resources/ownership.ts";
 const HOLDINGS = [
   [runs, "it has runs, whose record must stay"],
   [agents, "it owns an agent. Move that to another team first"],
+  [triggers, "it owns a trigger. Move that to another team first"],
   [connections, "it owns a connection. Move that to another team first"],
   [repositories, "it owns a repository. Move that to another team first"],
   [roleGrants, "someone has a role on it. Revoke that first"],

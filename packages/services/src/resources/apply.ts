@@ -8,6 +8,7 @@ import { type Context, defineOperation } from "../operation/define.ts";
 import { unanswerableApprovals } from "../policies/approvers.ts";
 import { publishPolicy } from "../policies/publish.ts";
 import { storeRepository } from "../repositories/save.ts";
+import { storeTrigger } from "../triggers/save.ts";
 import { archive, findGone } from "./prune.ts";
 import { type Applied, rehearse } from "./rehearse.ts";
 import { saveResource } from "./save.ts";
@@ -50,15 +51,16 @@ function store(context: Context, parsed: Resource): Promise<AppliedResource> {
   if (document.kind === "Connection") return storeConnection(context, document, origin);
   if (document.kind === "Agent") return publishAgent(context, document, origin);
   if (document.kind === "Repository") return storeRepository(context, document, origin);
+  if (document.kind === "Trigger") return storeTrigger(context, document, origin);
   authorise(context.caller, "policies:write");
   return publishPolicy(context, parsed, context.caller.member.id, origin);
 }
 
 export async function storeResources(context: Context, resources: Resource[]): Promise<AppliedResource[]> {
-  // Agents refer to the others, wherever those stand in the files.
-  const isAgent = ({ document }: ParsedDocument): number => Number(document.kind === "Agent");
+  // Agents refer to the others, and triggers to agents, wherever those stand in the files.
+  const turn = ({ document }: ParsedDocument): number => ["Agent", "Trigger"].indexOf(document.kind);
   const results: AppliedResource[] = [];
-  for (const parsed of resources.toSorted((a, b) => isAgent(a) - isAgent(b))) {
+  for (const parsed of resources.toSorted((a, b) => turn(a) - turn(b))) {
     try {
       results.push(await saveResource(context, parsed.document, parsed, () => store(context, parsed)));
     } catch (error) {

@@ -1,12 +1,12 @@
 import type { Origin, Permission, ResourceKind } from "@remit/contracts";
-import { agents, connections, policies, repositories, type TenantDb } from "@remit/db";
+import { agents, connections, policies, repositories, type TenantDb, triggers } from "@remit/db";
 import { type SQL, sql } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
 import { visible } from "../access/scope.ts";
 import { readableConnections } from "../connections/access.ts";
 
 interface Kind {
-  table: typeof agents | typeof connections | typeof policies | typeof repositories;
+  table: typeof agents | typeof connections | typeof policies | typeof repositories | typeof triggers;
   read: Permission;
   write: Permission;
 }
@@ -16,6 +16,7 @@ export const KINDS: Record<ResourceKind, Kind> = {
   Policy: { table: policies, read: "policies:read", write: "policies:write" },
   Repository: { table: repositories, read: "repositories:read", write: "repositories:write" },
   Agent: { table: agents, read: "agents:read", write: "agents:write" },
+  Trigger: { table: triggers, read: "triggers:read", write: "triggers:write" },
 };
 
 /** What every kind of resource has. */

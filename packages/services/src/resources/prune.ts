@@ -12,6 +12,7 @@ import { bearsOnProduction, namesConnection, requireSecondFactor } from "../acce
 import { authorise } from "../access/scope.ts";
 import type { Context } from "../operation/define.ts";
 import { readOrganisation } from "../organisations/read.ts";
+import { triggerNaming } from "../triggers/rows.ts";
 import { findHeads, type Head, KINDS, readableOf, updateHead } from "./kinds.ts";
 import { lockResources } from "./ownership.ts";
 
@@ -25,7 +26,7 @@ function cameFrom({ managedBy }: Head, { source, path }: PruneScope): boolean {
   );
 }
 
-/** What was last applied from these places and is no longer there. Agents come first, since they use the others. */
+/** What was last applied from these places and is no longer there. Each comes before those that it uses. */
 export async function findGone(
   { db, caller }: Context,
   scopes: readonly PruneScope[],
@@ -48,6 +49,13 @@ export async function findGone(
 }
 
 async function whyInUse({ db, caller }: Context, { kind, id, name }: Head): Promise<string | null> {
+  const trigger = await triggerNaming(db, kind, name);
+  if (trigger) {
+    const user = can(caller.grants, "triggers:read", trigger.teamId)
+      ? `the trigger ${trigger.name}`
+      : "another team's trigger";
+    return `${user} uses it. Change or remove that trigger first`;
+  }
   if (kind !== "Policy" && kind !== "Connection") return null;
   if (kind === "Policy" && (await readOrganisation(db)).baseline_policy === name) {
     return "it is the organisation's baseline. Choose another baseline first";

@@ -29,6 +29,7 @@ export async function rehearse(context: Context, apply: (context: Context) => Pr
     caller: { ...context.caller, steppedUp: true },
     audit({ type, payload }) {
       if (type === "connection.saved" && payload.secret_changed) resealed.add(`Connection/${payload.name}`);
+      if (type === "trigger.saved" && payload.secret_changed) resealed.add(`Trigger/${payload.name}`);
     },
   });
   const after: string[] = [];
@@ -36,7 +37,8 @@ export async function rehearse(context: Context, apply: (context: Context) => Pr
   await db.execute(sql`rollback to savepoint rehearsal`);
 
   const described: AppliedResource[] = [];
-  for (const [index, resource] of resources.entries()) {
+  // A secret that was generated here was never kept.
+  for (const [index, { secret: _, ...resource }] of resources.entries()) {
     const title = `${resource.kind}/${resource.name}`;
     const before = await textOf(db, resource);
     const sealed = before && resealed.has(title) ? "# The secret or a header gets a new value.\n" : "";

@@ -1,6 +1,6 @@
 import { ResourceKind, routes } from "@remit/contracts";
 import { can, writeDocument } from "@remit/core";
-import { agentVersions, connections, policyVersions, repositories, teams, type TenantDb } from "@remit/db";
+import { agentVersions, connections, policyVersions, repositories, teams, type TenantDb, triggers } from "@remit/db";
 import { and, eq, isNotNull, isNull, or, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { defineOperation } from "../operation/define.ts";
@@ -48,6 +48,11 @@ const WRITERS: Record<ResourceKind, (db: TenantDb, head: Head) => Promise<string
     const newest = and(eq(agentVersions.agentId, id), eq(agentVersions.version, version ?? 0));
     const { version: _, ...document } = only(await db.select().from(agentVersions).where(newest)).document;
     return writeDocument(document);
+  },
+  async Trigger(db, head) {
+    const { settings, sealed } = only(await db.select().from(triggers).where(eq(triggers.id, head.id)));
+    const text = writeDocument({ ...(await heading(db, head)), ...settings });
+    return sealed ? `${text}# Sealed, and kept when left out: secret\n` : text;
   },
 };
 

@@ -54,3 +54,13 @@ export async function chooseConnections(
     git: all.filter(isGit),
   };
 }
+
+/** Whoever can call a trigger would otherwise act with its owner's own credentials. */
+export function refusePersonal(used: readonly ConnectionRow[]): void {
+  const own = used.find(({ memberId }) => memberId !== null);
+  if (!own) return;
+  throw new RemitError(
+    "conflict",
+    `A trigger uses no personal connection, and ${own.name} is one. Give the agent a team's.`,
+  );
+}

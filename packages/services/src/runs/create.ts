@@ -16,19 +16,24 @@ import { holdMembership } from "../members/locks.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { addPublication } from "../publishing/state.ts";
 import { capsOn, refuseIfReached } from "../spending/standing.ts";
-import { chooseConnections } from "./choose-connections.ts";
+import { chooseConnections, refusePersonal } from "./choose-connections.ts";
 import { freezeOrigin } from "./freeze-source.ts";
 import { freezeModel, freezePolicies } from "./freeze.ts";
 import { viewRun } from "./read.ts";
 
-/** How a run follows from an earlier one. */
+/** What a run follows from: an earlier one, or a trigger. */
 interface Lineage {
   rerunOf?: string;
   continues?: RunSpec["continues"];
+  trigger?: RunSpec["trigger"];
 }
 
 /** Every run is created here. */
-export async function startRun(context: Context, request: NewRun, { rerunOf, continues }: Lineage = {}): Promise<Run> {
+export async function startRun(
+  context: Context,
+  request: NewRun,
+  { rerunOf, continues, trigger }: Lineage = {},
+): Promise<Run> {
   const { db, caller, platform, record, enqueue } = context;
   const agent = await findAgent(
     db,
@@ -54,6 +59,7 @@ export async function startRun(context: Context, request: NewRun, { rerunOf, con
   const { connections: fetching, ...origin } = await freezeOrigin(context, teamId, request, { inherited, own: git });
   const used = [model, ...servers, ...registries, ...fetching];
   const [, ...connections] = used.map((row) => bind(row, user));
+  if (trigger) refusePersonal(used);
   requireListed(servers);
   const production = document.production === true || [usualModel, ...used].some((row) => row.production);
   if (production) requireSecondFactor(caller, `Starting the production agent ${agent.name}`);
@@ -78,6 +84,7 @@ export async function startRun(context: Context, request: NewRun, { rerunOf, con
     org_id: db.orgId,
     team_id: teamId,
     initiator: caller.actor,
+    ...(trigger && { trigger }),
     agent: { id: agent.id, name: agent.name, version: agent.version, instructions },
     ...freezeSurface(document, model, servers),
     model: freezeModel(document.model, model, budget.cost_nano_usd !== null || caps.length > 0),
@@ -109,6 +116,7 @@ export async function startRun(context: Context, request: NewRun, { rerunOf, con
     production,
     rerunOf,
     continues: continues?.run_id,
+    triggerId: trigger?.id,
     status: "queued",
   });
   const hash = hashJson(spec);

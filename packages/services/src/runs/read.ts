@@ -1,6 +1,6 @@
 import { type Run, type RunEvent, routes } from "@remit/contracts";
 import { isFinished } from "@remit/core";
-import { agents, members, repositories, runs, runTasks } from "@remit/db";
+import { agents, members, repositories, runs, runTasks, triggers } from "@remit/db";
 import { and, eq, type SQL } from "drizzle-orm";
 import { found } from "../access/scope.ts";
 import { artifactsOf, viewArtifact } from "../artifacts/rows.ts";
@@ -27,6 +27,7 @@ async function findRuns(context: Context, where: SQL | undefined, order: SQL[] =
       agent: agents.name,
       repository: repositories.name,
       starter: PERSON,
+      trigger: { id: triggers.id, name: triggers.name },
       held: IS_HELD,
     })
     .from(runs)
@@ -34,6 +35,7 @@ async function findRuns(context: Context, where: SQL | undefined, order: SQL[] =
     .innerJoin(agents, eq(agents.id, runs.agentId))
     .innerJoin(repositories, eq(repositories.id, runs.repositoryId))
     .innerJoin(members, eq(members.id, runs.startedBy))
+    .leftJoin(triggers, eq(triggers.id, runs.triggerId))
     .where(and(readable(context), where))
     .orderBy(...order)
     .limit(limit);
@@ -43,7 +45,7 @@ async function findRuns(context: Context, where: SQL | undefined, order: SQL[] =
   const emptied = rows.flatMap(({ run, task }) => (task === null ? run.id : []));
   const erased = emptied.length > 0 ? await erasuresOf(context.db, emptied) : undefined;
 
-  return rows.map(({ run, task, agent, repository, starter, held }) => ({
+  return rows.map(({ run, task, agent, repository, starter, trigger, held }) => ({
     id: run.id,
     status: run.status,
     task: taskOf(task, erased?.has(run.id) === true),
@@ -57,6 +59,7 @@ async function findRuns(context: Context, where: SQL | undefined, order: SQL[] =
     tier: run.tier,
     autonomous: run.autonomous,
     started_by: starter,
+    trigger,
     rerun_of: run.rerunOf,
     continues: run.continues,
     created_at: run.createdAt.toISOString(),
@@ -80,12 +83,13 @@ export const getRun = defineOperation({ ...routes.getRun, handle: (context, { ru
 
 export const listRuns = defineOperation({
   ...routes.listRuns,
-  async handle(context, { status, agent, continues, ...query }) {
+  async handle(context, { status, agent, continues, trigger, ...query }) {
     const paging = newestFirst(query, runs);
     const where = and(
       status && eq(runs.status, status),
       agent ? eq(agents.name, agent) : undefined,
       continues ? eq(runs.continues, continues) : undefined,
+      trigger ? eq(triggers.name, trigger) : undefined,
       paging.after,
     );
     const rows = await findRuns(context, where, paging.order, paging.limit);

@@ -9,7 +9,8 @@ import type { Work } from "../operation/transact.ts";
 export type RunRow = typeof runs.$inferSelect;
 
 export function readable({ caller }: Pick<Context, "caller">): SQL | undefined {
-  return visible(caller, "runs:read", runs.teamId, runs.sharedWith);
+  const own = caller.triggerId === undefined ? undefined : eq(runs.triggerId, caller.triggerId);
+  return and(visible(caller, "runs:read", runs.teamId, runs.sharedWith), own);
 }
 
 export async function readableRun(context: Pick<Context, "db" | "caller">, id: string): Promise<RunRow> {

@@ -5,6 +5,7 @@ const KINDS = {
   api: { prefix: "rmt_", ids: 1 },
   run: { prefix: "rmr_", ids: 2 },
   scim: { prefix: "rms_", ids: 1 },
+  trigger: { prefix: "rmg_", ids: 1 },
   invitation: { prefix: "rmi_", ids: 1 },
 } as const;
 export type TokenKind = keyof typeof KINDS;

@@ -7,6 +7,7 @@ export interface Binding {
     | "call"
     | "idempotency"
     | "sso"
+    | "trigger"
     | "oauth_flow"
     | "mcp_session"
     | "publication";

@@ -1,10 +1,10 @@
-import type { Actor } from "@remit/contracts";
-import { agents, invitations, members, repositories, teams, type TenantDb, tokens } from "@remit/db";
+import { type Actor, triggerIdOf } from "@remit/contracts";
+import { agents, invitations, members, repositories, teams, type TenantDb, tokens, triggers } from "@remit/db";
 import { type AnyColumn, type SQL, sql } from "drizzle-orm";
 
 /** Today's names for the ids in some events. */
 export interface Names {
-  /** A member, team, agent, repository or token, or whom an invitation was for. */
+  /** A member, team, agent, repository, trigger or token, or whom an invitation was for. */
   of(this: void, id: string): string;
   actor(actor: Actor): string;
 }
@@ -35,6 +35,7 @@ export async function readNames(db: TenantDb, events: { actor: Actor; payload: u
   const named = [
     ...people.map((row) => ({ id: row.id, name: personName(row) })),
     ...used,
+    ...(await db.select({ id: triggers.id, name: triggers.name }).from(triggers).where(mentioned(triggers.id))),
     ...(await db.select({ id: teams.id, name: teams.slug }).from(teams).where(mentioned(teams.id))),
     ...(await db.select({ id: agents.id, name: agents.name }).from(agents).where(mentioned(agents.id))),
     ...(await db
@@ -52,7 +53,10 @@ export async function readNames(db: TenantDb, events: { actor: Actor; payload: u
 
   return {
     of,
-    actor({ kind, id, on_behalf_of: member }) {
+    actor(actor) {
+      const { kind, id, on_behalf_of: member } = actor;
+      const trigger = triggerIdOf(actor);
+      if (trigger && member) return `The trigger ${of(trigger)}, for ${of(member)}`;
       if (kind === "system") return SYSTEM.get(id) ?? `Remit (${id})`;
       if (kind === "member") return of(id);
       if (kind === "run") return `Run ${id}`;

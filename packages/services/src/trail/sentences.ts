@@ -147,6 +147,13 @@ const SENTENCES: Sentences = {
       : `Made version ${p.version} of the organisation's data key, and sealed ${plural(p.resealed, "credential")} under it`,
   "repository.saved": (p) =>
     `Saved the repository ${p.name}${p.url ? ` at ${p.url}` : ""}${p.connection ? `, with the connection ${p.connection}` : ""}`,
+  "trigger.saved": (p) =>
+    `Saved the ${p.type} trigger ${p.name} for the agent ${p.agent}${p.secret_changed ? ", with a new secret" : ""}`,
+  "trigger.paused": (p) =>
+    `Paused the trigger ${p.name}${p.cause === "owner_removed" ? ", since its owner was removed" : ""}`,
+  "trigger.resumed": (p) => `Resumed the trigger ${p.name}`,
+  "trigger.credential_issued": (p) => `Gave the trigger ${p.name} a new ${p.expires_at ? "token" : "signing secret"}`,
+  "trigger.token_revoked": (p) => `Revoked the token of the trigger ${p.name}, since its holder was removed`,
   "resource.archived": (p) => `Archived ${resource(p)}`,
   "resource.restored": (p) => `Restored ${resource(p)}`,
   "cap.set": (p, of) =>

@@ -15,6 +15,7 @@ const KINDS: Record<OwnedThing["kind"], string> = {
   Agent: "Agent",
   Connection: "Connection",
   Repository: "Repository",
+  Trigger: "Trigger",
   ServiceToken: "Service token",
   ScimToken: "SCIM token",
 };
@@ -75,7 +76,9 @@ function Things({ member, items }: { member: Member; items: OwnedThing[] }): Rea
 export function Owned({ member }: { member: Member }): ReactNode {
   const owned = useRead("listOwned", { member_id: member.id });
   if (member.active && !owned.data?.items.length) return null;
-  const about = member.active ? "They answer for these." : "What they owned keeps working, and wants a new owner.";
+  const about = member.active
+    ? "They answer for these."
+    : "These want a new owner. Triggers and webhooks are paused, and the rest keep working.";
   return (
     <Panel title="What they own" about={about}>
       <Loaded query={owned}>{({ items }) => <Things member={member} items={items} />}</Loaded>

@@ -1,8 +1,9 @@
-import { connections, ssoProviders } from "@remit/db";
+import { connections, ssoProviders, triggers } from "@remit/db";
 import { count, eq } from "drizzle-orm";
 import { openCredential, sealCredential } from "../../connections/credential.ts";
 import type { Work } from "../../operation/transact.ts";
 import { openSecret, secretBinding } from "../../sso/providers.ts";
+import { openTriggerSecret, sealTriggerSecret } from "../../triggers/secret.ts";
 
 /** Seals one locked row's credential again, under the newest data key. */
 export type Reseal = () => Promise<unknown>;
@@ -12,9 +13,11 @@ export async function lockCredentials(work: Work): Promise<Reseal[] | null> {
   const { db, platform } = work;
   const held = await db.select().from(connections).for("no key update", { skipLocked: true });
   const providers = await db.select().from(ssoProviders).for("no key update", { skipLocked: true });
+  const hooks = await db.select().from(triggers).for("no key update", { skipLocked: true });
   for (const [table, locked] of [
     [connections, held],
     [ssoProviders, providers],
+    [triggers, hooks],
   ] as const) {
     const [all] = await db.select({ rows: count() }).from(table);
     if (all?.rows !== locked.length) return null;
@@ -28,5 +31,11 @@ export async function lockCredentials(work: Work): Promise<Reseal[] | null> {
       const sealedSecret = await platform.vault.seal(db, secretBinding(row), await openSecret(work, row));
       return db.update(ssoProviders).set({ sealedSecret }).where(eq(ssoProviders.id, row.id));
     }),
+    ...hooks
+      .filter(({ sealed }) => sealed !== null)
+      .map((row) => async () => {
+        const sealed = await sealTriggerSecret(work, row.id, await openTriggerSecret(work, row));
+        return db.update(triggers).set({ sealed }).where(eq(triggers.id, row.id));
+      }),
   ];
 }

@@ -1,0 +1,25 @@
+import { compileIn, conditionLanguage } from "../policy/condition.ts";
+
+export interface Arrival {
+  event: string;
+  payload: unknown;
+}
+
+const OF_TRIGGERS = conditionLanguage({ event: "string", payload: "dyn" });
+const MAX_QUOTED = 200;
+
+/** What it gives says why an arrival does not pass, or null if it does. Throws ConditionError. */
+export function compileFilter(source: string): (arrival: Arrival) => string | null {
+  const run = compileIn(OF_TRIGGERS(), source);
+  return ({ event, payload }) => {
+    try {
+      const result = run({ event, payload }, { steps: 0 });
+      if (typeof result !== "boolean") return "`when` gave neither true nor false for it.";
+      return result ? null : "`when` is false for it.";
+    } catch (error) {
+      const { summary, message } = error as Error & { summary?: string };
+      const cause = (summary ?? message).slice(0, MAX_QUOTED).replace(/\.$/, "");
+      return `\`when\` could not be evaluated for it: ${cause}. Test a member that may be missing with has().`;
+    }
+  };
+}

@@ -1,0 +1,19 @@
+import { archiveTrigger, issueTriggerCredential, pauseTrigger, resumeTrigger } from "./change.ts";
+import { fireTrigger, tryTrigger } from "./fire.ts";
+import { getTrigger, listTriggers } from "./read.ts";
+import { getReceipt, listReceipts } from "./receipts.ts";
+import { saveTrigger } from "./save.ts";
+
+export const triggerOperations = {
+  listTriggers,
+  getTrigger,
+  saveTrigger,
+  fireTrigger,
+  tryTrigger,
+  listReceipts,
+  getReceipt,
+  issueTriggerCredential,
+  pauseTrigger,
+  resumeTrigger,
+  archiveTrigger,
+};
