@@ -1,25 +1,10 @@
 import type { Outcome } from "@remit/contracts";
 import { capText } from "@remit/core";
+import { fenced, inert } from "../repositories/inert.ts";
 
 const MAX_TITLE = 250;
 const MAX_DERIVED_TITLE = 72;
 const MAX_SUMMARY = 4000;
-
-/**
- * A git host acts on mentions, references and `[skip ci]`, in a commit's message too, where no code block hides them
- * and where a squashed merge copies the description. So each gets a look-alike that means nothing.
- */
-function inert(text: string): string {
-  return text
-    .replace(/\r\n?|[\p{Zl}\p{Zp}]/gu, "\n")
-    .replace(/[^\P{C}\n\t]/gu, "")
-    .replace(/@(?=\w)/g, "＠")
-    .replace(/#(?=\w)/g, "＃")
-    .replace(/\b(GH)-(?=\d)/gi, "$1‑")
-    .replace(/:\/\//g, "：//")
-    .replace(/\[(?=(?:skip|no)[ _-](?:ci|actions)\]|(?:ci|actions)[ _-]skip\])/gi, "［")
-    .replace(/^([ \t]*skip-checks):/gim, "$1：");
-}
 
 const TITLE_MARKUP: Record<string, string> = { "<": "‹", ">": "›", "`": "'" };
 
@@ -31,13 +16,6 @@ export function titleOf(given: string | null | undefined, task: string): string 
   if (title.length <= most) return title || "Changes by an agent";
   const cut = title.slice(0, most - 1).replace(/ \S{0,20}$|\p{Cs}$/u, "");
   return `${cut}…`;
-}
-
-/** No line of the text can close its fence. */
-function fenced(text: string): string {
-  const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length));
-  const fence = "`".repeat(longest + 1);
-  return `${fence}text\n${text}\n${fence}`;
 }
 
 interface Account {
