@@ -10,6 +10,11 @@ export class EgressError extends Error {
     super(message);
     this.code = code;
   }
+
+  /** Whether the same request may work later. */
+  get transient(): boolean {
+    return ["unresolved", "unreachable", "timeout", "cut"].includes(this.code);
+  }
 }
 
 /** The code alone, because the messages of socket errors quote addresses. */

@@ -3,14 +3,14 @@ import { EgressError } from "@remit/egress";
 import { ConnectionUnusable, LeaseLost } from "@remit/services";
 import { type Delivery, HostError, recordFailure, recordPublished, renewDelivery } from "@remit/services/publishing";
 import type { WorkerContext } from "../context.ts";
-import { isTransient, SourceError } from "../source/error.ts";
+import { SourceError } from "../source/error.ts";
 import { send } from "./send.ts";
 
 const MOST_MINUTES = 20;
 
 function explain({ platform, closing }: WorkerContext, { spec }: Delivery, error: unknown): [string, boolean] {
   if (error instanceof HostError || error instanceof SourceError) return [error.message, error.transient];
-  if (error instanceof EgressError) return [error.message, isTransient(error)];
+  if (error instanceof EgressError) return [error.message, error.transient];
   if (error instanceof ConnectionUnusable || error instanceof RemitError) return [error.message, false];
   if (closing.aborted) return ["Remit was shut down while it was publishing.", true];
   if (error instanceof DOMException && error.name === "TimeoutError")

@@ -1,5 +1,3 @@
-import type { EgressError } from "@remit/egress";
-
 export type SourceErrorCode = "repository_unavailable" | "ref_not_found" | "connection_unusable";
 
 export class SourceError extends Error {
@@ -26,8 +24,4 @@ export function refNotFound(ref: string | null): SourceError {
       ? "The repository has no HEAD: it is empty, or its default branch is gone. Add a commit, or name a ref."
       : `The repository has no branch, tag or commit named ${JSON.stringify(ref)}. Check the ref, and that it is pushed.`,
   );
-}
-
-export function isTransient({ code }: EgressError): boolean {
-  return ["unresolved", "unreachable", "timeout", "cut"].includes(code);
 }

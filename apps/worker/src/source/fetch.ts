@@ -4,7 +4,7 @@ import { type Egress, EgressError } from "@remit/egress";
 import type { GitLogin } from "@remit/services/publishing";
 import { fetchBundle } from "./bundle.ts";
 import { createEntry, emptyEntry, publishEntry, removeExpired, seedEntry } from "./cache.ts";
-import { isTransient, unavailable } from "./error.ts";
+import { unavailable } from "./error.ts";
 import { initRepository, runGit, type Scratch } from "./git.ts";
 import { checkRefName } from "./refs.ts";
 import { branchFor, fetchRemote, FormatMismatch, type Remote } from "./remote.ts";
@@ -94,7 +94,7 @@ export async function fetchSource(request: SourceRequest): Promise<FetchedSource
     await rm(gitDir, { recursive: true, force: true, maxRetries: 3 });
     request.signal?.throwIfAborted();
     if (deadline.aborted) throw unavailable(`It took longer than ${timeoutMs / 1000} s. Try again later.`, true);
-    if (error instanceof EgressError) throw unavailable(error.message, isTransient(error));
+    if (error instanceof EgressError) throw unavailable(error.message, error.transient);
     throw error instanceof FormatMismatch ? unavailable(error.message) : error;
   }
 }

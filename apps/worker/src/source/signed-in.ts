@@ -1,6 +1,6 @@
 import { EgressError } from "@remit/egress";
 import { type GitKey, HostError, NotInstalled, withLogin } from "@remit/services/publishing";
-import { isTransient, SourceError, unavailable } from "./error.ts";
+import { SourceError, unavailable } from "./error.ts";
 import { type FetchedSource, fetchSource, type SourceRequest } from "./fetch.ts";
 
 /** An App covers all of GitHub by its address, and what it is not installed on may still be public. */
@@ -26,6 +26,6 @@ export async function fetchWithKey(
   } catch (error) {
     if (error instanceof NotInstalled) return asPublic(request, error);
     if (error instanceof HostError) throw unavailable(error.message, error.transient);
-    throw error instanceof EgressError ? unavailable(error.message, isTransient(error)) : error;
+    throw error instanceof EgressError ? unavailable(error.message, error.transient) : error;
   }
 }
