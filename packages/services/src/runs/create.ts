@@ -1,8 +1,8 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { type NewRun, RemitError, routes, type Run, type RunSpec } from "@remit/contracts";
 import { canonicalJson, createRedactor, hashJson, saltedHash, tightestBudget } from "@remit/core";
-import { agents, runs, runSpecs, runTasks } from "@remit/db";
-import { and, isNull } from "drizzle-orm";
+import { agents, connections as connectionRows, runs, runSpecs, runTasks } from "@remit/db";
+import { and, eq, isNull } from "drizzle-orm";
 import { requireSecondFactor } from "../access/production.ts";
 import { authorise, visible } from "../access/scope.ts";
 import { findAgent } from "../agents/read.ts";
@@ -26,13 +26,15 @@ interface Lineage {
   rerunOf?: string;
   continues?: RunSpec["continues"];
   trigger?: RunSpec["trigger"];
+  /** The id of a connection that comes before any other for the repository. */
+  fetchWith?: string | null;
 }
 
 /** Every run is created here. */
 export async function startRun(
   context: Context,
   request: NewRun,
-  { rerunOf, continues, trigger }: Lineage = {},
+  { rerunOf, continues, trigger, fetchWith }: Lineage = {},
 ): Promise<Run> {
   const { db, caller, platform, record, enqueue } = context;
   const agent = await findAgent(
@@ -56,7 +58,8 @@ export async function startRun(
     request.connections,
   );
   const inherited = rerunOf !== undefined || continues !== undefined;
-  const { connections: fetching, ...origin } = await freezeOrigin(context, teamId, request, { inherited, own: git });
+  const own = fetchWith ? await db.select().from(connectionRows).where(eq(connectionRows.id, fetchWith)) : git;
+  const { connections: fetching, ...origin } = await freezeOrigin(context, teamId, request, { inherited, own });
   const used = [model, ...servers, ...registries, ...fetching];
   const [, ...connections] = used.map((row) => bind(row, user));
   if (trigger) refusePersonal(used);

@@ -22,8 +22,8 @@ export interface Occasion {
   skipped?: string;
   /** Why it cannot be used. */
   refused?: RemitError;
-  /** In place of the trigger's repository and ref. */
-  source?: { url: string; ref: string; untrusted: boolean };
+  /** In place of the trigger's repository and ref. Published work is proposed for `branch`, unless the trigger names a base. */
+  source?: { url: string; ref: string; branch: string; untrusted: boolean };
   /** Whoever fires it by hand. The run is then theirs. */
   by?: Caller | undefined;
 }

@@ -59,7 +59,7 @@ function requestOf({ settings }: TriggerRow, { source }: Occasion, { task, ref }
     tier,
     autonomous: settings.autonomous ?? false,
     budget: settings.budget,
-    publish: tier === "trusted" ? settings.publish : undefined,
+    publish: tier === "trusted" && settings.publish ? { base: source?.branch, ...settings.publish } : undefined,
   };
 }
 
@@ -89,7 +89,10 @@ export async function startFor(
     audit: (entry, by = caller.actor) => work.audit(entry, by),
   } satisfies Work & { caller: Caller };
   const request = requestOf(trigger, occasion, plan);
-  const run = await startRun(context, request, { trigger: { id, name, type, settings_hash: hashJson(settings) } });
+  const run = await startRun(context, request, {
+    trigger: { id, name, type, settings_hash: hashJson(settings) },
+    fetchWith: trigger.connectionId,
+  });
   for (const old of earlier)
     await cancel(context, await lockRun(db, old), `The run was replaced by ${run.id}, a newer run of its trigger.`);
 
