@@ -17,9 +17,14 @@ export interface Grant {
 export interface App {
   id: number;
   installationId: number;
+  slug: string;
+  /** The account that registered it. */
+  owner: string;
   privateKey: string;
   repositories: string[];
   permissions: Permissions;
+  events: string[];
+  webhook: { url: string; secret: string };
 }
 
 export const MAY_PUBLISH: Permissions = { contents: "write", pull_requests: "write" };
@@ -37,7 +42,17 @@ export function newApp(number: number, repositories: string[], permissions: Perm
   const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
   // GitHub hands out PKCS #1.
   const pem = privateKey.export({ type: "pkcs1", format: "pem" }).toString();
-  return { id: 1000 + number, installationId: 5000 + number, privateKey: pem, repositories, permissions };
+  return {
+    id: 1000 + number,
+    installationId: 5000 + number,
+    slug: `example-${number}`,
+    owner: repositories[0]?.split("/")[0] ?? "example",
+    privateKey: pem,
+    repositories,
+    permissions,
+    events: [],
+    webhook: { url: "", secret: randomBytes(20).toString("hex") },
+  };
 }
 
 function decoded(part: string): Record<string, unknown> {

@@ -1,31 +1,11 @@
-import { allows, type App, type Grant, newGrant, type Permissions, signerOf } from "./accounts.ts";
+import { allows, type App, newGrant, type Permissions, signerOf } from "./accounts.ts";
+import { type Answer, type Call, FORBIDDEN, invalid, NOT_FOUND, paged, type World } from "./api.ts";
+import { answerAboutRepository } from "./conversation.ts";
+import { convertManifest } from "./manifest.ts";
+import { showPull } from "./pulls.ts";
 import type { HostedRepository, Pull } from "./repository.ts";
 
 // A stand-in for the few routes of GitHub's REST API that Remit calls, written from GitHub's OpenAPI description.
-
-export interface World {
-  repositories: Map<string, HostedRepository>;
-  grants: Grant[];
-  apps: App[];
-}
-
-interface Call {
-  method: string;
-  /** Below the API's root. */
-  path: string;
-  query: URLSearchParams;
-  bearer: string;
-  body: Record<string, unknown>;
-}
-
-type Answer = [status: number, body?: unknown];
-
-const NOT_FOUND: Answer = [404, { message: "Not Found" }];
-const FORBIDDEN: Answer = [403, { message: "Resource not accessible by integration" }];
-const invalid = (error: object): Answer => [
-  422,
-  { message: "Validation Failed", errors: [{ resource: "PullRequest", ...error }] },
-];
 
 /** Whatever is not narrowed is all that the installation has. */
 function createToken({ grants }: World, app: App, { body }: Call): Answer {
@@ -64,18 +44,17 @@ function asApp(world: World, call: Call): Answer {
   const { method, path, bearer } = call;
   const app = signerOf(world.apps, bearer);
   if (!app) return [401, { message: "A JSON web token could not be decoded" }];
-  const { id, installationId, permissions } = app;
+  const { id, installationId, slug, permissions, events } = app;
+  const owner = { login: app.owner };
   if (method === "POST" && path === `/app/installations/${installationId}/access_tokens`)
     return createToken(world, app, call);
   if (method !== "GET") return NOT_FOUND;
-  if (path === "/app") return [200, { id, name: "Example", slug: "example", permissions }];
+  if (path === "/app") return [200, { id, name: "Example", slug, owner, permissions, events }];
+  if (path === "/app/hook/config") return [200, { url: app.webhook.url, content_type: "json", secret: "********" }];
+  const installation = { id: installationId, app_id: id, account: owner, permissions, events };
+  if (path === "/app/installations") return paged(app.repositories.length > 0 ? [installation] : [], call);
   const installed = app.repositories.some((name) => path === `/repos/${name}/installation`);
-  return installed ? [200, { id: installationId, app_id: id, permissions }] : NOT_FOUND;
-}
-
-function shown({ url, branches }: HostedRepository, pull: Pull): object {
-  const sha = (pull.state === "open" && branches()[pull.head.ref]) || pull.head.sha;
-  return { ...pull, head: { ...pull.head, sha }, html_url: url.replace(/\.git$/, `/pull/${pull.number}`) };
+  return installed ? [200, installation] : NOT_FOUND;
 }
 
 function listPulls(repository: HostedRepository, { query }: Call): Answer {
@@ -85,7 +64,7 @@ function listPulls(repository: HostedRepository, { query }: Call): Answer {
   const pulls = repository.pulls.filter(
     (pull) => [pull.state, "all"].includes(state) && (!filtered || pull.head.ref === branch),
   );
-  return [200, pulls.toReversed().map((pull) => shown(repository, pull))];
+  return [200, pulls.toReversed().map((pull) => showPull(repository, pull))];
 }
 
 function createPull(repository: HostedRepository, { body: given }: Call): Answer {
@@ -112,11 +91,12 @@ function createPull(repository: HostedRepository, { body: given }: Call): Answer
     state: "open",
   };
   repository.pulls.push(pull);
-  return [201, shown(repository, pull)];
+  return [201, showPull(repository, pull)];
 }
 
 export function answerAsGitHub(world: World, call: Call): Answer {
   const { method, path, bearer } = call;
+  if (method === "POST" && path.startsWith("/app-manifests/")) return convertManifest(world, call);
   if (/^\/app(\/|$)|\/installation$/.test(path)) return asApp(world, call);
   const grant = world.grants.find(({ token, revoked }) => token === bearer && !revoked);
   if (!grant) return [401, { message: "Bad credentials" }];
@@ -125,9 +105,11 @@ export function answerAsGitHub(world: World, call: Call): Answer {
     grant.revoked = true;
     return [204];
   }
-  const name = /^\/repos\/(.+)\/pulls$/.exec(path)?.[1] ?? "";
+  const [, name = "", rest = ""] = /^\/repos\/([^/]+\/[^/]+)(\/.+)$/.exec(path) ?? [];
   const repository = grant.repositories.includes(name) && world.repositories.get(name);
   if (!repository) return NOT_FOUND;
+  const app = world.apps.find(({ id }) => id === grant.appId);
+  if (rest !== "/pulls") return answerAboutRepository({ repository, grant, app, call }, rest);
   if (!allows(grant.permissions, "pull_requests", method === "GET" ? "read" : "write")) return FORBIDDEN;
   return method === "GET" ? listPulls(repository, call) : method === "POST" ? createPull(repository, call) : NOT_FOUND;
 }

@@ -8,8 +8,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { allows, type App, type Grant, MAY_PUBLISH, newApp, newGrant, type Permissions } from "./accounts.ts";
+import type { World } from "./api.ts";
 import { serveGit } from "./backend.ts";
-import { answerAsGitHub, type World } from "./github.ts";
+import { answerAsGitHub } from "./github.ts";
+import { registerApp, REGISTRATION } from "./manifest.ts";
 import { createRepository, type Files, type HostedRepository } from "./repository.ts";
 
 /** Stands before the host. It answers by itself, or calls `serve`, which can be given another place to answer to. */
@@ -31,6 +33,9 @@ export interface GitHost {
   /** A personal token. Without `permissions` it may push and open pull requests. */
   addToken(repositories: string[], permissions?: Permissions): string;
   addApp(repositories: string[], permissions?: Permissions): App;
+  apps: App[];
+  /** Does what a person's browser does with a manifest. Gives where they are sent back to, if it is valid. */
+  register(url: string, manifest: string): string | null;
   /** Every token, those that Apps asked for included. */
   grants: Grant[];
   /** `credential` is the token or the JSON Web Token that came with it, and `bytes` what git answered. */
@@ -56,10 +61,10 @@ async function answerApi(world: World, url: URL, request: IncomingMessage, respo
   const { method = "", headers } = request;
   const body = JSON.parse((await text(request)) || "{}") as Record<string, unknown>;
   const bearer = /^(?:bearer|token) (.+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
-  const [status, reply] = headers["user-agent"]
+  const [status, reply, more] = headers["user-agent"]
     ? answerAsGitHub(world, { method, path: url.pathname.slice(API.length), query: url.searchParams, bearer, body })
     : [403, { message: "Please make sure your request has a User-Agent header" }];
-  response.writeHead(status, { "content-type": "application/json; charset=utf-8" }).end(JSON.stringify(reply));
+  response.writeHead(status, { "content-type": "application/json; charset=utf-8", ...more }).end(JSON.stringify(reply));
 }
 
 /** Gives the size of git's answer. As at GitHub, a repository that a token does not reach is not found. */
@@ -93,7 +98,7 @@ async function answerGit(
 export async function startGitHost(): Promise<GitHost> {
   const root = mkdtempSync(join(tmpdir(), "remit-git-host-"));
   execFileSync("openssl", CERTIFICATE.split(" "), { cwd: root, stdio: "pipe" });
-  const world: World = { repositories: new Map(), grants: [], apps: [] };
+  const world: World = { repositories: new Map(), grants: [], apps: [], codes: new Map() };
   const server = createServer({ key: readFileSync(join(root, "key")), cert: readFileSync(join(root, "cert")) });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const origin = `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -118,6 +123,8 @@ export async function startGitHost(): Promise<GitHost> {
       world.apps.push(app);
       return app;
     },
+    apps: world.apps,
+    register: (url, manifest) => registerApp(world, new URL(url), new URLSearchParams({ manifest })),
     grants: world.grants,
     requests: [],
     secrets() {
@@ -125,7 +132,10 @@ export async function startGitHost(): Promise<GitHost> {
         ...world.grants.map(({ token }) => token),
         ...host.requests.flatMap(({ credential }) => credential ?? []),
       ];
-      const keyLines = world.apps.flatMap(({ privateKey }) => privateKey.split("\n").slice(2, 4));
+      const keyLines = world.apps.flatMap(({ privateKey, webhook }) => [
+        ...privateKey.split("\n").slice(2, 4),
+        webhook.secret,
+      ]);
       return [...new Set([...tokens, ...tokens.map((token) => btoa(`x-access-token:${token}`)), ...keyLines])];
     },
     intercept: null,
@@ -147,7 +157,10 @@ export async function startGitHost(): Promise<GitHost> {
     host.requests.push(seen);
     async function serve(to: ServerResponse = response): Promise<void> {
       if (url.pathname.startsWith(`${API}/`)) await answerApi(world, url, request, to);
-      else seen.bytes = await answerGit(world, root, url, request, to);
+      else if (request.method === "POST" && REGISTRATION.test(url.pathname)) {
+        const location = registerApp(world, url, new URLSearchParams(await text(request)));
+        to.writeHead(location ? 302 : 422, location ? { location } : {}).end();
+      } else seen.bytes = await answerGit(world, root, url, request, to);
     }
     if (host.intercept) host.intercept(request, response, serve);
     else void serve();

@@ -12,9 +12,33 @@ export interface Pull {
   head: { ref: string; sha: string };
   base: { ref: string };
   state: "open" | "closed";
+  /** Set if its head is in another repository. */
+  fork?: "present" | "deleted" | undefined;
+  updatedAt?: Date;
+}
+
+export interface Comment {
+  id: number;
+  /** The number of its pull request. */
+  on: number;
+  body: string;
+  user: { login: string; type: "User" | "Bot" };
+}
+
+export interface Check {
+  id: number;
+  name: string;
+  head_sha: string;
+  app: { id: number };
+  status: string;
+  conclusion: string | null;
+  external_id?: string;
+  details_url?: string;
+  output?: { title: string; summary: string };
 }
 
 export interface HostedRepository {
+  id: number;
   /** As `owner/name`. */
   name: string;
   url: string;
@@ -22,12 +46,20 @@ export interface HostedRepository {
   /** The bare repository. */
   path: string;
   pulls: Pull[];
+  comments: Comment[];
+  checks: Check[];
+  /** By login. */
+  roles: Record<string, "admin" | "maintain" | "write" | "triage" | "read">;
   git(this: void, ...args: string[]): string;
   /** Adds a commit to a branch, which starts from `main` if it is new, and gives its id. */
   commit(this: void, files: Files, branch?: string): string;
   /** Each branch with its commit. */
   branches(this: void): Record<string, string>;
 }
+
+// GitHub's ids have outgrown 32 bits.
+let lastId = 2 ** 32;
+export const nextId = (): number => ++lastId;
 
 // GitHub's rule, in its words.
 const WORKFLOW_RULE = `#!/bin/sh
@@ -68,5 +100,7 @@ export function createRepository(root: string, origin: string, name: string, isP
   }
 
   const git = (...args: string[]): string => run(args);
-  return { name, url: `${origin}/${name}.git`, private: isPrivate, path, pulls: [], git, commit, branches };
+  const url = `${origin}/${name}.git`;
+  const empty = { pulls: [], comments: [], checks: [], roles: {} };
+  return { id: nextId(), name, url, private: isPrivate, path, ...empty, git, commit, branches };
 }
