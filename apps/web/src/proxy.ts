@@ -1,8 +1,15 @@
-import { RemitError } from "@remit/contracts";
+import { GITHUB_HOST, GitHubHost, RemitError } from "@remit/contracts";
 import { type NextRequest, NextResponse } from "next/server";
 import { problemResponse } from "./api/problem.ts";
 
-function contentPolicy(nonce: string): string {
+/** GitHub takes an App's manifest only from a form. So one page may post to one host, the one that it shows. */
+function formTargets({ pathname, searchParams }: URL): string {
+  const host =
+    /^\/[^/]+\/github\/new$/.test(pathname) && GitHubHost.safeParse(searchParams.get("host") ?? GITHUB_HOST).data;
+  return host ? `'self' ${new URL(host).origin}` : "'self'";
+}
+
+function contentPolicy(nonce: string, url: URL): string {
   const debugging = process.env.NODE_ENV === "development" ? " 'unsafe-eval'" : "";
   return [
     "default-src 'none'",
@@ -12,7 +19,7 @@ function contentPolicy(nonce: string): string {
     "img-src 'self'",
     "font-src 'self'",
     "connect-src 'self'",
-    "form-action 'self'",
+    `form-action ${formTargets(url)}`,
     "base-uri 'none'",
     "frame-ancestors 'none'",
   ].join("; ");
@@ -33,7 +40,7 @@ export function proxy(request: NextRequest): Response | undefined {
   const refusal = refuseUndecodable(pathname);
   if (refusal || pathname.startsWith("/api/")) return refusal;
 
-  const policy = contentPolicy(btoa(crypto.randomUUID()));
+  const policy = contentPolicy(btoa(crypto.randomUUID()), request.nextUrl);
   // Next reads the nonce for its own scripts from the request.
   const headers = new Headers(request.headers);
   headers.set("content-security-policy", policy);

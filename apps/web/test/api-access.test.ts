@@ -45,6 +45,7 @@ describe("the routes that this file tries", () => {
       ...NAMES.map((name) => `${routes[name].method} /api/v1/orgs/{org}${routes[name].path}`),
       ...SCIM_ROUTES.map(({ method, path }) => `${method} /api/scim/v2/{org}${path}`),
       "ALL /api/auth/*",
+      "POST /api/hooks/{org}/github/{name}",
       "GET /api/v1/me",
       "POST /api/hooks/{org}/triggers/{name}",
     ];
@@ -73,6 +74,8 @@ describe("the routes that this file tries", () => {
       leaveOrganisation: 409,
       beginAuthorisation: 409,
       finishAuthorisation: 403,
+      finishGitHubApp: 403,
+      getGitHubApp: 409,
       acceptConnectionTools: 409,
       activateSso: 409,
       verifyDomain: 409,

@@ -2,6 +2,7 @@ import { Problem, type Route, routes } from "@remit/contracts";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
 import { keyedDesk } from "./support/mcp.ts";
+import { addIdleApp } from "./support/scene-github.ts";
 import { triggerInputs } from "./support/scene-triggers.ts";
 import { resources, startStack } from "./support/stack.ts";
 
@@ -63,6 +64,7 @@ test("the OpenAPI document lists every route, and real requests and replies meet
   await org.call("cancelRun", { run_id: id });
   const { name: triggers, receipt_id } = (await triggerInputs(org)).getReceipt;
   const named: Record<string, string> = { triggers, agents: "fixer", repositories: "shop", connections: "tickets" };
+  const app = await addIdleApp(org);
   const queries: Record<string, string> = {
     proveInclusion: `?stream=${id}&seq=1`,
     proveConsistency: "?from=1",
@@ -77,6 +79,7 @@ test("the OpenAPI document lists every route, and real requests and replies meet
       route.path
         .replace("{run_id}", id)
         .replace("{receipt_id}", receipt_id)
+        .replace("{name}/app", `${app}/app`)
         .replace("{member_id}", started_by.id)
         .replace("{name}", named[route.path.split("/")[1]!] ?? "test") + (queries[name] ?? ""),
     );

@@ -15,8 +15,10 @@ import {
   SELF_CHECK_TOPIC,
   signLogs,
 } from "@remit/services";
+import { GITHUB_TOPIC } from "@remit/services/github";
 import { PUBLISH_TOPIC } from "@remit/services/publishing";
 import type { WorkerContext } from "./context.ts";
+import { createGitHubDesk } from "./github.ts";
 import { openJobs } from "./jobs.ts";
 import { createPublisher } from "./publish/publisher.ts";
 import { holdRun } from "./run.ts";
@@ -79,10 +81,11 @@ export async function startWorker(platform: Platform): Promise<{ stop(): Promise
     await holdRun(context, lease, true);
   });
   const sweepMs = (settings.leaseSeconds * 1000) / 3;
-  const publisher = createPublisher(context);
+  const [publisher, github] = [createPublisher(context), createGitHubDesk(context)];
   const loops = [
     repeat(context, JOBS_TOPIC, DISPATCH_MS, () => jobs.dispatch()),
     repeat(context, PUBLISH_TOPIC, DISPATCH_MS, () => publisher.sweep()),
+    repeat(context, GITHUB_TOPIC, DISPATCH_MS, () => github.sweep()),
     repeat(context, "leases", sweepMs, () => sweepLeases(context)),
     repeat(context, "sandboxes", sweepMs, () => sweepSandboxes(context)),
     repeat(context, "retention", EXPIRY_MS, () => expireRuns(platform, closing.signal)),
@@ -102,7 +105,7 @@ export async function startWorker(platform: Platform): Promise<{ stop(): Promise
       closing.abort();
       jobs.close();
       await Promise.all(loops);
-      await Promise.all([...context.held.values(), publisher.settled()]);
+      await Promise.all([...context.held.values(), publisher.settled(), github.settled()]);
       await context.egress.close();
     },
   };

@@ -6,6 +6,7 @@ import { type Route, routes } from "@remit/contracts";
 import { steps } from "@remit/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import { post } from "../../gateway/test/support/socket.ts";
+import { addIdleApp } from "../../web/test/support/scene-github.ts";
 import { triggerInputs } from "../../web/test/support/scene-triggers.ts";
 import { newKey, ofType, startStack } from "../../web/test/support/stack.ts";
 import { dump, filesUnder } from "./support/places.ts";
@@ -48,6 +49,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
   }
 
   const { name: triggers, receipt_id } = (await triggerInputs(org)).getReceipt;
+  const app = await addIdleApp(org, header);
   const replies = new Map<string, string>();
   for (const route of Object.values<Route>(routes).filter(({ method }) => method === "GET")) {
     const name =
@@ -63,6 +65,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
       .replace("{approval_id}", approval!.id)
       .replace("{receipt_id}", receipt_id)
       .replace("{member_id}", approval!.run.started_by.id)
+      .replace("{name}/app", `${app}/app`)
       .replace("{name}", name);
     const reply = await stack.request(`/api/v1/orgs/${org.slug}${path}${query ?? ""}`, { headers: org.headers });
     expect(reply.status, path).toBe(route === routes.getConnectionTools ? 409 : 200);

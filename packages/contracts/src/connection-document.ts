@@ -98,6 +98,8 @@ export const ConnectionDocument = z.strictObject({
   base_url: HttpUrl.optional(),
   /** Left out means keep. */
   secret: SecretInput.optional(),
+  /** For a GitHub App: what its events are signed with. Left out means keep. */
+  webhook_secret: SecretInput.optional(),
   /** Sealed like the secret, since they often hold one. Left out means keep. */
   headers: z.record(HeaderName, z.string().regex(/^[\x20-\x7e]{1,4096}$/, "must be one line of ASCII")).optional(),
   models: ConnectionModels.optional(),

@@ -117,6 +117,8 @@ export const ORG_PAYLOADS = {
     production: z.boolean().optional(),
     personal: z.boolean().optional(),
   }),
+  /** A pull request was told how a run ended, or could not be. A later run may have had the comment by then. */
+  "github.replied": z.object({ run_id: Id, trigger_id: Id, comment_id: z.int().nullable(), written: z.boolean() }),
   "connection.tested": Saved.extend({ ok: z.boolean() }),
   "connection.authorised": Saved.extend({ issuer: z.string() }),
   /** Its authorisation server would not renew its token. */

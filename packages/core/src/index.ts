@@ -14,6 +14,7 @@ export * from "./connections/check.ts";
 export * from "./documents/index.ts";
 export * from "./gate/decide.ts";
 export * from "./gate/hosts.ts";
+export { chooseRepository } from "./github/repositories.ts";
 export * from "./policy/index.ts";
 export { spellingsOf } from "./redaction/exact.ts";
 export * from "./harness/index.ts";

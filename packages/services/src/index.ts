@@ -20,6 +20,7 @@ export { storeArtifacts } from "./artifacts/store.ts";
 export { finishRun, redactorFor } from "./execution/conclude.ts";
 export { authoriseLaunch } from "./execution/launch.ts";
 export { claimRun, type Lease, LeaseLost, renewLease, runIsOver, takeOverRun } from "./execution/lease.ts";
+export { receiveGitHubEvent } from "./github/intake.ts";
 export { execute } from "./operation/execute.ts";
 export { bootstrapOrganisation, createSignInLink } from "./organisations/bootstrap.ts";
 export { logKnowing, reportFailure } from "./platform/log.ts";

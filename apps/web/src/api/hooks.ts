@@ -1,4 +1,4 @@
-import { MAX_PAYLOAD_BYTES, type Platform, receiveHook } from "@remit/services";
+import { MAX_PAYLOAD_BYTES, type Platform, receiveGitHubEvent, receiveHook } from "@remit/services";
 import type { Api } from "./app.ts";
 import { readBytes } from "./input.ts";
 
@@ -7,5 +7,11 @@ export function addHookRoutes(api: Api, platform: Platform): void {
   api.post("/api/hooks/:org/triggers/:name", async ({ req }) => {
     const delivery = { headers: req.raw.headers, body: await readBytes(req.raw, MAX_PAYLOAD_BYTES) };
     return Response.json(await receiveHook(platform, req.param("org"), req.param("name"), delivery));
+  });
+
+  api.post("/api/hooks/:org/github/:name", async ({ req }) => {
+    const delivery = { headers: req.raw.headers, body: await readBytes(req.raw, MAX_PAYLOAD_BYTES) };
+    const intake = await receiveGitHubEvent(platform, req.param("org"), req.param("name"), delivery);
+    return Response.json(intake, { status: intake.outcome === "accepted" ? 202 : 200 });
   });
 }

@@ -19,7 +19,7 @@ import {
   type UseQueryResult,
 } from "@tanstack/react-query";
 import { useParams } from "next/navigation";
-import { use, useMemo, useRef } from "react";
+import { use, useEffect, useMemo, useRef } from "react";
 import { withProof } from "./proof.ts";
 import { lackOf, ViewerContext } from "./viewer.ts";
 
@@ -114,6 +114,17 @@ export function useChange<Input = void, Output = unknown>(
 ): UseMutationResult<Output, Error, Input> {
   const queries = useQueryClient();
   return useMutation({ mutationFn: change, onSettled: () => queries.invalidateQueries(), gcTime: 0 });
+}
+
+/** Acts on the query that another site sent a person back with. Only once, since a code is good once. */
+export function useOnReturn(act: (query: Record<string, string | undefined>) => Promise<void>): Error | null {
+  const { mutate, error } = useChange(() => act(Object.fromEntries(new URLSearchParams(location.search))));
+  const sent = useRef(false);
+  useEffect(() => {
+    if (!sent.current) mutate();
+    sent.current = true;
+  }, [mutate]);
+  return error;
 }
 
 /** Calls a creating route. Sending the same input after a failure repeats its key, so a lost reply makes no twin. */

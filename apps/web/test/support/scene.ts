@@ -5,6 +5,7 @@ import { providerFor } from "./people.ts";
 import { artifactInputs } from "./scene-artifacts.ts";
 import { connectionInputs } from "./scene-connections.ts";
 import { forgettingInputs } from "./scene-forgetting.ts";
+import { githubInputs } from "./scene-github.ts";
 import { triggerInputs } from "./scene-triggers.ts";
 import { problemOf, resources, type Stack, yaml } from "./stack.ts";
 
@@ -35,6 +36,7 @@ export async function scene(stack: Stack) {
   const more = { ...(await artifactInputs(stack, org, run_id)), ...(await forgettingInputs(stack, org, run_id)) };
   const ofConnections = await connectionInputs(org);
   const ofTriggers = await triggerInputs(org);
+  const ofGitHub = await githubInputs(stack, org, run_id);
 
   const inputs = (): { [Name in RouteName]: RouteInput<Name> } => ({
     listRuns: {},
@@ -72,6 +74,7 @@ export async function scene(stack: Stack) {
     listConnections: {},
     saveConnection: connection,
     ...ofConnections,
+    ...ofGitHub,
     listRepositories: {},
     saveRepository: { name: "shop", url: "https://git.example.com/shop.git" },
     planPublication: { run_id },

@@ -5,6 +5,7 @@ import { connectionRoutes } from "./connections.ts";
 import { evidenceRoutes } from "./evidence.ts";
 import { forgettingRoutes } from "./forgetting.ts";
 import { redactionRoutes } from "./redaction.ts";
+import { githubRoutes } from "./github.ts";
 import { hostingRoutes } from "./hosting.ts";
 import { invitationRoutes } from "./invitations.ts";
 import { memberRoutes } from "./members.ts";
@@ -27,6 +28,7 @@ export const routes = {
   ...approvalRoutes,
   ...resourceRoutes,
   ...connectionRoutes,
+  ...githubRoutes,
   ...policyRoutes,
   ...spendingRoutes,
   ...organisationRoutes,

@@ -7,7 +7,7 @@ const MEMBERS: Record<ConnectionType, Member[]> = {
   anthropic: ["headers", "models"],
   openai: ["headers", "models"],
   git: ["username"],
-  github: ["app_id", "installation_id", "git_url"],
+  github: ["app_id", "installation_id", "git_url", "webhook_secret"],
   mcp: ["headers", "auth", "client_id", "scopes"],
   registry: ["headers", "ecosystem", "username", "scopes"],
 };
@@ -37,10 +37,11 @@ function registryFault({ ecosystem, scopes }: ConnectionDocument): string | null
 /** What makes no sense for a connection of this type, or null. */
 export function connectionFault(document: ConnectionDocument): string | null {
   const { type, base_url, app_id, installation_id } = document;
-  const all: Member[] = ["headers", "models", ...ConnectionSettings.keyof().options];
+  const all: Member[] = ["headers", "models", "webhook_secret", ...ConnectionSettings.keyof().options];
   const stray = all.find((member) => document[member] !== undefined && !MEMBERS[type].includes(member));
   if (stray) return `\`${stray}\` has no effect on a connection of type ${type}`;
   if (!base_url && !USUAL_ADDRESS[type]) return `a connection of type ${type} needs \`base_url\``;
   if (installation_id !== undefined && app_id === undefined) return "`installation_id` needs `app_id`";
+  if (document.webhook_secret && app_id === undefined) return "`webhook_secret` needs `app_id`";
   return type === "mcp" ? mcpFault(document) : type === "registry" ? registryFault(document) : null;
 }

@@ -51,10 +51,12 @@ function oneOf(path: Path, given: unknown, choices: readonly string[]): string {
   return `${showPath(path)} ${rule}${guess ? `; did you mean "${guess}"?` : ""}`;
 }
 
+const isSecret = (key: unknown): boolean => key === "secret" || key === "webhook_secret";
+
 function unknownKey(path: Path, key: string, known: readonly string[]): Fault {
   const guess = closest(key, known);
   // A secret pasted in the wrong place becomes a key.
-  const hidden = path.includes("secret") ? !guess : !/^[\w -]{1,32}$/.test(key);
+  const hidden = path.some(isSecret) ? !guess : !/^[\w -]{1,32}$/.test(key);
   const advice = guess ? `did you mean "${guess}"?` : `the keys here are ${known.join(", ")}`;
   return { path: [...path, key], part: "key", message: `unknown key${hidden ? "" : ` "${key}"`}; ${advice}` };
 }
@@ -64,7 +66,7 @@ function describe(issue: z.core.$ZodIssue, given: unknown): string {
   switch (issue.code) {
     case "invalid_type":
       if (given === undefined) return `${name} is missing; add it`;
-      if (issue.path.at(-1) === "secret") return `${name} must be written as { from_env: NAME }`;
+      if (isSecret(issue.path.at(-1))) return `${name} must be written as { from_env: NAME }`;
       if (issue.message.startsWith("must")) return `${name} ${issue.message}`;
       return `${name} must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
     case "invalid_value":

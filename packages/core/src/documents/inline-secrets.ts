@@ -14,7 +14,7 @@ const WITH_SECRETS: unknown[] = ["Connection", "Trigger", "Webhook"];
 function secretReferences(document: Document): Set<Pair> {
   const pairs = resourcesOf(document)
     .filter((resource) => WITH_SECRETS.includes(scalarOf(document, memberOf(document, resource, "kind"))?.value))
-    .map((resource) => memberOf(document, resource, "secret")?.value)
+    .flatMap((resource) => ["secret", "webhook_secret"].map((key) => memberOf(document, resource, key)?.value))
     .filter((secret) => !memberOf(document, secret, "value"))
     .map((secret) => memberOf(document, secret, "from_env"));
   return new Set(pairs.filter((pair) => pair !== undefined));

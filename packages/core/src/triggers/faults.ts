@@ -1,5 +1,6 @@
 import { NewRun, TRIGGER_KEYS, type TriggerDocument, type TriggerType } from "@remit/contracts";
 import type { Fault } from "../documents/explain.ts";
+import { githubFaults } from "../github/faults.ts";
 import { ConditionError } from "../policy/condition.ts";
 import { compileFilter } from "./filter.ts";
 import { parseTemplate, TemplateError } from "./placeholders.ts";
@@ -73,6 +74,7 @@ export function triggerFaults(document: TriggerDocument): Fault[] {
   return [
     ...keyFaults(document),
     ...signatureFaults(document),
+    ...githubFaults(document),
     ...at("task", templateFault(task, type)),
     ...at("ref", ref && refFault(ref, type)),
     ...at("when", when && filterFault(when)),

@@ -32,6 +32,8 @@ export interface Credential {
   secret: string;
   headers: Record<string, string>;
   oauth?: OAuthGrant;
+  /** For a GitHub App. It is sent nowhere. */
+  webhook_secret?: string;
 }
 
 export type Place = Pick<ConnectionRow, "id" | "type" | "baseUrl" | "settings">;
@@ -59,10 +61,10 @@ export function openCredential({ db, platform }: Access, row: ConnectionRow): Pr
 }
 
 /** The values that no record and no sandbox may hold. */
-export function secretsOf({ secret, headers, oauth }: Credential): string[] {
+export function secretsOf({ secret, headers, oauth, webhook_secret }: Credential): string[] {
   const held = Object.entries(headers).filter(([name]) => CREDENTIAL_HEADER.test(name));
   const tokens = oauth ? [oauth.access_token, oauth.refresh_token, oauth.client_secret, ...oauth.retired] : [];
-  const all = [secret, ...held.map(([, value]) => value.replace(/^(Bearer|Basic) +/i, "")), ...tokens];
+  const all = [secret, webhook_secret, ...held.map(([, value]) => value.replace(/^(Bearer|Basic) +/i, "")), ...tokens];
   return all.flatMap((value) => value || []);
 }
 

@@ -2,6 +2,8 @@ import { createPrivateKey } from "node:crypto";
 import { type ConnectionDocument, RemitError } from "@remit/contracts";
 import type { Credential } from "./credential.ts";
 
+const SHORTEST_WEBHOOK_SECRET = 16;
+
 const refusal = (message: string): RemitError => new RemitError("invalid_document", message);
 
 /** In one spelling, however its file was saved. */
@@ -25,6 +27,15 @@ function checkedSecret({ name, type, auth, app_id }: ConnectionDocument, value: 
   throw refusal(`The secret of ${name} is a private key, which only a github connection with \`app_id\` takes.`);
 }
 
+function webhookSecret({ name, app_id, webhook_secret }: ConnectionDocument, kept?: string): Partial<Credential> {
+  if (webhook_secret?.from_env)
+    throw refusal("`from_env` is read by `remit apply`. Send the API `webhook_secret: {value}`.");
+  const value = webhook_secret?.value ?? kept;
+  if (app_id === undefined || value === undefined) return {};
+  if (value.length >= SHORTEST_WEBHOOK_SECRET) return { webhook_secret: value };
+  throw refusal(`The \`webhook_secret\` of ${name} needs at least ${SHORTEST_WEBHOOK_SECRET} random characters.`);
+}
+
 /** What is left out is kept, but never carried to a new address. */
 export function nextCredential(document: ConnectionDocument, kept: Credential | undefined, moved: boolean): Credential {
   const { name, secret, auth, client_id } = document;
@@ -40,6 +51,6 @@ export function nextCredential(document: ConnectionDocument, kept: Credential | 
   }
   const headers = document.headers ?? kept?.headers ?? {};
   const value = checkedSecret(document, secret?.value ?? old, Object.keys(headers).length > 0);
-  if (moved || !kept?.oauth) return { secret: value, headers };
+  if (moved || !kept?.oauth) return { secret: value, headers, ...webhookSecret(document, kept?.webhook_secret) };
   return { secret: value, headers, oauth: { ...kept.oauth, ...(client_id && value && { client_secret: value }) } };
 }

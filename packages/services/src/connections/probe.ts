@@ -12,6 +12,8 @@ export interface Trial {
   signal: AbortSignal;
   /** The addresses of a few repositories that name the connection. */
   repositories: string[];
+  /** For a GitHub App that has a webhook secret: where its events should go. */
+  webhookUrl?: string | undefined;
 }
 
 /** Each entry is a sentence. Whoever called the probe hides the credential in them. */

@@ -2,6 +2,7 @@ import { type ConnectionTest, type ConnectionType, routes } from "@remit/contrac
 import { connections, repositories } from "@remit/db";
 import { and, eq, isNull } from "drizzle-orm";
 import { probeRegistry } from "../dependencies/probe.ts";
+import { webhookUrlOf } from "../github/manifest.ts";
 import { probeMcp } from "../mcp/probe.ts";
 import { scrubberOf, type Visit } from "../mcp/reach.ts";
 import { defineOperation } from "../operation/define.ts";
@@ -31,8 +32,10 @@ async function repositoriesOf({ platform, principal, row }: Visit): Promise<stri
   return rows.flatMap(({ url }) => url ?? []);
 }
 
-async function probe(visit: Visit): Promise<ConnectionTest> {
-  const trial = { ...visit, repositories: await repositoriesOf(visit) };
+async function probe(visit: Visit, org: string): Promise<ConnectionTest> {
+  const { credential, platform, row } = visit;
+  const webhookUrl = credential.webhook_secret && webhookUrlOf(platform.settings.publicUrl, org, row.name);
+  const trial = { ...visit, repositories: await repositoriesOf(visit), webhookUrl };
   const { established, not_established, problem } = await PROBES[visit.row.type](trial).catch(
     (error: unknown): Findings => ({ established: [], not_established: [], problem: problemIn(trial, error) }),
   );
@@ -49,7 +52,10 @@ async function probe(visit: Visit): Promise<ConnectionTest> {
 export const testConnection = defineOperation({
   ...routes.testConnection,
   prepare: (platform, caller, { name }) =>
-    visitAs(platform, caller, name, async (visit) => ({ tried: visit.row, result: await probe(visit) })),
+    visitAs(platform, caller, name, async (visit) => ({
+      tried: visit.row,
+      result: await probe(visit, caller.organisation.slug),
+    })),
   async handle(context, { name }, { tried, result }) {
     const row = await readableConnection(context, name, true);
     authoriseChange(context.caller, row);

@@ -13,6 +13,7 @@ import {
   uploads,
 } from "@remit/db";
 import { and, eq, gt, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
+import { wakeReplies } from "../github/rows.ts";
 import { PAYLOAD_OF_EVENT } from "../ledger/read.ts";
 import { forgetReplies } from "../operation/idempotency.ts";
 import type { Work } from "../operation/transact.ts";
@@ -88,6 +89,8 @@ export async function eraseBatch(work: Work, chosen: SQL, cause: NonNullable<Run
   await noteFiles(platform, db, await filesOf(db, ids));
   await forgetReplies(work, ids);
   await forgetPayloadsOf(db, ids);
+  // A retention period is for Remit's own records, and should not empty every old review.
+  if (cause !== "retention") await wakeReplies(db, ids);
 
   for (const { id, events: last } of batch) {
     const own = copies.filter(({ runId }) => runId === id).map(({ seq }) => seq);

@@ -9,6 +9,7 @@ import { evidenceOperations } from "../evidence/operations.ts";
 import { forgettingOperations } from "../forgetting/operations.ts";
 import { redactionOperations } from "../redaction/operations.ts";
 import { connectionOperations } from "../connections/operations.ts";
+import { githubOperations } from "../github/operations.ts";
 import { closeOrganisation } from "../hosting/close.ts";
 import { getLimits } from "../hosting/limits.ts";
 import { createInvitation, revokeInvitation } from "../invitations/create.ts";
@@ -148,6 +149,7 @@ export const operations: Registry = {
   exportTrailLines,
   searchTrail,
   ...connectionOperations,
+  ...githubOperations,
   ...artifactOperations,
   ...redactionOperations,
   ...forgettingOperations,

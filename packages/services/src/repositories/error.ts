@@ -5,10 +5,18 @@ export class HostError extends Error {
   readonly status: number | null;
   /** Whether the same request may work later. */
   readonly transient: boolean;
+  /** Set if it is a rate limit: how long the host wants to be left alone. */
+  readonly waitSeconds: number | null;
 
-  constructor(message: string, status: number | null = null, transient = false) {
+  constructor(message: string, status: number | null = null, transient = false, waitSeconds: number | null = null) {
     super(message);
     this.status = status;
     this.transient = transient;
+    this.waitSeconds = waitSeconds;
   }
+}
+
+export function nullIfMissing(error: unknown): null {
+  if (error instanceof HostError && error.status === 404) return null;
+  throw error;
 }

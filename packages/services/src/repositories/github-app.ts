@@ -5,12 +5,14 @@ import type { GitPlace } from "./address.ts";
 import { HostError } from "./error.ts";
 import { type GitHub, github, type Line } from "./github.ts";
 
-export type Purpose = "fetch" | "publish";
+export type Purpose = "fetch" | "publish" | "inquire" | "reply";
 
 /** Never `workflows`: a pushed workflow would run with the repository's secrets before anyone had reviewed it. */
 export const PERMISSIONS = {
   fetch: { contents: "read" },
   publish: { contents: "write", pull_requests: "write" },
+  inquire: { contents: "read", pull_requests: "read" },
+  reply: { checks: "write", pull_requests: "write" },
 } as const satisfies Record<Purpose, Record<string, string>>;
 
 const REVOKE_MS = 5000;
@@ -42,7 +44,7 @@ function unlessAbsent(status: number, message: string): (error: unknown) => neve
     if (!(error instanceof HostError)) throw error;
     if (error.status === status) throw new NotInstalled(`${message} ${error.message}`, status);
     const hint = error.status === 401 ? " Check `app_id`, the private key, and the clock of Remit's host." : "";
-    throw new HostError(error.message + hint, error.status, error.transient);
+    throw new HostError(error.message + hint, error.status, error.transient, error.waitSeconds);
   };
 }
 

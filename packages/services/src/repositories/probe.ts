@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Findings, Probe, Trial } from "../connections/probe.ts";
+import { tryEvents } from "../github/probe.ts";
 import { covers, githubName, gitPrefixOf } from "./address.ts";
 import { placeOf } from "./connection.ts";
 import { HostError } from "./error.ts";
@@ -102,6 +103,7 @@ export const probeGitHub: Probe = (trial) =>
       const app = await openApp(trial, placeOf(row), credential.secret);
       const { name } = await app.api("GET /app", {}, z.object({ name: z.string().max(100) }));
       found.established.push(`GitHub accepts the private key, as the App ${name}.`);
+      if (trial.webhookUrl) await tryEvents(app.api, trial.webhookUrl, found);
       for (const url of urls) await tryApp(trial, found, url, app);
     }
     if (urls.length === 0) found.not_established.push(`That it reaches any repository. ${NO_REPOSITORY}`);

@@ -32,7 +32,8 @@ const WRITERS: Record<ResourceKind, (db: TenantDb, head: Head) => Promise<string
       ...settings,
       ...(Object.keys(models).length > 0 && { models }),
     };
-    const sealed = ["secret", ...(headerNames.length > 0 ? [`headers (${headerNames.join(", ")})`] : [])].join(" and ");
+    const also = settings.app_id ? "webhook_secret" : headerNames.length > 0 && `headers (${headerNames.join(", ")})`;
+    const sealed = also ? `secret and ${also}` : "secret";
     return `${writeDocument(document)}# Sealed, and kept when left out: ${sealed}\n`;
   },
   async Policy(db, { id, version }) {

@@ -5,6 +5,7 @@ import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import { withdrawApprovals } from "../approvals/close.ts";
 import { settleOpenCalls } from "../broker/settle.ts";
 import { dropExchange } from "../exchanges/drop.ts";
+import { wakeReplies } from "../github/rows.ts";
 import type { Work } from "../operation/transact.ts";
 import { wakePublication } from "../publishing/state.ts";
 import { type RunRow, updateRun, usageOf, workedMs } from "./rows.ts";
@@ -45,6 +46,7 @@ export async function finish(work: Work, run: RunRow, reported: Outcome): Promis
   await db.delete(askedHosts).where(eq(askedHosts.runId, run.id));
 
   await wakePublication(db, run.id);
+  if (run.triggerId) await wakeReplies(db, [run.id]);
 
   const outcome = run.stop ?? storable(work, reported);
   const status = statusFor(outcome.code);

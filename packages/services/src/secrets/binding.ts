@@ -2,6 +2,7 @@
 export interface Binding {
   purpose:
     | "connection"
+    | "github_event"
     | "task"
     | "reply"
     | "call"

@@ -55,6 +55,7 @@ export const CATEGORIES: Record<OrgEvent["type"], TrailCategory> = {
   "publish.approval_decided": "approval",
   "publish.pushed": "change",
   "publish.finished": "change",
+  "github.replied": "change",
   "trail.exported": "change",
   "evidence.exported": "change",
   "log.key_rotated": "change",

@@ -110,6 +110,7 @@ const SENTENCES: Sentences = {
   "publish.approval_vote_voided": (p, of) => `Voided the vote of ${of(p.member_id)} on publishing the run ${p.run_id}`,
   "publish.approval_escalated": (p) => `Opened the approval to publish the run ${p.run_id} to ${list(p.to)}`,
   "publish.approval_decided": (p) => `Closed the approval to publish the run ${p.run_id} as ${p.outcome}`,
+  "github.replied": (p) => `${p.written ? "Told" : "Could not tell"} its pull request how the run ${p.run_id} ended`,
   "publish.pushed": (p) => `Pushed the commit ${p.commit.slice(0, 12)} to the new branch ${p.branch}`,
   "publish.finished": (p) =>
     p.status === "published"

@@ -7,6 +7,7 @@ import { addAudit } from "./audit.ts";
 import { addConnections } from "./connections.ts";
 import { addForgetting } from "./forgetting.ts";
 import { addRedaction } from "./redaction.ts";
+import { addGitHub } from "./github.ts";
 import { addInvitations } from "./invitations.ts";
 import { addLogin } from "./login.ts";
 import { addMcp } from "./mcp.ts";
@@ -20,7 +21,16 @@ import { addTokens } from "./tokens.ts";
 export function addOrganisationCommands(program: Command): void {
   for (const add of [addLogin, addMembers, addInvitations, addTeams, addRoles, addTokens, addShare, addSso, addAudit])
     add(program);
-  for (const add of [addConnections, addMcp, addExport, addVerify, addArtifacts, addRedaction, addForgetting])
+  for (const add of [
+    addConnections,
+    addGitHub,
+    addMcp,
+    addExport,
+    addVerify,
+    addArtifacts,
+    addRedaction,
+    addForgetting,
+  ])
     add(program);
   const admin = program.commands.find((command) => command.name() === "admin");
   if (admin) addAdmin(admin);

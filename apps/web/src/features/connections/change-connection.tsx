@@ -53,6 +53,18 @@ export function ChangeConnection({ connection }: { connection: Connection }): Re
           {settings.app_id === undefined ? <KeyInput /> : <PrivateKeyInput />}
         </FormDialog>
       )}
+      {settings.app_id !== undefined && !person && (
+        <FormDialog
+          opener={<Button refusal={refusal}>Webhook secret</Button>}
+          title={`Set the webhook secret of ${name}`}
+          about="It must be the one in the App's settings at GitHub. Events signed with any other are refused."
+          verb="Save secret"
+          submit={(values) => save({ webhook_secret: { value: values.text("key") } })}
+        >
+          {warning}
+          <KeyInput label="Webhook secret" />
+        </FormDialog>
+      )}
       <FormDialog
         opener={<Button refusal={refusal}>Change address</Button>}
         title={`Change the address of ${name}`}

@@ -9,6 +9,7 @@ import { Panel } from "../../components/panel.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
 import { useRead } from "../../lib/queries.ts";
+import { AppPanel } from "../github/app-panel.tsx";
 import { ConnectionBadges } from "./badges.tsx";
 import { ChangeConnection } from "./change-connection.tsx";
 import { AuthorisePanel, RevokeOrReinstate } from "./standing.tsx";
@@ -82,6 +83,7 @@ export function ConnectionPage(): ReactNode {
           <>
             <Details connection={connection} />
             {connection.settings.auth === "oauth" && <AuthorisePanel connection={connection} />}
+            {connection.settings.app_id !== undefined && !connection.person && <AppPanel connection={connection} />}
             <TestPanel connection={connection} />
             {connection.type === "mcp" && <ToolsPanels connection={connection} />}
           </>

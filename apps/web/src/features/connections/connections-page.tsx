@@ -10,6 +10,7 @@ import { Row } from "../../components/panel.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
 import { plural } from "../../lib/format.ts";
 import { useAll, useOrg } from "../../lib/queries.ts";
+import { NewGitHubApp } from "../github/new-app.tsx";
 import { AddConnection } from "./add-connection.tsx";
 import { ConnectionBadges } from "./badges.tsx";
 import { TestResult, useTest } from "./test-result.tsx";
@@ -42,8 +43,14 @@ function ConnectionRow({ connection }: { connection: Connection }): ReactNode {
 
 export function ConnectionsPage(): ReactNode {
   const about = "Credentials for models, repositories, tools and packages. An agent never sees them.";
+  const actions = (
+    <div className="flex justify-end gap-2 max-sm:flex-col-reverse">
+      <NewGitHubApp />
+      <AddConnection />
+    </div>
+  );
   return (
-    <Page title="Connections" about={about} actions={<AddConnection />}>
+    <Page title="Connections" about={about} actions={actions}>
       <div className="card">
         <Loaded query={useAll("listConnections", {})}>
           {(connections) =>

@@ -1,0 +1,1 @@
+export { CreatedPage as default } from "../../../../features/github/created-page.tsx";

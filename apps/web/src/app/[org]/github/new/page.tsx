@@ -1,0 +1,1 @@
+export { NewAppPage as default } from "../../../../features/github/new-app-page.tsx";

@@ -1,0 +1,28 @@
+import { githubApps, type githubEvents, githubReplies, type TenantDb } from "@remit/db";
+import { inArray, sql } from "drizzle-orm";
+import type { Binding } from "../secrets/binding.ts";
+
+export type EventRow = typeof githubEvents.$inferSelect;
+export type ReplyRow = typeof githubReplies.$inferSelect;
+
+/** Signalled when an App has something due. */
+export const GITHUB_TOPIC = "github";
+export const NOW = sql`clock_timestamp()`;
+
+export const eventBinding = (id: string): Binding => ({ purpose: "github_event", row: id });
+
+export async function noteApp(
+  db: TenantDb,
+  connectionId: string,
+  news: { slug: string } | { lastEventAt: Date },
+): Promise<void> {
+  await db
+    .insert(githubApps)
+    .values({ connectionId, ...news })
+    .onConflictDoUpdate({ target: [githubApps.orgId, githubApps.connectionId], set: news });
+}
+
+/** For runs that are ending or being erased. */
+export async function wakeReplies(db: TenantDb, runIds: string[]): Promise<void> {
+  await db.update(githubReplies).set({ dueAt: NOW }).where(inArray(githubReplies.runId, runIds));
+}
