@@ -34,6 +34,7 @@ const NAMING_ANEW: RouteName[] = [
   "saveRepository",
   "saveRole",
   "saveTrigger",
+  "saveWebhook",
 ];
 
 describe("the routes that this file tries", () => {
@@ -173,6 +174,7 @@ describe("every operation", () => {
       "listPolicyVersions",
       "replayPolicy",
       "savePersonalConnection",
+      "setNotices",
       "suggestRules",
     ]);
     const refusals = (await trailOf(org, "request.refused")).map(({ payload }) => payload.operation);

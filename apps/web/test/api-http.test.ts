@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { keyedDesk } from "./support/mcp.ts";
 import { addIdleApp } from "./support/scene-github.ts";
 import { triggerInputs } from "./support/scene-triggers.ts";
+import { webhookInputs } from "./support/scene-webhooks.ts";
 import { resources, startStack } from "./support/stack.ts";
 
 const stack = await startStack();
@@ -63,7 +64,14 @@ test("the OpenAPI document lists every route, and real requests and replies meet
   const { id, started_by } = await org.queue();
   await org.call("cancelRun", { run_id: id });
   const { name: triggers, receipt_id } = (await triggerInputs(org)).getReceipt;
-  const named: Record<string, string> = { triggers, agents: "fixer", repositories: "shop", connections: "tickets" };
+  const { name: webhooks, delivery_id } = (await webhookInputs(org)).getDelivery;
+  const named: Record<string, string> = {
+    triggers,
+    webhooks,
+    agents: "fixer",
+    repositories: "shop",
+    connections: "tickets",
+  };
   const app = await addIdleApp(org);
   const queries: Record<string, string> = {
     proveInclusion: `?stream=${id}&seq=1`,
@@ -78,6 +86,7 @@ test("the OpenAPI document lists every route, and real requests and replies meet
     const reply = await send(
       route.path
         .replace("{run_id}", id)
+        .replace("{delivery_id}", delivery_id)
         .replace("{receipt_id}", receipt_id)
         .replace("{name}/app", `${app}/app`)
         .replace("{member_id}", started_by.id)

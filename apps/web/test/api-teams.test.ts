@@ -25,7 +25,7 @@ describe("an admin of one team", () => {
     ];
     expect([await sight(admin), await sight(org)]).toEqual([
       [0, 0, 0, 0, 0],
-      [1, 1, 2, 1, 5],
+      [1, 1, 2, 1, 6],
     ]);
     expect((await admin.call("getViewer", {})).teams).toEqual([team]);
   });

@@ -17,11 +17,13 @@ import {
 } from "@remit/services";
 import { GITHUB_TOPIC } from "@remit/services/github";
 import { PUBLISH_TOPIC } from "@remit/services/publishing";
+import { keepUp, UPKEEP_TOPIC } from "@remit/services/webhooks";
 import type { WorkerContext } from "./context.ts";
 import { createGitHubDesk } from "./github.ts";
 import { openJobs } from "./jobs.ts";
 import { createPublisher } from "./publish/publisher.ts";
 import { holdRun } from "./run.ts";
+import { createSenders } from "./senders.ts";
 import { sweepLeases, sweepSandboxes } from "./sweep.ts";
 
 const DISPATCH_MS = 1000;
@@ -82,10 +84,13 @@ export async function startWorker(platform: Platform): Promise<{ stop(): Promise
   });
   const sweepMs = (settings.leaseSeconds * 1000) / 3;
   const [publisher, github] = [createPublisher(context), createGitHubDesk(context)];
+  const senders = createSenders(context);
   const loops = [
     repeat(context, JOBS_TOPIC, DISPATCH_MS, () => jobs.dispatch()),
     repeat(context, PUBLISH_TOPIC, DISPATCH_MS, () => publisher.sweep()),
     repeat(context, GITHUB_TOPIC, DISPATCH_MS, () => github.sweep()),
+    ...senders.map((sender) => repeat(context, sender.topic, DISPATCH_MS, () => sender.sweep())),
+    repeat(context, UPKEEP_TOPIC, EXPIRY_MS, () => keepUp(platform, closing.signal)),
     repeat(context, "leases", sweepMs, () => sweepLeases(context)),
     repeat(context, "sandboxes", sweepMs, () => sweepSandboxes(context)),
     repeat(context, "retention", EXPIRY_MS, () => expireRuns(platform, closing.signal)),
@@ -106,6 +111,7 @@ export async function startWorker(platform: Platform): Promise<{ stop(): Promise
       jobs.close();
       await Promise.all(loops);
       await Promise.all([...context.held.values(), publisher.settled(), github.settled()]);
+      await Promise.all(senders.map((sender) => sender.settled()));
       await context.egress.close();
     },
   };

@@ -8,6 +8,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { post } from "../../gateway/test/support/socket.ts";
 import { addIdleApp } from "../../web/test/support/scene-github.ts";
 import { triggerInputs } from "../../web/test/support/scene-triggers.ts";
+import { webhookInputs } from "../../web/test/support/scene-webhooks.ts";
 import { newKey, ofType, startStack } from "../../web/test/support/stack.ts";
 import { dump, filesUnder } from "./support/places.ts";
 import { bash, startRun } from "./support/runs.ts";
@@ -50,10 +51,12 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
 
   const { name: triggers, receipt_id } = (await triggerInputs(org)).getReceipt;
   const app = await addIdleApp(org, header);
+  const { name: webhooks, delivery_id } = (await webhookInputs(org)).getDelivery;
   const replies = new Map<string, string>();
   for (const route of Object.values<Route>(routes).filter(({ method }) => method === "GET")) {
     const name =
-      { triggers, agents: "fixer", repositories: "shop", connections: "model" }[route.path.split("/")[1]!] ?? "test";
+      { triggers, webhooks, agents: "fixer", repositories: "shop", connections: "model" }[route.path.split("/")[1]!] ??
+      "test";
     const query = {
       "/runs/{run_id}/file": "?path=env.txt",
       "/retention/preview": "?days=30",
@@ -63,6 +66,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
     const path = route.path
       .replace("{run_id}", id)
       .replace("{approval_id}", approval!.id)
+      .replace("{delivery_id}", delivery_id)
       .replace("{receipt_id}", receipt_id)
       .replace("{member_id}", approval!.run.started_by.id)
       .replace("{name}/app", `${app}/app`)

@@ -6,6 +6,7 @@ import { LocalServerDocument } from "./mcp.ts";
 import { BudgetDocument, PolicyDocument } from "./policy.ts";
 import { DocumentVersion, HttpUrl, Name, Production, Slug, text } from "./primitives.ts";
 import { TriggerDocument } from "./trigger-document.ts";
+import { WebhookDocument } from "./webhook-document.ts";
 
 export const AgentDocument = z.strictObject({
   kind: z.literal("Agent"),
@@ -52,6 +53,7 @@ export const ResourceDocument = z.discriminatedUnion("kind", [
   AgentDocument,
   RepositoryDocument,
   TriggerDocument,
+  WebhookDocument,
 ]);
 export type ResourceDocument = z.infer<typeof ResourceDocument>;
 

@@ -36,6 +36,8 @@ export * from "./artifacts.ts";
 export * from "./redaction.ts";
 export * from "./verification.ts";
 export * from "./webhook-document.ts";
+export * from "./webhook-events.ts";
+export * from "./webhooks.ts";
 export * from "./github.ts";
 export * from "./trigger-document.ts";
 export * from "./triggers.ts";

@@ -9,6 +9,7 @@ import { GroupMapping } from "./sso.ts";
 import { TriggerType } from "./trigger-document.ts";
 import { PauseCause } from "./triggers.ts";
 import { EvidenceScope } from "./verification.ts";
+import { WEBHOOK_PAYLOADS } from "./webhook-document.ts";
 
 const Saved = z.object({ id: Id, name: z.string(), origin: Origin.optional() });
 const Published = Saved.extend({ version: z.int(), document_hash: Sha256 });
@@ -123,6 +124,8 @@ export const ORG_PAYLOADS = {
   "connection.authorised": Saved.extend({ issuer: z.string() }),
   /** Its authorisation server would not renew its token. */
   "connection.authorisation_lost": Saved,
+  /** Once for each secret that grows too old. */
+  "connection.stale": Saved.extend({ secret_set_at: Timestamp }),
   "connection.revoked": Saved,
   "connection.reinstated": Saved,
   /** Its server lists other tools than the accepted ones. `digest` names the new list. */
@@ -143,6 +146,7 @@ export const ORG_PAYLOADS = {
   "trigger.credential_issued": Saved.extend({ owner: Id, expires_at: Timestamp.nullable() }),
   /** Whoever was given its token was removed. */
   "trigger.token_revoked": Saved,
+  ...WEBHOOK_PAYLOADS,
   "resource.archived": OfResource,
   "resource.restored": OfResource,
   "cap.set": OfCap.extend({ limit_nano_usd: z.int().nullable() }),

@@ -104,7 +104,7 @@ export const AppliedResource = z.object({
 export type AppliedResource = z.infer<typeof AppliedResource>;
 
 /** In the order in which they can be applied: each refers only to those before it. */
-export const ResourceKind = z.enum(["Connection", "Policy", "Repository", "Agent", "Trigger"]);
+export const ResourceKind = z.enum(["Connection", "Policy", "Repository", "Agent", "Trigger", "Webhook"]);
 export type ResourceKind = z.infer<typeof ResourceKind>;
 
 export const ResourceText = z.object({

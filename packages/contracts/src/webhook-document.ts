@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { SecretInput } from "./connection-document.ts";
-import { DocumentVersion, Name, Slug, text } from "./primitives.ts";
+import { Origin } from "./origin.ts";
+import { DocumentVersion, Id, Name, Slug, text } from "./primitives.ts";
 
 export const WebhookFormat = z.enum(["standard", "slack"]);
 export type WebhookFormat = z.infer<typeof WebhookFormat>;
@@ -29,3 +30,22 @@ export type WebhookStopCause = z.infer<typeof WebhookStopCause>;
 
 export const DeliveryStatus = z.enum(["pending", "delivered", "failed"]);
 export type DeliveryStatus = z.infer<typeof DeliveryStatus>;
+
+const OfWebhook = z.object({ id: Id, name: z.string() });
+
+/** Of an address the trail gets only the origin, since auditors read it and it is kept for ever. */
+export const WEBHOOK_PAYLOADS = {
+  "webhook.saved": OfWebhook.extend({
+    destination: z.string(),
+    events: z.array(z.string()),
+    teams: z.array(z.string()).nullable(),
+    secret_changed: z.boolean(),
+    origin: Origin.optional(),
+  }),
+  "webhook.secret_rotated": OfWebhook.extend({ overlap_hours: z.int() }),
+  "webhook.paused": OfWebhook.extend({ cause: WebhookStopCause }),
+  "webhook.disabled": OfWebhook.extend({ cause: WebhookStopCause }),
+  "webhook.resumed": OfWebhook.extend({ skipped: z.int() }),
+  "webhook.resent": OfWebhook.extend({ deliveries: z.int() }),
+  "webhook.deleted": OfWebhook,
+} as const;

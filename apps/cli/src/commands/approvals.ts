@@ -1,5 +1,5 @@
 import type { Approval, Client, GrantRequest } from "@remit/contracts";
-import type { Command } from "commander";
+import { Argument, type Command } from "commander";
 import { collect, PAGE_SIZE } from "../client/pages.ts";
 import { connect } from "../client/session.ts";
 import { printResult } from "../output/result.ts";
@@ -87,6 +87,19 @@ async function deny(id: string, { note }: { note?: string }, command: Command): 
   printResult(command, approval, () => describeApproval(approval));
 }
 
+async function mail(state: string | undefined, _options: object, command: Command): Promise<void> {
+  const { client } = await connect();
+  const settings = await (state
+    ? client.call("setNotices", { approval_mail: state === "on" })
+    : client.call("getNotices", {}));
+  const caveat = settings.mail_available ? "" : " This install has no mail server, so none is sent.";
+  printResult(
+    command,
+    settings,
+    () => `Your mail about approvals is ${settings.approval_mail ? "on" : "off"}.${caveat}`,
+  );
+}
+
 export function addApprovals(program: Command): void {
   const approvals = program.command("approvals").description("answer the calls that wait for a person");
   approvals
@@ -106,4 +119,9 @@ export function addApprovals(program: Command): void {
     .option("--pattern <words>", "what matches, if not the pattern that list shows; may be repeated", repeated)
     .action(approve);
   onApproval("deny", "refuse a held call").option("--note <text>", "a note that the agent reads").action(deny);
+  approvals
+    .command("mail")
+    .description("show whether you are mailed about approvals, or turn that on or off")
+    .addArgument(new Argument("[state]").choices(["on", "off"]))
+    .action(mail);
 }

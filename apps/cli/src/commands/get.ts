@@ -13,13 +13,14 @@ const SPELLINGS: [RegExp, ResourceKind | "all"][] = [
   [/^polic(y|ies)$/i, "Policy"],
   [/^repo(s|sitory|sitories)?$/i, "Repository"],
   [/^triggers?$/i, "Trigger"],
+  [/^webhooks?$/i, "Webhook"],
   [/^all$/i, "all"],
 ];
 
 function parseKind(value: string): ResourceKind | "all" {
   const kind = SPELLINGS.find(([spelling]) => spelling.test(value))?.[1];
   if (kind) return kind;
-  throw new InvalidArgumentError("Give agents, connections, policies, repositories, triggers or all.");
+  throw new InvalidArgumentError("Give agents, connections, policies, repositories, triggers, webhooks or all.");
 }
 
 function summary(resources: ResourceText[]): string {
@@ -55,7 +56,7 @@ export function addGet(program: Command): void {
   program
     .command("get")
     .description("list resources, or print them as the files that apply takes")
-    .argument("[kind]", "agents, connections, policies, repositories, triggers or all", parseKind)
+    .argument("[kind]", "agents, connections, policies, repositories, triggers, webhooks or all", parseKind)
     .argument("[name]", "only the one of this name")
     .addOption(new Option("-o, --output <format>", "print their documents, without secrets").choices(["yaml"]))
     .option("--archived", "those that were pruned")

@@ -33,7 +33,8 @@ export async function startServers(
   { stack, life, logs }: { stack: AsyncDisposableStack; life: Lifetime; logs: boolean },
 ): Promise<void> {
   const shared: Environment = { ...environment, NODE_ENV: "production", NODE_COMPILE_CACHE: COMPILED };
-  const { REMIT_AUTH_DATABASE_URL: _onlyForSignIn, REMIT_SMTP_URL: _onlyForMail, ...backEnd } = shared;
+  const { REMIT_AUTH_DATABASE_URL: _onlyForSignIn, ...backEnd } = shared;
+  const { REMIT_SMTP_URL: _onlyForMail, ...nearSandboxes } = backEnd;
   const next = createRequire(join(CHECKOUT, "apps/web/package.json")).resolve("next/dist/bin/next");
 
   function keep(app: string, plan: Plan) {
@@ -44,7 +45,7 @@ export async function startServers(
 
   // They stop in the opposite order: no new work, then the runs, then what the runs talk to.
   await startTogether(stack, [
-    keep("gateway", { args: FROM_SOURCE, env: backEnd, graceMs: 5000 }),
+    keep("gateway", { args: FROM_SOURCE, env: nearSandboxes, graceMs: 5000 }),
     keep("worker", { args: FROM_SOURCE, env: backEnd, graceMs: 30_000 }),
     keep("web", {
       args: ["--import", STOP_WITH_LAUNCHER, next, ...NEXT_START, "--hostname", "127.0.0.1", "--port", String(port)],

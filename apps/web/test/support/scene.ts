@@ -7,6 +7,7 @@ import { connectionInputs } from "./scene-connections.ts";
 import { forgettingInputs } from "./scene-forgetting.ts";
 import { githubInputs } from "./scene-github.ts";
 import { triggerInputs } from "./scene-triggers.ts";
+import { webhookInputs } from "./scene-webhooks.ts";
 import { problemOf, resources, type Stack, yaml } from "./stack.ts";
 
 /** An organisation with a run that waits for a person, and a valid input for every operation. */
@@ -37,6 +38,7 @@ export async function scene(stack: Stack) {
   const ofConnections = await connectionInputs(org);
   const ofTriggers = await triggerInputs(org);
   const ofGitHub = await githubInputs(stack, org, run_id);
+  const ofWebhooks = await webhookInputs(org);
 
   const inputs = (): { [Name in RouteName]: RouteInput<Name> } => ({
     listRuns: {},
@@ -143,6 +145,7 @@ export async function scene(stack: Stack) {
     getRunReport: { run_id },
     ...more,
     ...ofTriggers,
+    ...ofWebhooks,
   });
   const attempt = (client: Pick<typeof org, "call">, name: RouteName) =>
     problemOf(client.call(name, inputs()[name] as never));

@@ -21,6 +21,7 @@ import { publishingRoutes } from "./publishing.ts";
 import { resourceRoutes } from "./resources.ts";
 import { runRoutes } from "./runs.ts";
 import { spendingRoutes } from "./spending.ts";
+import { webhookRoutes } from "./webhooks.ts";
 
 export const routes = {
   ...runRoutes,
@@ -44,6 +45,7 @@ export const routes = {
   ...redactionRoutes,
   ...forgettingRoutes,
   ...evidenceRoutes,
+  ...webhookRoutes,
   ...triggerRoutes,
 };
 

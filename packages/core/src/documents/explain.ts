@@ -19,7 +19,7 @@ const TYPE_NAMES: Record<string, string> = {
   record: "a mapping of keys to values",
 };
 
-function closest(word: unknown, choices: readonly string[]): string | undefined {
+export function closest(word: unknown, choices: readonly string[]): string | undefined {
   if (typeof word !== "string" || word.length > 64) return undefined;
   const scored = choices.map((choice) => ({ choice, cost: distance(word.toLowerCase(), choice.toLowerCase()) }));
   const [best] = scored.sort((a, b) => a.cost - b.cost);

@@ -10,11 +10,11 @@ function scalarOf(document: Document, pair: Pair | undefined): Scalar | undefine
 
 const WITH_SECRETS: unknown[] = ["Connection", "Trigger", "Webhook"];
 
-/** Every `from_env` of a resource's secret, once each even when aliases share it. */
+/** Every `from_env` of a resource's secret or a webhook's address, once each even when aliases share it. */
 function secretReferences(document: Document): Set<Pair> {
   const pairs = resourcesOf(document)
     .filter((resource) => WITH_SECRETS.includes(scalarOf(document, memberOf(document, resource, "kind"))?.value))
-    .flatMap((resource) => ["secret", "webhook_secret"].map((key) => memberOf(document, resource, key)?.value))
+    .flatMap((resource) => ["secret", "webhook_secret", "url"].map((key) => memberOf(document, resource, key)?.value))
     .filter((secret) => !memberOf(document, secret, "value"))
     .map((secret) => memberOf(document, secret, "from_env"));
   return new Set(pairs.filter((pair) => pair !== undefined));

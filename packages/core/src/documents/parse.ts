@@ -5,6 +5,7 @@ import { checkResource, type Fault } from "./explain.ts";
 import { memberOf, offsetOf, resolved, resourcesOf, startOf } from "./locate.ts";
 import { policyFaults } from "./policy-faults.ts";
 import { readYaml, type YamlFile } from "./read.ts";
+import { webhookFaults } from "./webhook-faults.ts";
 
 export interface ParsedDocument {
   document: ResourceDocument;
@@ -69,6 +70,7 @@ function valuesOf(file: YamlFile, document: Document.Parsed): unknown[] {
 function faultsBeyondSchema(document: ResourceDocument): Fault[] {
   if (document.kind === "Policy") return policyFaults(document);
   if (document.kind === "Trigger") return triggerFaults(document);
+  if (document.kind === "Webhook") return webhookFaults(document);
   return [];
 }
 

@@ -69,7 +69,7 @@ export async function bearsOnProduction(db: TenantDb, kind: ResourceKind, name: 
       .where(eq(triggers.name, name));
     return anyProductionAgent(db, inArray(agents.name, agent));
   }
-  if (kind === "Repository") return false;
+  if (kind === "Repository" || kind === "Webhook") return false;
   const [policy] = await db.select({ baseline: policies.baseline }).from(policies).where(eq(policies.name, name));
   return policy?.baseline ? hasProduction(db) : usedBy(eq(member("policy"), name));
 }

@@ -14,10 +14,14 @@ function statusOf({ revokedAt, settings, authorisedAt }: ConnectionRow): Connect
   return settings.auth === "oauth" && !authorisedAt ? "needs_authorisation" : "ready";
 }
 
+export function isStale(row: ConnectionRow): boolean {
+  const isOld = Date.now() - row.secretSetAt.getTime() > STALE_AFTER_DAYS * 86_400_000;
+  return isOld && statusOf(row) === "ready" && row.settings.auth !== "none";
+}
+
 function view(caller: Caller, row: ConnectionRow, person: Connection["person"]): Connection {
   const { id, name, type, settings, models, production, secretSetAt, tools } = row;
   const status = statusOf(row);
-  const isOld = Date.now() - secretSetAt.getTime() > STALE_AFTER_DAYS * 86_400_000;
   return {
     id,
     name,
@@ -29,7 +33,7 @@ function view(caller: Caller, row: ConnectionRow, person: Connection["person"]):
     header_names: row.headerNames,
     models,
     secret_set_at: secretSetAt.toISOString(),
-    stale: isOld && status === "ready" && settings.auth !== "none",
+    stale: isStale(row),
     status,
     tools: tools && { count: tools.tools.length, changed: row.pendingTools !== null },
     last_test: row.lastTest,

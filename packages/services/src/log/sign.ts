@@ -3,6 +3,7 @@ import { checkpointText, type NoteSigner, signNote } from "@remit/core/log";
 import { checkpoints, logStates, type Tenant } from "@remit/db";
 import { systemActor, transact, type Work } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
+import { announceCheckpoint } from "../webhooks/checkpoint.ts";
 import { storeKeys } from "./keys.ts";
 import { addLeaves } from "./leaves.ts";
 import { type LogKey, remember } from "./memory.ts";
@@ -39,7 +40,10 @@ async function sign(work: Work, { memory, keyring, tree, row }: LogState, signer
   await setRefusal(work, null);
   await storeKeys(db, keys, stored);
   if (size === 0) return { size, note, signer };
-  if (row?.note !== note) await db.insert(checkpoints).values({ number: (row?.number ?? 0) + 1, size, note });
+  if (row?.note !== note) {
+    await db.insert(checkpoints).values({ number: (row?.number ?? 0) + 1, size, note });
+    await announceCheckpoint(work, { size, note });
+  }
   // Before the commit, so that no checkpoint is ever seen that the signer could forget.
   if (memory.checkpoint !== note) await remember(platform, db, { keys, checkpoint: note });
   return { size, note, signer };

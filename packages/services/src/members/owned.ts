@@ -1,11 +1,12 @@
 import { type OwnedThing, RemitError, routes } from "@remit/contracts";
-import { agents, connections, members, repositories, type TenantDb, tokens, triggers } from "@remit/db";
+import { agents, connections, members, repositories, type TenantDb, tokens, triggers, webhooks } from "@remit/db";
 import { and, eq, isNull } from "drizzle-orm";
 import { authorise, visible } from "../access/scope.ts";
 import type { Caller } from "../access/caller.ts";
 import { defineOperation } from "../operation/define.ts";
 import { unrevoked } from "../tokens/list.ts";
 import { requireMayOwn } from "../triggers/owner.ts";
+import { requireMayOwnWebhook } from "../webhooks/owner.ts";
 import { authoriseOnOrganisation } from "./grants.ts";
 import { lockAccessAs } from "./locks.ts";
 import { personWithId } from "./read.ts";
@@ -15,6 +16,7 @@ const RESOURCES = [
   { kind: "Connection", table: connections, read: "connections:read" },
   { kind: "Repository", table: repositories, read: "repositories:read" },
   { kind: "Trigger", table: triggers, read: "triggers:read" },
+  { kind: "Webhook", table: webhooks, read: "webhooks:manage" },
 ] as const;
 
 /** With a caller, only what that caller can see. */
@@ -26,7 +28,7 @@ export async function ownedBy(db: TenantDb, memberId: string, caller?: Caller): 
       isNull(table.archivedAt),
       // A personal connection is revoked with its person, and never handed on.
       "memberId" in table ? isNull(table.memberId) : undefined,
-      caller && visible(caller, read, table.teamId),
+      caller && visible(caller, read, "teamId" in table ? table.teamId : table.orgId),
     );
     const rows = await db.select({ id: table.id, name: table.name }).from(table).where(where).orderBy(table.name);
     owned.push(...rows.map((row) => ({ kind, ...row })));
@@ -81,6 +83,7 @@ export const reassignOwned = defineOperation({
       const table = RESOURCES.find(({ kind }) => kind === thing.kind)?.table ?? members;
       if (table === members) authorise(caller, "tokens:manage");
       if (table === triggers) await requireMayOwn(context, thing.id, heir);
+      if (table === webhooks) await requireMayOwnWebhook(db, thing.name, heir);
       await db.update(table).set({ ownedBy: heir.id }).where(eq(table.id, thing.id));
       audit({ type: "resource.reassigned", payload: { ...thing, from: from.id, to: heir.id } });
     }

@@ -14,6 +14,7 @@ import { lockRun } from "../runs/rows.ts";
 import { unrevoked } from "../tokens/list.ts";
 import { revokeAll } from "../tokens/revoke.ts";
 import { pauseTriggersOf } from "../triggers/leaver.ts";
+import { pauseWebhooksOf } from "../webhooks/owner.ts";
 import { restoreToOrganisation } from "./add.ts";
 import { authoriseOver } from "./grants.ts";
 import { keepAnOwner, lockAccessAs } from "./locks.ts";
@@ -56,6 +57,7 @@ export async function removeFromOrganisation(work: Work, memberId: string): Prom
     await withdrawPublicationsOf(work, memberId);
     await revokeOwnConnections(work, memberId);
     await pauseTriggersOf(work, memberId);
+    await pauseWebhooksOf(work, memberId);
     audit({ type: "member.removed", payload: { id: memberId, ...counts } });
   }
   return { member: await memberWithId(db, memberId), ...counts };

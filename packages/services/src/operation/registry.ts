@@ -57,6 +57,7 @@ import { revokeToken } from "../tokens/revoke.ts";
 import { createServiceToken, listServiceTokens, revokeServiceToken } from "../tokens/service.ts";
 import { exportTrailCsv, exportTrailLines } from "../trail/export.ts";
 import { searchTrail } from "../trail/search.ts";
+import { webhookOperations } from "../webhooks/operations.ts";
 import type { Operation } from "./define.ts";
 import { triggerOperations } from "../triggers/operations.ts";
 
@@ -154,5 +155,6 @@ export const operations: Registry = {
   ...redactionOperations,
   ...forgettingOperations,
   ...evidenceOperations,
+  ...webhookOperations,
   ...triggerOperations,
 };

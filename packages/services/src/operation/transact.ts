@@ -10,6 +10,8 @@ import {
 import { appendEvents, type NewEvent, outbox, type Tenant, type TenantDb } from "@remit/db";
 import type { Platform } from "../platform/platform.ts";
 import { JOBS_TOPIC } from "../platform/signals.ts";
+import { announce, occurrenceOf } from "../webhooks/announce.ts";
+import type { Occurrence } from "../webhooks/body.ts";
 
 /** Who is acting, where, and which secrets their records must not hold. */
 export interface Principal {
@@ -20,7 +22,7 @@ export interface Principal {
   reason?: string | undefined;
 }
 
-/** One transaction. Its changes, events and jobs commit together or not at all. */
+/** One transaction. Its changes, events, jobs and deliveries commit together or not at all. */
 export interface Work {
   platform: Platform;
   db: TenantDb;
@@ -51,16 +53,25 @@ export async function transact<Result>(
   const topics = new Set<string>();
   const result = await platform.database.withTenant(tenant, async (db) => {
     const unwritten = new Map<string, NewEvent[]>();
+    const occurrences = new Map<NewEvent, Occurrence>();
     const add = (stream: string, type: string, payload: Redacted<object>, by: Actor): void => {
       const events = unwritten.get(stream) ?? [];
-      events.push({ type, actor: by, payload: capStrings(payload, MAX_EVENT_TEXT) });
+      const event = { type, actor: by, payload: capStrings(payload, MAX_EVENT_TEXT) };
+      events.push(event);
       unwritten.set(stream, events);
       topics.add(stream);
+      const occurrence = occurrenceOf(db, stream, event);
+      if (occurrence) occurrences.set(event, occurrence);
     };
-    const flush = ({ id }: { id: string }): Promise<number> => {
+    const flush = async ({ id }: { id: string }): Promise<number> => {
       const events = unwritten.get(id) ?? [];
       unwritten.delete(id);
-      return appendEvents(db, id, events);
+      const last = await appendEvents(db, id, events);
+      for (const [at, event] of events.entries()) {
+        const occurrence = occurrences.get(event);
+        if (occurrence) occurrence.ledger.seq = last - events.length + at + 1;
+      }
+      return last;
     };
 
     const value = await handle({
@@ -79,7 +90,10 @@ export async function transact<Result>(
       },
     });
     // Last, so that a stream is locked for the shortest time, and in one order, so that writers cannot deadlock.
-    for (const id of [...unwritten.keys()].sort()) await flush({ id });
+    const append = async (): Promise<void> => {
+      for (const id of [...unwritten.keys()].sort()) await flush({ id });
+    };
+    for (const topic of await announce(platform, db, [...occurrences.values()], append)) topics.add(topic);
     return value;
   });
   for (const topic of topics) platform.signals.send(topic);

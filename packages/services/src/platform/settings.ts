@@ -27,6 +27,11 @@ const List = z
   .default("")
   .transform((list) => list.split(",").flatMap((entry) => entry.trim() || []));
 
+/** 22 attempts over three days. Dense at first, so that a receiver that fails every other request soon has everything. */
+const RETRY_SECONDS = [1, 2, 4, 8, 15, 30, 60, 120, 240, 480, 900, 1800, 3600, 7200, 14_400, 28_800].concat(
+  Array<number>(5).fill(43_200),
+);
+
 const Environment = z.object({
   REMIT_DATA_DIR: Required,
   REMIT_PORT: whole(1, 65_535).default(4700),
@@ -71,6 +76,10 @@ const Environment = z.object({
     })
     .optional(),
   REMIT_MAIL_FROM: z.string().optional(),
+  REMIT_RETRY_SECONDS: List.pipe(
+    z.array(whole(0, 86_400) as z.ZodType<number, string>).max(50, { error: "must be at most 50 waits" }),
+  ),
+  REMIT_WEBHOOK_TIMEOUT_SECONDS: whole(1, 60).default(15),
   REMIT_SIGN_UP: List.pipe(
     z.array(
       z.union([z.literal(["invited", "anyone"]), DomainName], {
@@ -125,6 +134,9 @@ export interface Settings extends RootSources {
   /** Holds the folders that custom harnesses may name. */
   harnessDir: string | undefined;
   mail: { url: string; from: string } | undefined;
+  /** The waits between the attempts of a delivery or a notice. */
+  retrySeconds: number[];
+  webhookTimeoutSeconds: number;
   /** Who may make an account with no invitation: `anyone`, or those in these domains. It needs mail. */
   signUp: string[];
   createOrgs: "operator" | "owners" | "anyone";
@@ -182,6 +194,8 @@ export function readSettings(environment: Record<string, string | undefined>): S
     mail: env.REMIT_SMTP_URL
       ? { url: env.REMIT_SMTP_URL, from: env.REMIT_MAIL_FROM ?? `Remit <remit@${publicUrl.hostname}>` }
       : undefined,
+    retrySeconds: env.REMIT_RETRY_SECONDS.length > 0 ? env.REMIT_RETRY_SECONDS : RETRY_SECONDS,
+    webhookTimeoutSeconds: env.REMIT_WEBHOOK_TIMEOUT_SECONDS,
     signUp: env.REMIT_SIGN_UP.filter((entry) => entry !== "invited"),
     createOrgs: env.REMIT_CREATE_ORGS,
     proxyHops: env.REMIT_PROXY_HOPS,

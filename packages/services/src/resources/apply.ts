@@ -9,6 +9,7 @@ import { unanswerableApprovals } from "../policies/approvers.ts";
 import { publishPolicy } from "../policies/publish.ts";
 import { storeRepository } from "../repositories/save.ts";
 import { storeTrigger } from "../triggers/save.ts";
+import { storeWebhook } from "../webhooks/save.ts";
 import { archive, findGone } from "./prune.ts";
 import { type Applied, rehearse } from "./rehearse.ts";
 import { saveResource } from "./save.ts";
@@ -52,6 +53,7 @@ function store(context: Context, parsed: Resource): Promise<AppliedResource> {
   if (document.kind === "Agent") return publishAgent(context, document, origin);
   if (document.kind === "Repository") return storeRepository(context, document, origin);
   if (document.kind === "Trigger") return storeTrigger(context, document, origin);
+  if (document.kind === "Webhook") return storeWebhook(context, document, origin);
   authorise(context.caller, "policies:write");
   return publishPolicy(context, parsed, context.caller.member.id, origin);
 }

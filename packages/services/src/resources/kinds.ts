@@ -1,12 +1,13 @@
 import type { Origin, Permission, ResourceKind } from "@remit/contracts";
-import { agents, connections, policies, repositories, type TenantDb, triggers } from "@remit/db";
+import { can } from "@remit/core";
+import { agents, connections, policies, repositories, type TenantDb, triggers, webhooks } from "@remit/db";
 import { type SQL, sql } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
 import { visible } from "../access/scope.ts";
 import { readableConnections } from "../connections/access.ts";
 
 interface Kind {
-  table: typeof agents | typeof connections | typeof policies | typeof repositories | typeof triggers;
+  table: typeof agents | typeof connections | typeof policies | typeof repositories | typeof triggers | typeof webhooks;
   read: Permission;
   write: Permission;
 }
@@ -17,6 +18,7 @@ export const KINDS: Record<ResourceKind, Kind> = {
   Repository: { table: repositories, read: "repositories:read", write: "repositories:write" },
   Agent: { table: agents, read: "agents:read", write: "agents:write" },
   Trigger: { table: triggers, read: "triggers:read", write: "triggers:write" },
+  Webhook: { table: webhooks, read: "webhooks:manage", write: "webhooks:manage" },
 };
 
 /** What every kind of resource has. */
@@ -24,7 +26,7 @@ export interface Head {
   kind: ResourceKind;
   id: string;
   name: string;
-  /** Null for a policy, which belongs to the organisation. */
+  /** Null for a policy or a webhook, which belong to the organisation. */
   teamId: string | null;
   version: number | null;
   managedBy: Origin | null;
@@ -34,6 +36,7 @@ export interface Head {
 export function readableOf(caller: Caller, kind: ResourceKind): SQL | undefined {
   if (kind === "Connection") return readableConnections(caller);
   const { table, read } = KINDS[kind];
+  if (kind === "Webhook") return can(caller.grants, read) ? undefined : sql`false`;
   return "teamId" in table
     ? visible(caller, read, table.teamId, "sharedWith" in table ? table.sharedWith : undefined)
     : undefined;

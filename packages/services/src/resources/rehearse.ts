@@ -30,6 +30,7 @@ export async function rehearse(context: Context, apply: (context: Context) => Pr
     audit({ type, payload }) {
       if (type === "connection.saved" && payload.secret_changed) resealed.add(`Connection/${payload.name}`);
       if (type === "trigger.saved" && payload.secret_changed) resealed.add(`Trigger/${payload.name}`);
+      if (type === "webhook.saved" && payload.secret_changed) resealed.add(`Webhook/${payload.name}`);
     },
   });
   const after: string[] = [];

@@ -6,6 +6,7 @@ import { only } from "../access/scope.ts";
 import { defineOperation } from "../operation/define.ts";
 import { alphabetical, type Paging } from "../operation/paging.ts";
 import { FIRST_TEAM } from "../organisations/teams.ts";
+import { webhookText } from "../webhooks/text.ts";
 import { findHeads, type Head, KINDS, readableOf } from "./kinds.ts";
 
 async function heading(db: TenantDb, { kind, name, teamId }: Head): Promise<object> {
@@ -55,6 +56,7 @@ const WRITERS: Record<ResourceKind, (db: TenantDb, head: Head) => Promise<string
     const text = writeDocument({ ...(await heading(db, head)), ...settings });
     return sealed ? `${text}# Sealed, and kept when left out: secret\n` : text;
   },
+  Webhook: webhookText,
 };
 
 /** The YAML that would leave the resource as it is. */

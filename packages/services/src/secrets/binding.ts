@@ -9,6 +9,7 @@ export interface Binding {
     | "idempotency"
     | "sso"
     | "trigger"
+    | "webhook"
     | "oauth_flow"
     | "mcp_session"
     | "publication";

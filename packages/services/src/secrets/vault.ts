@@ -22,7 +22,7 @@ type Derived = Record<"seal" | "digest", Buffer>;
 const FORMAT = 1;
 const HEADER_BYTES = 5;
 /** What a rotation of the data key seals again. */
-const CREDENTIALS: Binding["purpose"][] = ["connection", "sso", "trigger"];
+const CREDENTIALS: Binding["purpose"][] = ["connection", "sso", "trigger", "webhook"];
 
 function derive(dataKey: Buffer): Derived {
   const keyFor = (use: keyof Derived): Buffer => Buffer.from(hkdfSync("sha256", dataKey, "", use, 32));

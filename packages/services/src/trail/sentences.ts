@@ -1,4 +1,4 @@
-import { type ErasedEvent, EVERYONE, type Grant, type OrgEvent } from "@remit/contracts";
+import { type ErasedEvent, EVERYONE, type Grant, type OrgEvent, STOP_MEANING } from "@remit/contracts";
 import { formatUsd } from "@remit/core";
 import type { Names } from "./names.ts";
 
@@ -138,6 +138,8 @@ const SENTENCES: Sentences = {
   "connection.tested": (p) => `Tested the connection ${p.name}, which ${p.ok ? "worked" : "failed"}`,
   "connection.authorised": (p) => `Authorised the connection ${p.name} at ${p.issuer}`,
   "connection.authorisation_lost": (p) => `Found that the authorisation of the connection ${p.name} had ended`,
+  "connection.stale": (p) =>
+    `Found that the connection ${p.name} has had the same secret since ${p.secret_set_at.slice(0, 10)}`,
   "connection.revoked": (p) => `Revoked the connection ${p.name}`,
   "connection.reinstated": (p) => `Reinstated the connection ${p.name}`,
   "connection.tools_changed": (p) => `Found that the server of the connection ${p.name} has changed its tools`,
@@ -155,6 +157,17 @@ const SENTENCES: Sentences = {
   "trigger.resumed": (p) => `Resumed the trigger ${p.name}`,
   "trigger.credential_issued": (p) => `Gave the trigger ${p.name} a new ${p.expires_at ? "token" : "signing secret"}`,
   "trigger.token_revoked": (p) => `Revoked the token of the trigger ${p.name}, since its holder was removed`,
+  "webhook.saved": (p) =>
+    `Saved the webhook ${p.name}, which sends ${list(p.events)} to ${p.destination}${p.secret_changed ? ", with a new secret" : ""}`,
+  "webhook.secret_rotated": (p) =>
+    `Rotated the secret of the webhook ${p.name}, with an overlap of ${plural(p.overlap_hours, "hour")}`,
+  "webhook.paused": (p) =>
+    `Paused the webhook ${p.name}${p.cause === "person" ? "" : `, because ${STOP_MEANING[p.cause]}`}`,
+  "webhook.disabled": (p) => `Disabled the webhook ${p.name}, because ${STOP_MEANING[p.cause]}`,
+  "webhook.resumed": (p) =>
+    `Resumed the webhook ${p.name}${p.skipped > 0 ? `, skipping ${plural(p.skipped, "event")}` : ""}`,
+  "webhook.resent": (p) => `Sent ${plural(p.deliveries, "event")} to the webhook ${p.name} again`,
+  "webhook.deleted": (p) => `Deleted the webhook ${p.name}`,
   "resource.archived": (p) => `Archived ${resource(p)}`,
   "resource.restored": (p) => `Restored ${resource(p)}`,
   "cap.set": (p, of) =>

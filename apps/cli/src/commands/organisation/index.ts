@@ -17,6 +17,7 @@ import { addShare } from "./share.ts";
 import { addSso } from "./sso.ts";
 import { addTeams } from "./teams.ts";
 import { addTokens } from "./tokens.ts";
+import { addWebhooks } from "./webhooks.ts";
 
 export function addOrganisationCommands(program: Command): void {
   for (const add of [addLogin, addMembers, addInvitations, addTeams, addRoles, addTokens, addShare, addSso, addAudit])
@@ -32,6 +33,7 @@ export function addOrganisationCommands(program: Command): void {
     addForgetting,
   ])
     add(program);
+  addWebhooks(program);
   const admin = program.commands.find((command) => command.name() === "admin");
   if (admin) addAdmin(admin);
 }

@@ -16,6 +16,7 @@ const KINDS: Record<OwnedThing["kind"], string> = {
   Connection: "Connection",
   Repository: "Repository",
   Trigger: "Trigger",
+  Webhook: "Webhook",
   ServiceToken: "Service token",
   ScimToken: "SCIM token",
 };

@@ -1,9 +1,10 @@
-import { connections, ssoProviders, triggers } from "@remit/db";
+import { connections, ssoProviders, triggers, webhooks } from "@remit/db";
 import { count, eq } from "drizzle-orm";
 import { openCredential, sealCredential } from "../../connections/credential.ts";
 import type { Work } from "../../operation/transact.ts";
 import { openSecret, secretBinding } from "../../sso/providers.ts";
 import { openTriggerSecret, sealTriggerSecret } from "../../triggers/secret.ts";
+import { openDestination, sealDestination } from "../../webhooks/destination.ts";
 
 /** Seals one locked row's credential again, under the newest data key. */
 export type Reseal = () => Promise<unknown>;
@@ -14,10 +15,12 @@ export async function lockCredentials(work: Work): Promise<Reseal[] | null> {
   const held = await db.select().from(connections).for("no key update", { skipLocked: true });
   const providers = await db.select().from(ssoProviders).for("no key update", { skipLocked: true });
   const hooks = await db.select().from(triggers).for("no key update", { skipLocked: true });
+  const endpoints = await db.select().from(webhooks).for("no key update", { skipLocked: true });
   for (const [table, locked] of [
     [connections, held],
     [ssoProviders, providers],
     [triggers, hooks],
+    [webhooks, endpoints],
   ] as const) {
     const [all] = await db.select({ rows: count() }).from(table);
     if (all?.rows !== locked.length) return null;
@@ -36,6 +39,12 @@ export async function lockCredentials(work: Work): Promise<Reseal[] | null> {
       .map((row) => async () => {
         const sealed = await sealTriggerSecret(work, row.id, await openTriggerSecret(work, row));
         return db.update(triggers).set({ sealed }).where(eq(triggers.id, row.id));
+      }),
+    ...endpoints
+      .filter(({ sealed }) => sealed !== null)
+      .map((row) => async () => {
+        const { sealed } = await sealDestination(work, row, await openDestination(work, row));
+        return db.update(webhooks).set({ sealed }).where(eq(webhooks.id, row.id));
       }),
   ];
 }

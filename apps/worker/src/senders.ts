@@ -1,0 +1,64 @@
+import { NOTICES_TOPIC, sendBatch, sendNotice, WEBHOOKS_TOPIC } from "@remit/services/webhooks";
+import type { WorkerContext } from "./context.ts";
+
+export interface Sender {
+  topic: string;
+  /** Opens a lane for each that is due and has none. It does not wait for them. */
+  sweep(): Promise<void>;
+  settled(): Promise<unknown>;
+}
+
+/** A lane ends after so many steps, so that when there are too few, everyone gets a turn. */
+const STEPS_A_TURN = 20;
+
+/** Each endpoint, and each organisation's mail, has a lane of its own, in which a slow receiver holds up only itself. */
+function inLanes<Due extends { org_id: string; id?: string }>(
+  { platform, closing }: WorkerContext,
+  { topic, most }: { topic: string; most: number },
+  findDue: () => Promise<Due[]>,
+  step: (due: Due) => Promise<boolean>,
+): Sender {
+  const lanes = new Map<string, Promise<void>>();
+
+  async function drive(key: string, due: Due): Promise<void> {
+    let more = true;
+    for (let steps = 0; more && steps < STEPS_A_TURN && !closing.aborted; steps++) {
+      more = await step(due).catch((error: unknown) => {
+        platform.log.warn({ err: error, topic, org: due.org_id, id: due.id }, "sending failed");
+        return false;
+      });
+    }
+    lanes.delete(key);
+    if (more) platform.signals.send(topic);
+  }
+
+  return {
+    topic,
+    async sweep() {
+      for (const due of await findDue()) {
+        const key = due.id ?? due.org_id;
+        if (lanes.size < most && !lanes.has(key) && !closing.aborted) lanes.set(key, drive(key, due));
+      }
+    },
+    settled: () => Promise.all(lanes.values()),
+  };
+}
+
+export function createSenders(context: WorkerContext): Sender[] {
+  const { platform, egress, closing } = context;
+  const { directory } = platform.database;
+  return [
+    inLanes(
+      context,
+      { topic: WEBHOOKS_TOPIC, most: 200 },
+      () => directory.dueWebhooks(),
+      (due) => sendBatch(platform, egress, due, closing),
+    ),
+    inLanes(
+      context,
+      { topic: NOTICES_TOPIC, most: 10 },
+      () => directory.dueNotices(),
+      (due) => sendNotice(platform, due),
+    ),
+  ];
+}
