@@ -1,6 +1,3 @@
-import type { Page } from "@playwright/test";
-import { createClient } from "@remit/contracts";
-import type { IdentityProvider } from "@remit/testkit/identity";
 import { expect, secret, test } from "./support/fixtures.ts";
 import {
   alert,
@@ -18,38 +15,9 @@ import {
   runStatus,
   shown,
 } from "./support/parts.ts";
-import { addAuthenticator, asBrowser, authAs, become, forget, signIn } from "./support/people.ts";
+import { addAuthenticator, become, forget, signIn } from "./support/people.ts";
 import { review } from "./support/review.ts";
-
-const SSO = "Continue with single sign-on";
-
-function person(email: string, name: string, groups: string[] = []) {
-  return { email, email_verified: true, name, groups };
-}
-
-async function atProvider(page: Page, provider: IdentityProvider, login: string) {
-  await page.waitForURL(`${provider.issuer}/**`);
-  await field(page, "Login").fill(login);
-  await button(page, "Sign in").click();
-  await page.waitForURL((url) => url.origin !== provider.issuer);
-}
-
-/** Through the API, for the tests that are about what comes after. */
-async function activate(
-  page: Page,
-  url: string,
-  org: { slug: string; email: string },
-  start: (uri: string) => Promise<IdentityProvider>,
-) {
-  const owner = createClient({ ...asBrowser(page, url), org: org.slug });
-  const provider = await start((await owner.call("getSso", {})).redirect_uri);
-  provider.people.set("owner", person(org.email, "Owner"));
-  await owner.call("saveSsoDraft", provider.settings);
-  const { location } = await authAs(page, url, "startSso", { org: org.slug, intent: "test" });
-  await page.request.get(await provider.signIn(location, "owner"), { maxRedirects: 0 });
-  await owner.call("activateSso", {});
-  return { provider, owner };
-}
+import { activate, atProvider, person, SSO } from "./support/sso.ts";
 
 test("two organisations each set up their own provider, and each provider opens only its own", async ({
   page,

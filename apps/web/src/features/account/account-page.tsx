@@ -12,6 +12,7 @@ import { useViewer } from "../../lib/viewer.ts";
 import { SignOut } from "../auth/sign-out.tsx";
 import { Factors } from "./factors.tsx";
 import { Membership } from "./membership.tsx";
+import { Notices } from "./notices.tsx";
 import { Password } from "./password.tsx";
 import { Sessions } from "./sessions.tsx";
 import { Tokens } from "./tokens.tsx";
@@ -38,6 +39,7 @@ export function AccountPage(): ReactNode {
       {connected && <Notice tone="good">Single sign-on is connected.</Notice>}
       <Security />
       <Tokens />
+      <Notices />
       <Membership />
     </Page>
   );

@@ -17,6 +17,7 @@ const SECTIONS: [to: string, name: string, needs: Permission][] = [
   ["repositories", "Repositories", "repositories:read"],
   ["redaction", "Redaction", "org:read"],
   ["retention", "Retention", "org:read"],
+  ["webhooks", "Webhooks", "webhooks:manage"],
   ["tokens", "Service tokens", "tokens:manage"],
   ["sso", "Single sign-on", "sso:manage"],
 ];
