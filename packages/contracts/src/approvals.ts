@@ -63,7 +63,13 @@ export const Approval = z.object({
   decision_seq: z.int(),
   /** Set if it is about publishing the run's diff. `input` is then a PublishInput. */
   publication: z.object({ id: Id, requested_by: Person }).nullable(),
-  run: z.object({ task: z.string(), agent: z.string(), repository: z.string(), started_by: Person }),
+  run: z.object({
+    task: z.string(),
+    agent: z.string(),
+    repository: z.string(),
+    started_by: Person,
+    trigger: z.object({ name: z.string() }).nullable(),
+  }),
   votes: z.array(Vote),
   /** Patterns to offer for a grant. Null when the call asks for more than plain commands, and so cannot have one. */
   suggested_patterns: z.array(z.string()).nullable(),

@@ -41,6 +41,7 @@ export * from "./webhooks.ts";
 export * from "./github.ts";
 export * from "./trigger-document.ts";
 export * from "./triggers.ts";
+export * from "./templates.ts";
 export * from "./api/artifacts.ts";
 export * from "./api/evidence.ts";
 export * from "./api/forgetting.ts";

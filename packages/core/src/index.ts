@@ -4,6 +4,7 @@ export * from "./ledger/cap.ts";
 export * from "./budget/cost.ts";
 export * from "./budget/reservation.ts";
 export * from "./runs/status.ts";
+export * from "./runs/starter.ts";
 export * from "./access/grants.ts";
 export * from "./access/approvers.ts";
 export * from "./access/claims.ts";

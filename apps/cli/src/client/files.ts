@@ -17,9 +17,9 @@ export function cannotRead(path: string, error: unknown): Error {
   return new Error(`Cannot read ${path}: ${WHY[code] ?? message}.`);
 }
 
-export async function readText(path: string): Promise<string> {
+export async function readText(path: string, { lenient = false } = {}): Promise<string> {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(
+    return new TextDecoder("utf-8", { fatal: !lenient }).decode(
       await (path === STDIN ? buffer(process.stdin) : readFile(path)),
     );
   } catch (error) {

@@ -1,4 +1,5 @@
 import type { Approval, Client, GrantRequest } from "@remit/contracts";
+import { starterOf } from "@remit/core";
 import { Argument, type Command } from "commander";
 import { collect, PAGE_SIZE } from "../client/pages.ts";
 import { connect } from "../client/session.ts";
@@ -35,7 +36,7 @@ function describeApproval(approval: Approval): string {
     "Asked by": approval.publication?.requested_by.name,
     Why: approval.reason,
     Asks: asked.length > 1 ? asked.map(({ kind, target }) => `${kind} ${toJson(target)}`).join(", ") : null,
-    Run: `${approval.run_id}: ${run.agent} on ${run.repository}, started by ${run.started_by.name}`,
+    Run: `${approval.run_id}: ${run.agent} on ${run.repository}, started by ${starterOf(run)}`,
     Task: escapeLine(run.task, 200),
     From: terms.from.map((names) => names.join(" or ")).join(", and "),
     Then: pending

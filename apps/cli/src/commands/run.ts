@@ -55,7 +55,12 @@ async function showProgress(session: Session, runId: string): Promise<void> {
   }
 }
 
-async function report(session: Session, started: Run, { wait }: StartOptions, command: Command): Promise<void> {
+export async function report(
+  session: Session,
+  started: Run,
+  { wait }: Pick<StartOptions, "wait">,
+  command: Command,
+): Promise<void> {
   let run = started;
   // The run exists, and its id matters more than a warning does.
   await warnOfCaps(session.client).catch(() => {});

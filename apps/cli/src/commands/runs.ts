@@ -16,11 +16,14 @@ import { addContinue } from "./run.ts";
 
 const NO_RUNS = "There are no runs. Start one with `remit run --agent NAME --repo . --task TEXT`.";
 
-async function list(options: { limit: number; status?: RunStatus; agent?: string }, command: Command): Promise<void> {
+async function list(
+  options: { limit: number; status?: RunStatus; agent?: string; trigger?: string },
+  command: Command,
+): Promise<void> {
   const { client } = await connect();
   const query = { ...options, limit: Math.min(options.limit, PAGE_SIZE) };
   const runs = await collect((cursor) => client.call("listRuns", { ...query, cursor }), options.limit);
-  const empty = options.status || options.agent ? "No run matches." : NO_RUNS;
+  const empty = options.status || options.agent || options.trigger ? "No run matches." : NO_RUNS;
   printResult(command, runs, () => (runs.length > 0 ? runTable(runs) : empty));
 }
 
@@ -88,6 +91,7 @@ export function addRuns(program: Command): void {
     .description("list runs, newest first")
     .addOption(new Option("--status <status>", "only runs in this state").choices(RunStatus.options))
     .option("--agent <name>", "only this agent's runs")
+    .option("--trigger <name>", "only this trigger's runs")
     .option("--limit <count>", "how many to list", parseCount, 50)
     .action(list);
   onRun("show", "show a run's state and cost").action(showing("getRun"));

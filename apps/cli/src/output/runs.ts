@@ -1,5 +1,5 @@
 import type { Run } from "@remit/contracts";
-import { formatUsd } from "@remit/core";
+import { formatUsd, headingOf, starterOf } from "@remit/core";
 import { describePublication } from "./publication.ts";
 import { fields, table } from "./table.ts";
 import { escapeLine, escapeText, paint, type Style } from "./terminal.ts";
@@ -18,7 +18,7 @@ export function runTable(runs: Run[]): string {
       run.repository.name,
       formatUsd(run.usage.cost_nano_usd),
       shortTime(run.created_at),
-      escapeLine(run.task, 50),
+      escapeLine(headingOf(run.task), 50),
     ]),
   );
 }
@@ -40,7 +40,7 @@ export function describeRun(run: Run, page: string | null): string {
     Continues: run.continues,
     Trust: run.tier === "untrusted" ? "untrusted" : null,
     Commit: run.commit,
-    Started: `${shortTime(run.created_at)} by ${run.started_by.name}`,
+    Started: `${shortTime(run.created_at)} by ${starterOf(run)}`,
     Cost: `${formatUsd(usage.cost_nano_usd)}${ceiling} (tokens: ${usage.tokens}, tool calls: ${usage.tool_calls})`,
     Files: files.length > 0 ? escapeLine(files.join(", "), 200) : null,
     Quarantined: held.length > 0 ? escapeLine(held.join(", "), 200) : null,

@@ -1,4 +1,4 @@
-import type { Actor } from "@remit/contracts";
+import { type Actor, triggerIdOf } from "@remit/contracts";
 import { endpointLabel, formatUsd } from "@remit/core";
 import { CornerDownRight } from "lucide-react";
 import type { ReactNode } from "react";
@@ -13,6 +13,7 @@ import { CommandBadge, HostBadge, SetupBadge } from "./dependency-badges.tsx";
 
 function By({ actor }: { actor: Actor }): ReactNode {
   const members = useAll("listMembers", {}).data;
+  if (triggerIdOf(actor)) return " by its trigger";
   if (actor.kind === "system" || actor.kind === "run") return " by Remit";
   const name = members?.find(({ id }) => id === (actor.on_behalf_of ?? actor.id))?.name;
   if (actor.kind !== "token") return ` by ${name ?? "a member"}`;

@@ -1,4 +1,5 @@
 import type { Run } from "@remit/contracts";
+import { headingOf } from "@remit/core";
 
 export function formatCount(value: number): string {
   return value.toLocaleString("en-US");
@@ -47,5 +48,5 @@ export function slugOf(name: string): string {
 }
 
 export function titleOf({ task, erased }: Pick<Run, "task" | "erased">): string {
-  return erased ? "An erased run" : task;
+  return erased ? "An erased run" : headingOf(task);
 }

@@ -18,5 +18,7 @@ export async function triggerInputs(org: Org) {
     pauseTrigger: { name },
     resumeTrigger: { name },
     archiveTrigger: { name },
+    listTemplates: {},
+    renderTemplate: { template: "investigate-ticket" as const, connection: "model", repository: "shop" },
   };
 }

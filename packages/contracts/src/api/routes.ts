@@ -12,6 +12,7 @@ import { memberRoutes } from "./members.ts";
 import { roleRoutes } from "./roles.ts";
 import { sharingRoutes } from "./sharing.ts";
 import { ssoRoutes } from "./sso.ts";
+import { templateRoutes } from "./templates.ts";
 import { tokenRoutes } from "./tokens.ts";
 import { trailRoutes } from "./trail.ts";
 import { triggerRoutes } from "./triggers.ts";
@@ -47,6 +48,7 @@ export const routes = {
   ...evidenceRoutes,
   ...webhookRoutes,
   ...triggerRoutes,
+  ...templateRoutes,
 };
 
 export type RouteName = keyof typeof routes;

@@ -1,4 +1,4 @@
-import type { RunSpec, Unreplayable } from "@remit/contracts";
+import { type RunSpec, triggerIdOf, type Unreplayable } from "@remit/contracts";
 import { summariseDiff } from "./changes.ts";
 import { isErased, memberOf, payloadOf } from "./event.ts";
 import type { Proved, RecordOf } from "./format.ts";
@@ -140,6 +140,8 @@ export class Teller {
   }
 
   #name(actor: Proved["actor"]): string {
-    return actor.kind === "system" ? "Remit" : (this.#people.get(memberOf(actor)) ?? memberOf(actor));
+    const person = this.#people.get(memberOf(actor)) ?? memberOf(actor);
+    if (actor.kind !== "system") return person;
+    return triggerIdOf(actor) ? `a trigger, for ${person}` : "Remit";
   }
 }

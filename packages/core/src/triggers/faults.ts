@@ -63,7 +63,7 @@ function filterFault(when: string): string | null {
     return null;
   } catch (error) {
     if (error instanceof ConditionError)
-      return `cannot be used (${error.message}); write CEL such as payload.action == "opened"`;
+      return `condition cannot be used (${error.message}); write CEL such as payload.action == "opened"`;
     throw error;
   }
 }

@@ -14,12 +14,12 @@ export function compileFilter(source: string): (arrival: Arrival) => string | nu
   return ({ event, payload }) => {
     try {
       const result = run({ event, payload }, { steps: 0 });
-      if (typeof result !== "boolean") return "`when` gave neither true nor false for it.";
-      return result ? null : "`when` is false for it.";
+      if (typeof result !== "boolean") return "The condition gave neither true nor false for it.";
+      return result ? null : "The condition is false for it.";
     } catch (error) {
       const { summary, message } = error as Error & { summary?: string };
       const cause = (summary ?? message).slice(0, MAX_QUOTED).replace(/\.$/, "");
-      return `\`when\` could not be evaluated for it: ${cause}. Test a member that may be missing with has().`;
+      return `The condition could not be evaluated for it: ${cause}. Test a member that may be missing with has().`;
     }
   };
 }

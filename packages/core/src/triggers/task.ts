@@ -58,3 +58,9 @@ export function renderRef(template: string, values: Values): string | null {
   });
   return pieces.join("") || null;
 }
+
+/** A task as a title. Of one with values from a payload that is the first line, with quotation marks for the tags. */
+export function headingOf(task: string): string {
+  const quoted = task.replace(/<(\/?)untrusted-[0-9a-f]{12}>/g, (_tag, end: string) => (end ? "”" : "“"));
+  return quoted === task ? task : (quoted.split("\n", 1)[0] ?? "");
+}

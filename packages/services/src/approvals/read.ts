@@ -11,6 +11,7 @@ import {
   runTasks,
   teams,
   toolCalls,
+  triggers,
   votes,
 } from "@remit/db";
 import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
@@ -86,6 +87,7 @@ export async function findApprovals(
       agentId: runs.agentId,
       production: runs.production,
       starter: PERSON,
+      trigger: { name: triggers.name },
       startedBy: PERSON_ID,
       requester: { id: requesters.id, name: requesters.name },
       requestedBy: REQUESTER_ID,
@@ -98,6 +100,7 @@ export async function findApprovals(
     .innerJoin(agents, eq(agents.id, runs.agentId))
     .innerJoin(repositories, eq(repositories.id, runs.repositoryId))
     .innerJoin(members, eq(members.id, runs.startedBy))
+    .leftJoin(triggers, eq(triggers.id, runs.triggerId))
     .leftJoin(publications, PUBLICATION_OF_APPROVAL)
     .leftJoin(requesters, REQUESTER_OF_PUBLICATION)
     .where(and(readable(context), where))
@@ -121,7 +124,7 @@ export async function findApprovals(
   const views: Approval[] = [];
   for (const { approval, call, decision, task, erased, run, teamId, agentId, production, ...people } of rows) {
     const { id, terms, publicationId } = approval;
-    const { starter, startedBy, requester, requestedBy } = people;
+    const { starter, trigger, startedBy, requester, requestedBy } = people;
     const { tool, input, reason, rule, actions } = askedIn(decision, erased);
     const all = cast.filter(({ vote }) => vote.approvalId === id);
     const given = all.filter(({ voided }) => !voided);
@@ -148,7 +151,7 @@ export async function findApprovals(
       terms,
       decision_seq: approval.decisionSeq,
       publication: publicationId && requester ? { id: publicationId, requested_by: requester } : null,
-      run: { ...run, task: shortTask(taskOf(task, erased)), started_by: starter },
+      run: { ...run, task: shortTask(taskOf(task, erased)), started_by: starter, trigger },
       votes: given.map(({ vote, by }) => ({
         by,
         approve: vote.approve,

@@ -73,7 +73,9 @@ async function readOpening(
   const people = [
     ...new Set(
       actors.flatMap((actor) =>
-        actor?.kind === "member" || actor?.kind === "token" ? String(actor.on_behalf_of ?? actor.id) : [],
+        actor?.kind === "member" || actor?.kind === "token" || actor?.on_behalf_of
+          ? String(actor.on_behalf_of ?? actor.id)
+          : [],
       ),
     ),
   ];

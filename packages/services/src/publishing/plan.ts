@@ -1,4 +1,5 @@
 import { type PublishPlan, type PublishRequest, RemitError, type RunSpec } from "@remit/contracts";
+import { headingOf } from "@remit/core";
 import { connections, repositories, runs, runTasks, type TenantDb } from "@remit/db";
 import { eq } from "drizzle-orm";
 import { only } from "../access/scope.ts";
@@ -62,7 +63,7 @@ export async function planFor(
     connection: bound.name,
     base: base ?? (await startingBranch(db, run)),
     branch: branchOf(run.id),
-    title: titleOf(title, taskOf(canonical, false)),
+    title: titleOf(title, headingOf(taskOf(canonical, false))),
     pull_request: bound.type === "github",
   };
   return { plan, diff };

@@ -3,6 +3,7 @@ import { fireTrigger, tryTrigger } from "./fire.ts";
 import { getTrigger, listTriggers } from "./read.ts";
 import { getReceipt, listReceipts } from "./receipts.ts";
 import { saveTrigger } from "./save.ts";
+import { listTemplates, renderTemplate } from "./templates.ts";
 
 export const triggerOperations = {
   listTriggers,
@@ -16,4 +17,6 @@ export const triggerOperations = {
   pauseTrigger,
   resumeTrigger,
   archiveTrigger,
+  listTemplates,
+  renderTemplate,
 };

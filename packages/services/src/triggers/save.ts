@@ -87,7 +87,7 @@ export const saveTrigger = defineOperation({
   handle(context, { create_only: createOnly, ...members }) {
     const document = { kind: "Trigger", ...members } as const;
     const [fault] = triggerFaults(document);
-    if (fault) throw new RemitError("invalid_document", `${fault.message}.`);
+    if (fault) throw new RemitError("invalid_document", `The trigger's ${fault.message}.`);
     return saveResource(context, document, { createOnly }, () => storeTrigger(context, document));
   },
 });

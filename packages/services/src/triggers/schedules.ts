@@ -19,7 +19,7 @@ function occasionOf({ settings }: TriggerRow, due: Date, now: Date): Occasion {
   if (kept) return { ...occasion, note: `${missed} This one is on time.` };
   return settings.missed === "catch_up"
     ? { ...occasion, note: `${missed} It catches up once.` }
-    : { ...occasion, skipped: `${missed} \`missed\` is skip.` };
+    : { ...occasion, skipped: `${missed} It skips such times.` };
 }
 
 async function keepTime(work: Work, id: string): Promise<void> {

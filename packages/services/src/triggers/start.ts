@@ -31,7 +31,7 @@ async function whyTooMany(db: TenantDb, { id, type, settings }: TriggerRow): Pro
   const most = settings.runs_per_hour ?? (type === "schedule" ? Infinity : USUAL_RUNS_PER_HOUR);
   const lately = and(eq(runs.triggerId, id), gt(runs.createdAt, sql`now() - interval '1 hour'`));
   if ((await countRows(db, runs, lately)) < most) return null;
-  return `The trigger has started ${most} ${most === 1 ? "run" : "runs"} in the last hour, which is its \`runs_per_hour\`.`;
+  return `The trigger has started ${most} ${most === 1 ? "run" : "runs"} in the last hour, which is its limit.`;
 }
 
 async function inOwnersName(db: TenantDb, trigger: TriggerRow): Promise<Caller> {
@@ -75,7 +75,9 @@ export async function startFor(
   const { overlap = "allow" } = settings;
   const earlier = overlap === "allow" ? [] : await liveRuns(db, trigger, occasion.subject);
   const overlapping =
-    overlap === "skip" && earlier[0] && `The run ${earlier[0].slice(0, 8)} has not ended, and \`overlap\` is skip.`;
+    overlap === "skip" &&
+    earlier[0] &&
+    `The run ${earlier[0].slice(0, 8)} has not ended, and the trigger skips overlapping runs.`;
   const held = overlapping || (await whyTooMany(db, trigger));
   if (held) return { outcome: "skipped", reason: held };
 

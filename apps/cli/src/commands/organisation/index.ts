@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import { addExport } from "../evidence/export.ts";
 import { addVerify } from "../evidence/verify.ts";
+import { addTriggers } from "../triggers/index.ts";
+import { addTemplates } from "../triggers/templates.ts";
 import { addAdmin } from "./admin.ts";
 import { addArtifacts } from "./artifacts.ts";
 import { addAudit } from "./audit.ts";
@@ -33,7 +35,7 @@ export function addOrganisationCommands(program: Command): void {
     addForgetting,
   ])
     add(program);
-  addWebhooks(program);
+  for (const add of [addTriggers, addTemplates, addWebhooks]) add(program);
   const admin = program.commands.find((command) => command.name() === "admin");
   if (admin) addAdmin(admin);
 }

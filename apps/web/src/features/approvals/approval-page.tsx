@@ -1,6 +1,7 @@
 "use client";
 
 import { type Approval, hasPayload, PublishInput } from "@remit/contracts";
+import { starterOf } from "@remit/core";
 import Link from "next/link";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
@@ -59,7 +60,7 @@ function Context({ approval }: { approval: Approval }): ReactNode {
         <Facts
           facts={{
             Task: task,
-            "Started by": run.started_by.name,
+            "Started by": starterOf(run),
             Agent: run.agent,
             Repository: run.repository,
             "Asked by": publication?.requested_by.name,
@@ -130,7 +131,7 @@ export function ApprovalPage(): ReactNode {
   return (
     <Page
       title="Approval"
-      about={run && `${run.agent} on ${run.repository}, started by ${run.started_by.name}`}
+      about={run && `${run.agent} on ${run.repository}, started by ${starterOf(run)}`}
       actions={
         status && (
           <div className="flex flex-wrap justify-end gap-1.5">

@@ -46,7 +46,8 @@ function ApprovalRow({
         <StateBadge state={status} />
       </span>
       <span className="truncate text-xs text-muted">
-        {run.agent} on {run.repository} · {run.started_by.name} · <AgentText>{run.task}</AgentText>
+        {run.agent} on {run.repository} · {run.trigger ? `trigger ${run.trigger.name}` : run.started_by.name} ·{" "}
+        <AgentText>{run.task}</AgentText>
       </span>
       <span className="max-w-44 truncate text-right text-xs text-muted">
         {votes.map(({ by }) => `${by.name} · `)}

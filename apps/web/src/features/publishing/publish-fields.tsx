@@ -8,8 +8,8 @@ export function publishOf(values: FormValues): PublishRequest | undefined {
   return values.checked("publish") ? { title: values.optional("title"), base: values.optional("base") } : undefined;
 }
 
-export function PublishFields(): ReactNode {
-  const [wanted, setWanted] = useState(false);
+export function PublishFields({ initial }: { initial?: PublishRequest }): ReactNode {
+  const [wanted, setWanted] = useState(initial !== undefined);
   return (
     <>
       <Checkbox
@@ -21,8 +21,19 @@ export function PublishFields(): ReactNode {
       />
       {wanted && (
         <div className="grid gap-4 sm:grid-cols-2">
-          <Input label="Title" name="title" maxLength={250} placeholder="The task's first line" />
-          <Input label="Base branch" name="base" placeholder="The one that it starts from" />
+          <Input
+            label="Title"
+            name="title"
+            maxLength={250}
+            defaultValue={initial?.title}
+            placeholder="The task's first line"
+          />
+          <Input
+            label="Base branch"
+            name="base"
+            defaultValue={initial?.base}
+            placeholder="The one that it starts from"
+          />
         </div>
       )}
     </>

@@ -1,4 +1,5 @@
 import type { Run } from "@remit/contracts";
+import { starterOf } from "@remit/core";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { AgentMarkdown } from "../../components/agent-markdown.tsx";
@@ -34,7 +35,7 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
             Commit: commit && <code className="text-xs">{commit}</code>,
             "Trust tier": run.tier,
             Oversight: run.autonomous ? "autonomous" : "waits for approvals",
-            Started: `${formatDate(run.created_at)}, by ${run.started_by.name}`,
+            Started: `${formatDate(run.created_at)}, by ${starterOf(run)}`,
             Repeats: rerun_of && (
               <Link href={`/${org}/runs/${rerun_of}`} className="link">
                 an earlier run

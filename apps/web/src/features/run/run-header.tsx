@@ -1,6 +1,7 @@
 import type { Run } from "@remit/contracts";
 import { formatUsd, isFinished } from "@remit/core";
 import { CircleStop, RotateCw } from "lucide-react";
+import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
@@ -58,6 +59,16 @@ function Ending({ run: { status, outcome, erased } }: { run: Run }): ReactNode {
   );
 }
 
+function Starter({ run: { trigger, started_by } }: { run: Run }): ReactNode {
+  const org = useOrg();
+  if (!trigger) return started_by.name;
+  return (
+    <Link href={`/${org}/triggers/${trigger.name}`} prefetch={false} className="underline underline-offset-2">
+      trigger {trigger.name}
+    </Link>
+  );
+}
+
 interface RunHeaderProps {
   run: Run;
   liveness: Liveness;
@@ -87,7 +98,7 @@ export function RunHeader({ run, liveness, check, openEvidence }: RunHeaderProps
           </span>
           <Mark check={check} open={openEvidence} />
           <span className="wrap-anywhere">
-            {run.agent.name} on {run.repository.name} · {run.started_by.name} · <Ago at={run.created_at} /> ·{" "}
+            {run.agent.name} on {run.repository.name} · <Starter run={run} /> · <Ago at={run.created_at} /> ·{" "}
             {formatUsd(run.usage.cost_nano_usd)}
           </span>
           {run.autonomous && <Badge>Autonomous</Badge>}

@@ -34,7 +34,8 @@ function RunRow({ run }: { run: Run }): ReactNode {
           <AgentText>{titleOf(run)}</AgentText>
         </span>
         <span className="block truncate text-xs text-muted">
-          {run.agent.name} on {run.repository.name} · {run.started_by.name} · <Ago at={run.created_at} />
+          {run.agent.name} on {run.repository.name} ·{" "}
+          {run.trigger ? `trigger ${run.trigger.name}` : run.started_by.name} · <Ago at={run.created_at} />
           {run.continues && " · a follow-up"}
           {run.publication && ` · ${shortStanding(run.publication)}`}
           {run.legal_hold && " · on legal hold"}

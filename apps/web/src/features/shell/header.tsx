@@ -11,9 +11,9 @@ import { NavLink } from "./nav-link.tsx";
 import { usePlaces } from "./places.ts";
 import { OrganisationSwitcher } from "./switcher.tsx";
 
-/** Six names do not fit across a phone at full size, so there each stands small beneath its icon. */
+/** The names do not fit across a phone at full size, so there each stands small beneath its icon. */
 const STACKED =
-  "relative max-sm:h-11 max-sm:flex-auto max-sm:flex-col max-sm:justify-center max-sm:gap-0.5 max-sm:px-1 max-sm:text-[0.6875rem]/4";
+  "relative max-sm:h-11 max-sm:flex-auto max-sm:flex-col max-sm:justify-center max-sm:gap-0.5 max-sm:px-0 max-sm:text-[0.6875rem]/4";
 const BANNER = "bg-wait-soft px-4 py-1 text-center text-xs text-wait";
 const WHERE_IT_FITS = "max-sm:sr-only lg:max-xl:sr-only";
 

@@ -1,6 +1,6 @@
 import type { Permission } from "@remit/contracts";
 import { can } from "@remit/core";
-import { Bot, Coins, Inbox, type LucideIcon, Play, Plug, ShieldCheck } from "lucide-react";
+import { Bot, Coins, Inbox, type LucideIcon, Play, Plug, ShieldCheck, Zap } from "lucide-react";
 import { useViewer } from "../../lib/viewer.ts";
 
 interface Place {
@@ -14,6 +14,7 @@ const PLACES: Place[] = [
   { to: "runs", name: "Runs", icon: Play, needs: "runs:read" },
   { to: "approvals", name: "Approvals", icon: Inbox, needs: "runs:read" },
   { to: "agents", name: "Agents", icon: Bot, needs: "agents:read" },
+  { to: "triggers", name: "Triggers", icon: Zap, needs: "triggers:read" },
   { to: "policies", name: "Policies", icon: ShieldCheck, needs: "policies:read" },
   { to: "connections", name: "Connections", icon: Plug, needs: "connections:read" },
   { to: "usage", name: "Usage", icon: Coins, needs: "runs:read" },

@@ -1,0 +1,52 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { readText } from "../../client/files.ts";
+
+export interface PayloadOptions {
+  payload?: string;
+  set?: [key: string, value: string][];
+  setFile?: [key: string, path: string][];
+}
+
+function pair(given: string, earlier: [string, string][] = []): [string, string][] {
+  const [, key, value] = /^([^=]+)=(.*)$/s.exec(given) ?? [];
+  if (key === undefined || value === undefined) throw new InvalidArgumentError("Write it as key=value.");
+  return [...earlier, [key, value]];
+}
+
+export function withPayloadOptions(command: Command): Command {
+  return command
+    .option("--payload <file>", "a JSON file, or - for standard input")
+    .option("--set <key=value>", "a member of the payload, as text; may be repeated", pair)
+    .option("--set-file <key=file>", "likewise, from a file such as a log, of which the end is kept", pair);
+}
+
+/** Leaves room in a payload for several such files, and for their escapes. */
+const MOST_OF_A_FILE = 60_000;
+
+async function readJson(path: string): Promise<unknown> {
+  const text = await readText(path);
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The parser's message quotes the text, which may hold a secret.
+    throw new Error(`${path === "-" ? "Standard input" : path} is not JSON. For plain text, use --set-file.`);
+  }
+}
+
+/** From the start of a line, so that no half of a secret is left for redaction to miss. */
+function endOf(text: string): string {
+  if (text.length <= MOST_OF_A_FILE) return text;
+  const end = text.slice(-MOST_OF_A_FILE);
+  return `[… its beginning is left out …]\n${end.replace(/^[^\n]*\n(?=.)|^\S*\s/s, "").toWellFormed()}`;
+}
+
+export async function readPayload({ payload, set = [], setFile = [] }: PayloadOptions): Promise<unknown> {
+  const base = payload === undefined ? {} : await readJson(payload);
+  const members = [...set];
+  // A log is whatever its programs printed, which need not be UTF-8.
+  for (const [key, path] of setFile) members.push([key, endOf(await readText(path, { lenient: true }))]);
+  if (members.length === 0) return base;
+  if (typeof base === "object" && base !== null && !Array.isArray(base))
+    return { ...base, ...Object.fromEntries(members) };
+  throw new Error("--set and --set-file add members, so --payload must hold an object.");
+}

@@ -1,0 +1,1 @@
+export { TriggerPage as default } from "../../../../features/triggers/trigger-page.tsx";

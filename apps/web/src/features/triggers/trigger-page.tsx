@@ -1,0 +1,82 @@
+"use client";
+
+import type { Trigger } from "@remit/contracts";
+import { useParams } from "next/navigation";
+import { parseAsStringLiteral, useQueryState } from "nuqs";
+import type { ReactNode } from "react";
+import { Button } from "../../components/button.tsx";
+import { ErrorNotice, Notice } from "../../components/notice.tsx";
+import { Page } from "../../components/page.tsx";
+import { Loaded } from "../../components/states.tsx";
+import { Tabs } from "../../components/tabs.tsx";
+import { formatDay } from "../../lib/format.ts";
+import { SLOW_REFRESH_MS, useChange, useClient, useRead } from "../../lib/queries.ts";
+import { useRefusal } from "../../lib/viewer.ts";
+import { TriggerBadges } from "./badges.tsx";
+import { Receipts } from "./receipts.tsx";
+import { RunNow } from "./run-now.tsx";
+import { Setup } from "./setup.tsx";
+import { TriggerDialog } from "./trigger-dialog.tsx";
+
+const TABS = { received: "Received", setup: "Set-up" };
+const TAB = parseAsStringLiteral(["received", "setup"]).withDefault("received");
+
+function Paused({ trigger: { paused, type } }: { trigger: Trigger }): ReactNode {
+  if (!paused) return null;
+  const left = paused.cause === "owner_removed";
+  return (
+    <Notice tone="wait">
+      Paused on {formatDay(paused.at)}
+      {left && ", when its owner was removed"}. Whoever resumes it becomes its owner.
+      {left && type === "webhook" && " They may know its signing secret, so replace that first."}
+    </Notice>
+  );
+}
+
+function Body({ trigger }: { trigger: Trigger }): ReactNode {
+  const { name, type, paused, team_id } = trigger;
+  const client = useClient();
+  const [tab, setTab] = useQueryState("tab", TAB);
+  const toggle = useChange(() => client.call(paused ? "resumeTrigger" : "pauseTrigger", { name }));
+  return (
+    <>
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <TriggerBadges of={trigger} />
+        <div className="flex gap-2">
+          <Button
+            refusal={useRefusal("triggers:write", team_id)}
+            inactive={toggle.isPending}
+            onClick={() => toggle.mutate()}
+          >
+            {paused ? "Resume" : "Pause"}
+          </Button>
+          <TriggerDialog trigger={trigger} />
+          {type !== "github" && <RunNow trigger={trigger} />}
+        </div>
+      </div>
+      <ErrorNotice error={toggle.error} />
+      <Paused trigger={trigger} />
+      <Tabs label="Trigger" tabs={TABS} current={tab} onChange={setTab}>
+        {tab === "setup" ? (
+          <Setup trigger={trigger} />
+        ) : (
+          <Receipts trigger={trigger} openSetup={() => setTab("setup")} />
+        )}
+      </Tabs>
+    </>
+  );
+}
+
+export function TriggerPage(): ReactNode {
+  const { name } = useParams<{ name: string }>();
+  const query = useRead(
+    "getTrigger",
+    { name },
+    { refetchInterval: ({ state }) => state.data !== undefined && SLOW_REFRESH_MS },
+  );
+  return (
+    <Page fill title={name} about={query.data?.description}>
+      <Loaded query={query}>{(trigger) => <Body trigger={trigger} />}</Loaded>
+    </Page>
+  );
+}
