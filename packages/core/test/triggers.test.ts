@@ -96,14 +96,14 @@ describe("a task", () => {
     expect(plan({ task: "Build {{ payload.n }}.\nNow." }, { n: 7 }).task).toBe("Build 7.\nNow.");
   });
 
-  test("keeps any payload inside its tags, even one that quotes an earlier task, and stays a valid task", () => {
+  test("keeps any payload inside its tags, even one that quotes an earlier task, and stays a valid task", async () => {
     const task = "A {{ payload.a }} B {{ payload.b }} C";
     const earlier = plan({ task }, { a: "x", b: "y" }).task!;
     const hostile = fc.oneof(
       fc.string({ unit: "binary" }),
       fc.constantFrom(earlier, "{{ payload.b }}", "\0\ud800", "$&", "\u200B".repeat(90_000)),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(hostile, fc.array(hostile, { maxLength: 2 }), (a, b) => {
         const text = plan({ task }, { a: `.${a}`, b }).task!;
         const tag = tagOf(text);
