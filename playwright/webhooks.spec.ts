@@ -35,6 +35,7 @@ test("an endpoint is added, tested, disabled by its receiver, recovered, rotated
   await fill(page, { Name: "ops", Address: `${receiver.url}?key=${secret()}` });
   await review(page, "webhook-form");
   await field(page, "Find an event").fill("team");
+  await page.keyboard.press("Enter");
   await checkbox(page, "team.*").check();
   await confirm(page, "Create webhook");
   const first = await shown(page, "Signing secret");
@@ -117,7 +118,6 @@ test("the link in Slack and in the mail lands on the approval, after a password,
   await expect.poll(() => install.linkMailedTo(email)).toBe(address);
   await button(page, "Turn off").click();
   await expect(row(page, "Approvals that you may decide")).toContainText("Off");
-  await row(page, "Approvals that you may decide").scrollIntoViewIfNeeded();
   await review(page, "account-mail");
 
   async function follow(enter: () => Promise<void>) {

@@ -1,11 +1,14 @@
 import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { durationMs } from "@remit/contracts";
 import { inlineSecrets } from "@remit/core";
+import { readSettings } from "@remit/services";
 import { rotateDataKeys } from "@remit/services/keys";
 import { describe, expect, test } from "vitest";
 import { dump } from "../../worker/test/support/places.ts";
 import { trailOf } from "./support/people.ts";
 import { newKey, type Org, problemOf, startStack, yaml } from "./support/stack.ts";
-import { endpoint, happen, sendAll, startReceiver, verified } from "./support/webhooks.ts";
+import { endpoint, happen, logOf, sendAll, startReceiver, verified } from "./support/webhooks.ts";
 
 const stack = await startStack();
 const signingSecret = (bytes = 32) => `whsec_${randomBytes(bytes).toString("base64")}`;
@@ -162,6 +165,21 @@ describe("an endpoint's secrets", () => {
     await signers(fourth);
     expect(await trailOf(org, "webhook.secret_rotated")).toHaveLength(2);
   });
+});
+
+test("a failure waits for the published schedule, which an operator can replace with nothing but seconds", async () => {
+  const org = await stack.createOrg();
+  await endpoint(org, ["team.created"], { answer: () => ({ status: 500 }) });
+  await happen(org);
+  await stack.admin`update deliveries set failures = 12 where org_id = ${org.tenant.orgId}`;
+  await sendAll(stack, org);
+  const { next_attempt_at, last_attempt } = (await logOf(org))[0]!;
+  expect(Math.floor((Date.parse(next_attempt_at!) - Date.parse(last_attempt!.at)) / 3_600_000)).toBe(1);
+
+  const { retry_seconds } = await org.call("listWebhookEvents", {});
+  const docs = readFileSync(new URL("../../../docs/webhooks.md", import.meta.url), "utf8");
+  expect(/^1s .*/m.exec(docs)![0].split(" ").map(durationMs)).toEqual(retry_seconds.map((wait) => wait * 1000));
+  expect(() => readSettings({ ...stack.env, REMIT_RETRY_SECONDS: "1,5m" })).toThrow("must be a whole number");
 });
 
 test("a test follows no redirect and reaches no closed address, and only so many can be asked for", async () => {

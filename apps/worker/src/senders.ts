@@ -8,8 +8,8 @@ export interface Sender {
   settled(): Promise<unknown>;
 }
 
-/** A lane ends after so many steps, so that when there are too few, everyone gets a turn. */
-const STEPS_A_TURN = 20;
+/** A lane ends with the step that passes this, so that when there are too few, everyone gets a turn. */
+const TURN_MS = 5000;
 
 /** Each endpoint, and each organisation's mail, has a lane of its own, in which a slow receiver holds up only itself. */
 function inLanes<Due extends { org_id: string; id?: string }>(
@@ -21,8 +21,9 @@ function inLanes<Due extends { org_id: string; id?: string }>(
   const lanes = new Map<string, Promise<void>>();
 
   async function drive(key: string, due: Due): Promise<void> {
+    const end = performance.now() + TURN_MS;
     let more = true;
-    for (let steps = 0; more && steps < STEPS_A_TURN && !closing.aborted; steps++) {
+    while (more && performance.now() < end && !closing.aborted) {
       more = await step(due).catch((error: unknown) => {
         platform.log.warn({ err: error, topic, org: due.org_id, id: due.id }, "sending failed");
         return false;

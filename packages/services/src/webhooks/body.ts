@@ -55,7 +55,7 @@ type Reader = Pick<Work, "db" | "platform">;
 const THIN = new Set(
   `id name slug kind version member_id repository_id team_ids from to grant grants scope limit_nano_usd spent_nano_usd
   ok method operation code cause domain required days expires_at secret_set_at secret_changed status commit
-  pull_request`.split(/\s+/),
+  pull_request trigger_id written`.split(/\s+/),
 );
 
 export function bodyOf(type: string, data: Data): string {

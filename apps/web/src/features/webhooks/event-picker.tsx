@@ -39,7 +39,11 @@ export function EventPicker({ initial }: { initial: string[] }): ReactNode {
       {chosen.map((name) => (
         <input key={name} type="hidden" name="event" value={name} />
       ))}
-      <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
+      {/* Enter in the search would otherwise send the form. */}
+      <div
+        className="flex flex-wrap items-center gap-x-4 gap-y-2"
+        onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
+      >
         <SearchFilter label="Find an event" value={search} onChange={setSearch} />
         <Checkbox label="Every event" checked={all} onChange={() => toggle("*")} />
       </div>
@@ -48,7 +52,7 @@ export function EventPicker({ initial }: { initial: string[] }): ReactNode {
           {shown.length === 0 && <p className="p-3 text-muted">No event has that in its name.</p>}
           {shown.map(({ group, types }) => (
             <div key={group} className="space-y-2 px-3 py-2.5">
-              <div className="flex flex-wrap items-baseline gap-x-2">
+              <div className="flex flex-wrap items-center gap-x-2">
                 <Checkbox
                   label={<span className="font-medium">{group}</span>}
                   checked={chosen.includes(group)}

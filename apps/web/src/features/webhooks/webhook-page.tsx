@@ -45,9 +45,11 @@ function Endpoint({ webhook }: { webhook: Webhook }): ReactNode {
     <Page title={name} about={about} actions={actions} fill>
       <ErrorNotice error={test.error} />
       <Standing webhook={webhook} />
-      <Tabs label="Webhook" tabs={TABS} current={tab} onChange={(key) => go({ tab: key })}>
-        {tab === "deliveries" ? <DeliveriesTab webhook={webhook} /> : <SettingsTab webhook={webhook} />}
-      </Tabs>
+      <div className="flex min-h-0 flex-1 flex-col max-md:min-h-128 max-md:pb-4">
+        <Tabs label="Webhook" tabs={TABS} current={tab} onChange={(key) => go({ tab: key })}>
+          {tab === "deliveries" ? <DeliveriesTab webhook={webhook} /> : <SettingsTab webhook={webhook} />}
+        </Tabs>
+      </div>
     </Page>
   );
 }
