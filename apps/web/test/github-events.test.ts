@@ -129,7 +129,7 @@ describe("a trigger", () => {
     expect(await from({})).toMatchObject({ ...uncovered, repeats: 2 });
     await org.apply(connection);
     await org.call("revokeConnection", { name: "github" });
-    expect(await from({})).toMatchObject(ignored("has been revoked"));
+    expect(await from({})).toMatchObject({ ...ignored("has been revoked"), subject: null });
     await org.call("reinstateConnection", { name: "github" });
     expect(await from({})).toMatchObject(started);
 

@@ -16,6 +16,7 @@ import { titleOf } from "../../lib/format.ts";
 import { useChange, useClient, useCreate, useOrg } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { EvidenceLinks, Mark } from "../evidence/mark.tsx";
+import { RunReply } from "../github/replies.tsx";
 import { Publish } from "../publishing/publish.tsx";
 import { PublicationNotice } from "../publishing/standing.tsx";
 import { Continue, Lineage } from "./follow-up.tsx";
@@ -133,6 +134,7 @@ export function RunHeader({ run, liveness, check, openEvidence }: RunHeaderProps
       </div>
       <ErrorNotice error={again.error} />
       <Ending run={run} />
+      {run.trigger && <RunReply run={run} name={run.trigger.name} />}
       {run.publication && <PublicationNotice runId={run.id} />}
     </>
   );

@@ -1,10 +1,12 @@
 import { type Trigger, TriggerDocument, type TriggerSettings } from "@remit/contracts";
-import type { ReactNode } from "react";
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
 import { Checkbox } from "../../components/checkbox.tsx";
 import { Input, NameOptions, Select } from "../../components/fields.tsx";
 import { Facts } from "../../components/page.tsx";
 import type { FormValues } from "../../lib/form-values.ts";
-import { useAll } from "../../lib/queries.ts";
+import { SLOW_REFRESH_MS, useAll, useOrg, useRead } from "../../lib/queries.ts";
+import { AppNotices } from "../github/app-panel.tsx";
 
 const EVENTS = {
   pull_request: "A pull request is opened or pushed to",
@@ -12,10 +14,11 @@ const EVENTS = {
   mention: "Someone with write access mentions the App",
 };
 
+/** A comma between braces is part of a glob. */
 function listIn(values: FormValues, name: string): string[] | undefined {
   return values
     .optional(name)
-    ?.split(/\s*,\s*/)
+    ?.split(/\s*,\s*(?![^{}]*\})/)
     .filter(Boolean);
 }
 
@@ -37,6 +40,15 @@ export function githubIn(values: FormValues): Partial<TriggerDocument> {
 /** The App and its repositories, which a template asks for too. */
 export function AppFields({ settings }: { settings?: TriggerSettings }): ReactNode {
   const apps = useAll("listConnections", {}).data?.filter((one) => one.settings.app_id !== undefined && !one.person);
+  const none = (
+    <>
+      There is none yet. Register one under{" "}
+      <Link href={`/${useOrg()}/connections`} className="link">
+        Connections
+      </Link>
+      .
+    </>
+  );
   return (
     <div className="grid gap-4 sm:grid-cols-2">
       <Select
@@ -45,7 +57,7 @@ export function AppFields({ settings }: { settings?: TriggerSettings }): ReactNo
         name="github"
         required
         defaultValue={settings?.connection}
-        hint={apps?.length === 0 && "There is none yet. Add one on the Connections page."}
+        hint={apps?.length === 0 && none}
       >
         <NameOptions of={apps ?? []} />
       </Select>
@@ -53,8 +65,8 @@ export function AppFields({ settings }: { settings?: TriggerSettings }): ReactNo
         label="Repositories"
         name="repositories"
         required
-        placeholder="e.g. acme/*"
-        hint="Globs, with commas between."
+        placeholder="e.g. acme/*, !acme/secret-*"
+        hint="Globs over owner/name, with commas between."
         defaultValue={settings?.repositories?.join(", ")}
       />
     </div>
@@ -62,27 +74,61 @@ export function AppFields({ settings }: { settings?: TriggerSettings }): ReactNo
 }
 
 export function GitHubFields({ settings }: { settings?: TriggerSettings }): ReactNode {
-  const chosen: string[] = settings?.events ?? ["pull_request"];
+  const [chosen, choose] = useState<string[]>(settings?.events ?? ["pull_request"]);
+  const toggle = (event: string): void =>
+    choose(chosen.includes(event) ? chosen.filter((one) => one !== event) : [...chosen, event]);
   return (
     <>
       <AppFields settings={settings} />
       <fieldset className="space-y-2">
         <legend className="font-medium">Events</legend>
         {Object.entries(EVENTS).map(([event, label]) => (
-          <Checkbox key={event} name="event" value={event} label={label} defaultChecked={chosen.includes(event)} />
+          <Checkbox
+            key={event}
+            name="event"
+            value={event}
+            label={label}
+            checked={chosen.includes(event)}
+            onChange={() => toggle(event)}
+          />
         ))}
+        <p className="text-xs text-muted">A pull request from a fork always gets an untrusted run.</p>
       </fieldset>
-      <Input
-        label="Labels"
-        name="labels"
-        hint="Those that start a run, with commas between."
-        defaultValue={settings?.labels?.join(", ")}
-      />
+      {chosen.includes("label") && (
+        <Input
+          label="Labels"
+          name="labels"
+          required
+          hint="Those that start a run, with commas between."
+          defaultValue={settings?.labels?.join(", ")}
+        />
+      )}
     </>
   );
 }
 
 /** On a trigger's page. */
-export function GitHubSource({ trigger }: { trigger: Trigger }): ReactNode {
-  return <Facts facts={{ App: trigger.connection, Labels: trigger.labels?.join(", ") }} />;
+export function GitHubSource({ trigger: { connection: name = "", events, labels } }: { trigger: Trigger }): ReactNode {
+  const org = useOrg();
+  const { data: app } = useRead(
+    "getGitHubApp",
+    { name },
+    { refetchInterval: ({ state }) => state.data !== undefined && SLOW_REFRESH_MS },
+  );
+  return (
+    <>
+      <Facts
+        facts={{
+          App: (
+            <Link href={`/${org}/connections/${name}`} className="link">
+              {name}
+            </Link>
+          ),
+          Mention: events?.includes("mention") && app?.mention && <code className="text-xs">{app.mention}</code>,
+          Labels: labels?.join(", "),
+        }}
+      />
+      {app && <AppNotices app={app} />}
+    </>
+  );
 }

@@ -12,6 +12,7 @@ import { Tabs } from "../../components/tabs.tsx";
 import { formatDay } from "../../lib/format.ts";
 import { SLOW_REFRESH_MS, useChange, useClient, useRead } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
+import { LatestProblem, Replies } from "../github/replies.tsx";
 import { TriggerBadges } from "./badges.tsx";
 import { Receipts } from "./receipts.tsx";
 import { RunNow } from "./run-now.tsx";
@@ -19,7 +20,8 @@ import { Setup } from "./setup.tsx";
 import { TriggerDialog } from "./trigger-dialog.tsx";
 
 const TABS = { received: "Received", setup: "Set-up" };
-const TAB = parseAsStringLiteral(["received", "setup"]).withDefault("received");
+const GITHUB_TABS = { received: "Received", replies: "Replies", setup: "Set-up" };
+const TAB = parseAsStringLiteral(["received", "replies", "setup"]).withDefault("received");
 
 function Paused({ trigger: { paused, type } }: { trigger: Trigger }): ReactNode {
   if (!paused) return null;
@@ -56,12 +58,16 @@ function Body({ trigger }: { trigger: Trigger }): ReactNode {
       </div>
       <ErrorNotice error={toggle.error} />
       <Paused trigger={trigger} />
-      <Tabs label="Trigger" tabs={TABS} current={tab} onChange={setTab}>
-        {tab === "setup" ? (
-          <Setup trigger={trigger} />
-        ) : (
-          <Receipts trigger={trigger} openSetup={() => setTab("setup")} />
-        )}
+      {type === "github" && tab !== "replies" && <LatestProblem trigger={trigger} />}
+      <Tabs<string>
+        label="Trigger"
+        tabs={type === "github" ? GITHUB_TABS : TABS}
+        current={tab}
+        onChange={(key) => setTab(TAB.parse(key))}
+      >
+        {tab === "received" && <Receipts trigger={trigger} openSetup={() => setTab("setup")} />}
+        {tab === "replies" && <Replies trigger={trigger} />}
+        {tab === "setup" && <Setup trigger={trigger} />}
       </Tabs>
     </>
   );
