@@ -1,6 +1,7 @@
 import { routes, type RouteName } from "@remit/contracts";
 import { expireReceipts } from "@remit/services";
 import { describe, expect, test } from "vitest";
+import { adding, AWS_KEY, runThatLeft } from "./support/artifacts.ts";
 import { trailOf } from "./support/people.ts";
 import { newKey, problemOf, resources, startStack } from "./support/stack.ts";
 import { SHOP, TRIGGER, withTrigger } from "./support/triggers.ts";
@@ -35,10 +36,20 @@ describe("a trigger's token", () => {
     expect((await client.call("listRuns", {})).items.map(({ id }) => id)).toEqual([own]);
     expect((await problemOf(client.call("fireTrigger", { name: "other" }))).status).toBe(404);
 
-    const ofRuns = ["getRun", "listRunEvents", "streamRunEvents", "getRunDiff", "getRunLog", "cancelRun"] as const;
+    const ofRuns = [
+      "getRun",
+      "listRunEvents",
+      "streamRunEvents",
+      "getRunDiff",
+      "getRunLog",
+      "listArtifacts",
+      "getRunFile",
+      "cancelRun",
+    ] as const;
     for (const route of ofRuns) {
+      const rest = route === "getRunFile" && { path: "report.md" };
       for (const run_id of others)
-        expect([route, (await problemOf(client.call(route, { run_id }))).detail]).toEqual([
+        expect([route, (await problemOf(client.call(route, { run_id, ...rest }))).detail]).toEqual([
           route,
           "There is no such run.",
         ]);
@@ -51,6 +62,18 @@ describe("a trigger's token", () => {
       ]);
     }
     expect((await client.call("cancelRun", { run_id: own })).status).toBe("cancelled");
+  });
+
+  test("fetches what its run left, but cannot review what is quarantined, as its owner can", async () => {
+    const { org, sender } = await withTrigger(stack);
+    const client = await sender();
+    const starter = { call: async () => (await client.call("fireTrigger", { name })).run } as never;
+    const left = { diff: adding("config.js", AWS_KEY), files: { "report.md": "Flaky." } };
+    const run_id = await runThatLeft(stack, org, left, starter);
+
+    expect(await new Response(await client.call("getRunFile", { run_id, path: "report.md" })).text()).toBe("Flaky.");
+    expect((await problemOf(client.call("getRunDiff", { run_id, review: true }))).code).toBe("forbidden");
+    expect(await new Response(await org.call("getRunDiff", { run_id, review: true })).text()).toBe(left.diff);
   });
 
   test("stops when it is replaced, expires or is archived, and never works for another organisation", async () => {

@@ -19,6 +19,8 @@ const OPERATIONS: readonly RouteName[] = [
   "streamRunEvents",
   "getRunDiff",
   "getRunLog",
+  "listArtifacts",
+  "getRunFile",
 ];
 
 /** Null if the token is not of a trigger's kind. */

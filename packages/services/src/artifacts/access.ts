@@ -5,10 +5,11 @@ import type { RunRow } from "../runs/rows.ts";
 import { type ArtifactRow, viewArtifact } from "./rows.ts";
 
 /** For a caller who may read the run. */
-export function whyCannotRead({ member, grants }: Caller, run: RunRow, artifact: ArtifactRow): string | null {
-  if (artifact.access === "run" || artifact.owner === member.id || can(grants, "artifacts:release", run.teamId)) {
-    return null;
-  }
+export function whyCannotRead(caller: Caller, run: RunRow, artifact: ArtifactRow): string | null {
+  if (artifact.access === "run") return null;
+  // It acts in its owner's name, but is held by some other system.
+  if (caller.triggerId) return "Until it is released, a trigger's token may not read it.";
+  if (artifact.owner === caller.member.id || can(caller.grants, "artifacts:release", run.teamId)) return null;
   return "Until it is released, only whoever started the run and those with artifacts:release on its team may read it.";
 }
 
