@@ -47,7 +47,7 @@ async function reviewing(script: Script) {
 
 test("a fork's pull request, sent 20 times at once, gets one run, one comment, one check and one webhook", async () => {
   const compare = ({ task }: Turn) => bash(`git diff ${/>([0-9a-f]{40})</.exec(task)![1]} HEAD`, "touch planted");
-  const report = ({ results }: Turn) => ({ text: `@everyone, I saw:\n${results[0]!.text}` });
+  const report = ({ results }: Turn) => ({ text: `@everyone, I saw:\n${results.map(({ text }) => text).join("\n")}` });
   const { org, repository, events, send, receipts, outcome } = await reviewing(steps([compare, report]));
   const pull = openPull(repository, { "total.js": "export const total = 1 + 1;\n" }, { fork: "present" });
   repository.commit({ "elsewhere.txt": "main has moved on\n" });

@@ -9,7 +9,7 @@ const choices = {
   connection: "true",
   repository: "007",
   github: "app",
-  repositories: ["*/*", "a: b"],
+  repositories: ["*/*", "!acme/secret-*"],
   registry_host: "*.example.com",
 } as const;
 
