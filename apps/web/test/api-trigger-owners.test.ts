@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { invited, trailOf } from "./support/people.ts";
-import { problemOf, resources, startStack } from "./support/stack.ts";
+import { newKey, problemOf, resources, startStack } from "./support/stack.ts";
 import { TRIGGER, withTrigger } from "./support/triggers.ts";
 
 const stack = await startStack();
@@ -136,4 +136,23 @@ test("a trigger starts a production agent only if someone has vouched for that w
   await admin.at(org).call("resumeTrigger", { name });
   expect((await client.call("fireTrigger", { name })).receipt.outcome).toBe("started");
   expect((await problemOf(org.call("fireTrigger", { name }))).detail).toContain("second factor");
+});
+
+test("so does one whose repository is fetched with a production connection", async () => {
+  const { org, sender } = await withTrigger(stack);
+  const client = await sender();
+  const admin = await invited(stack, org, [{ role: "admin", team_id: null }]);
+  await admin.addTotp();
+  const git = { type: "git", base_url: "https://git.example.com", secret: { value: newKey() } } as const;
+  await admin.at(org).call("saveConnection", { name: "git", ...git, production: true });
+  const fire = () => client.call("fireTrigger", { name });
+  expect((await problemOf(fire())).detail).toContain("became production after");
+  await admin.at(org).call("pauseTrigger", { name });
+  await admin.at(org).call("resumeTrigger", { name });
+  expect((await fire()).receipt.outcome).toBe("started");
+
+  const changed = { ...TRIGGER, task: "Other." };
+  expect((await problemOf(org.call("saveTrigger", changed))).detail).toContain("second factor");
+  await admin.at(org).call("saveTrigger", changed);
+  expect((await fire()).receipt.outcome).toBe("started");
 });

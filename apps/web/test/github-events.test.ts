@@ -1,7 +1,8 @@
 import { eventsOf, type GitHubEvent, openPull, pushToPull, startGitHost } from "@remit/testkit/git";
 import { afterAll, afterEach, describe, expect, test } from "vitest";
 import { appScene, REVIEW } from "./support/github.ts";
-import { resources, startStack } from "./support/stack.ts";
+import { invited } from "./support/people.ts";
+import { resources, startStack, yaml } from "./support/stack.ts";
 
 const host = await startGitHost();
 afterAll(() => host.close());
@@ -137,6 +138,20 @@ describe("a trigger", () => {
     expect(seen.at(-1)).toMatchObject(ignored("`repositories` does not choose"));
     const details = await Promise.all(seen.map(({ id }) => org.call("getReceipt", { name: "narrow", receipt_id: id })));
     expect(JSON.stringify(details)).not.toMatch(/private plan|shop|pull_request/);
+  });
+
+  test("whose App is production starts runs only once someone has vouched for it with a second factor", async () => {
+    const { org, connection, events, open, hear } = await scene();
+    const admin = await invited(stack, org, [{ role: "admin", team_id: null }]);
+    await admin.addTotp();
+    await admin
+      .at(org)
+      .call("apply", { files: [{ name: "a.yaml", content: yaml({ ...connection, production: true }) }] });
+    const event = events.pull(open());
+    expect(await hear(event)).toMatchObject({ outcome: "refused", reason: expect.stringContaining("second factor") });
+    await admin.at(org).call("pauseTrigger", { name: "review" });
+    await admin.at(org).call("resumeTrigger", { name: "review" });
+    expect(await hear(event)).toMatchObject(started);
   });
 
   test("hears another account that has installed the App only if it names that account", async () => {

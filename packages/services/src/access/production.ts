@@ -1,14 +1,18 @@
 import { RemitError, type ResourceKind, triggerIdOf } from "@remit/contracts";
-import { agents, agentVersions, connections, policies, type TenantDb, triggers } from "@remit/db";
-import { and, eq, inArray, isNull, type SQL, sql, type SQLWrapper } from "drizzle-orm";
+import { agents, agentVersions, connections, policies, repositories, type TenantDb, triggers } from "@remit/db";
+import { and, eq, isNull, type SQL, sql, type SQLWrapper } from "drizzle-orm";
 import { STEP_UP_MINUTES } from "../auth/sessions.ts";
+import { connectionToFetch } from "../repositories/connection.ts";
+import type { TriggerRow } from "../triggers/rows.ts";
 import type { Caller } from "./caller.ts";
+import { only } from "./scope.ts";
 
 /** `what` begins a sentence, as in "Starting the production agent fixer". */
 export function requireSecondFactor({ steppedUp, actor, member }: Caller, what: string): void {
   if (steppedUp) return;
   if (triggerIdOf(actor)) {
-    const fix = "The agent became production after the trigger was saved. Pause and resume the trigger with one.";
+    const fix =
+      "It, or a connection that it uses, became production after the trigger was saved. Pause and resume the trigger with one.";
     throw new RemitError("forbidden", `${what} needs a second factor. ${fix}`);
   }
   if (actor.kind === "member") {
@@ -51,6 +55,21 @@ export function hasProduction(db: TenantDb): Promise<boolean> {
   return anyProductionAgent(db, isNull(agents.archivedAt));
 }
 
+/** A run is production too if the connection that fetches its repository is, though its agent may not name that. */
+async function fetchesWithProduction(db: TenantDb, { connectionId, teamId, settings }: TriggerRow): Promise<boolean> {
+  if (connectionId) return only(await db.select().from(connections).where(eq(connections.id, connectionId))).production;
+  const [repository] = await db
+    .select()
+    .from(repositories)
+    .where(eq(repositories.name, settings.repository ?? ""));
+  if (!repository?.url) return false;
+  // A connection that cannot be used starts no run.
+  const fetching = await connectionToFetch(db, teamId, repository, repository.url, []).catch((error: unknown) =>
+    error instanceof RemitError ? undefined : Promise.reject(error),
+  );
+  return fetching?.production ?? false;
+}
+
 /** Whether changing this resource, as it stands, changes what production does. */
 export async function bearsOnProduction(db: TenantDb, kind: ResourceKind, name: string): Promise<boolean> {
   const usedBy = (naming: SQL): Promise<boolean> => anyProductionAgent(db, and(isNull(agents.archivedAt), naming));
@@ -63,11 +82,9 @@ export async function bearsOnProduction(db: TenantDb, kind: ResourceKind, name: 
     return row?.production || usedBy(namesConnection(name));
   }
   if (kind === "Trigger") {
-    const agent = db
-      .select({ name: sql`${triggers.settings} ->> 'agent'` })
-      .from(triggers)
-      .where(eq(triggers.name, name));
-    return anyProductionAgent(db, inArray(agents.name, agent));
+    const [row] = await db.select().from(triggers).where(eq(triggers.name, name));
+    if (!row) return false;
+    return (await anyProductionAgent(db, eq(agents.name, row.settings.agent))) || fetchesWithProduction(db, row);
   }
   if (kind === "Repository" || kind === "Webhook") return false;
   const [policy] = await db.select({ baseline: policies.baseline }).from(policies).where(eq(policies.name, name));

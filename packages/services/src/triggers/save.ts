@@ -3,7 +3,7 @@ import { type AppliedResource, type Origin, RemitError, routes, type TriggerDocu
 import { hashJson, nextTime, triggerFaults } from "@remit/core";
 import { receipts, triggers } from "@remit/db";
 import { eq, isNull } from "drizzle-orm";
-import { isProductionAgent } from "../access/production.ts";
+import { bearsOnProduction } from "../access/production.ts";
 import { authorise } from "../access/scope.ts";
 import { countRows } from "../operation/count.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
@@ -64,7 +64,7 @@ export async function storeTrigger(
     type: settings.type,
     settings,
     connectionId,
-    production: await isProductionAgent(db, agent.id),
+    production: false,
     dueAt: dueAfterSaving(document, existing),
     ...(!kept && NO_CREDENTIAL),
     ...(secret_changed && {
@@ -75,6 +75,9 @@ export async function storeTrigger(
   };
   if (existing) await db.update(triggers).set(values).where(eq(triggers.id, id));
   else await db.insert(triggers).values({ id, name, ...values });
+  // It is judged as it now stands. `saveResource` asks for the second factor.
+  if (await bearsOnProduction(db, "Trigger", name))
+    await db.update(triggers).set({ production: true }).where(eq(triggers.id, id));
   if (existing && existing.teamId !== teamId)
     await db.update(receipts).set({ payload: null }).where(eq(receipts.triggerId, id));
   const saved = { id, name, type: settings.type, agent: agent.name, owner: ownedBy, settings_hash, secret_changed };
