@@ -100,19 +100,25 @@ test("firing by hand needs the right to change the trigger", async () => {
   expect((await runner.call("tryTrigger", { name })).task).toBe("Look into it.");
 });
 
-test("an agent that moves to another team takes neither its trigger's credential nor its payloads along", async () => {
-  const { org, sender, receipts } = await withTrigger(stack);
+test("an agent that moves to another team takes neither its trigger's credential, nor its receipts, nor its runs along", async () => {
+  const { org, sender, receipts } = await withTrigger(stack, { overlap: "replace" });
   const client = await sender();
-  await client.call("fireTrigger", { name, payload: { of: "the first team" } });
+  const once = { idempotencyKey: "build-1" };
+  const first = await client.call("fireTrigger", { name, payload: { of: "the first team" } }, once);
   const team = await org.call("createTeam", { slug: "other", name: "Other" });
   await org.call("shareConnection", { name: "model", team_ids: [team.id] });
   await org.call("shareRepository", { name: "shop", team_ids: [team.id] });
   await org.apply({ ...resources()[2], team: "other" });
   for (const by of [client, org])
     expect((await problemOf(by.call("fireTrigger", { name }))).detail).toContain("has moved to another team");
-  await org.call("saveTrigger", TRIGGER);
+  await org.call("saveTrigger", { ...TRIGGER, overlap: "replace" });
   expect(await org.call("getTrigger", { name })).toMatchObject({ team_id: team.id, credential: null });
-  expect((await org.call("getReceipt", { name, receipt_id: (await receipts())[0]!.id })).payload).toBeNull();
+  const heir = await org.member({ role: "developer", team_id: team.id });
+  await heir.call("fireTrigger", { name });
+  expect((await org.run(first.run!.id)).status).toBe("queued");
+  expect(await receipts()).toMatchObject([{ reason: "Started a run." }]);
+  expect((await heir.call("fireTrigger", { name }, once)).run!.team_id).toBe(team.id);
+  expect((await problemOf(heir.call("getReceipt", { name, receipt_id: first.receipt.id }))).status).toBe(404);
 });
 
 test("a trigger starts a production agent only if someone has vouched for that with a second factor", async () => {

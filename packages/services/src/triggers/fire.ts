@@ -29,7 +29,7 @@ export const fireTrigger = defineOperation({
     requireWithinLimits(payload);
     await countArrival(platform, id);
 
-    const key = idempotencyKey && `call/${idempotencyKey}`;
+    const key = idempotencyKey && `call/${teamId}/${idempotencyKey}`;
     const { receipt } = await receive(context, id, { event: by ? "manual" : "api", payload, key, strict: true, by });
     return {
       receipt: only(await findReceipts(db, eq(receipts.id, receipt.id))),

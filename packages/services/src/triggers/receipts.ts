@@ -1,6 +1,6 @@
 import { type Receipt, routes } from "@remit/contracts";
-import { receipts, runs, type TenantDb } from "@remit/db";
-import { and, desc, eq, type SQL } from "drizzle-orm";
+import { receipts, runs, type TenantDb, triggers } from "@remit/db";
+import { and, desc, eq, isNull, or, type SQL } from "drizzle-orm";
 import { found } from "../access/scope.ts";
 import { defineOperation } from "../operation/define.ts";
 import { newestFirst } from "../operation/paging.ts";
@@ -8,6 +8,7 @@ import { readableTrigger } from "./rows.ts";
 
 const { id, createdAt, event, subject, outcome, reason, repeats } = receipts;
 
+/** A trigger that has moved to another team leaves its runs behind, and their receipts with them. */
 export async function findReceipts(
   db: TenantDb,
   where: SQL | undefined,
@@ -17,8 +18,9 @@ export async function findReceipts(
   const rows = await db
     .select({ id, createdAt, event, subject, outcome, reason, repeats, run: { id: runs.id, status: runs.status } })
     .from(receipts)
+    .innerJoin(triggers, eq(triggers.id, receipts.triggerId))
     .leftJoin(runs, eq(runs.id, receipts.runId))
-    .where(where)
+    .where(and(where, or(isNull(receipts.runId), eq(runs.teamId, triggers.teamId))))
     .orderBy(...order)
     .limit(limit);
   return rows.map(({ createdAt: at, ...row }) => ({ ...row, received_at: at.toISOString() }));

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type AppliedResource, type Origin, RemitError, routes, type TriggerDocument } from "@remit/contracts";
 import { hashJson, nextTime, triggerFaults } from "@remit/core";
 import { receipts, triggers } from "@remit/db";
-import { eq, isNull } from "drizzle-orm";
+import { and, eq, isNull } from "drizzle-orm";
 import { bearsOnProduction } from "../access/production.ts";
 import { authorise } from "../access/scope.ts";
 import { countRows } from "../operation/count.ts";
@@ -78,8 +78,9 @@ export async function storeTrigger(
   // It is judged as it now stands. `saveResource` asks for the second factor.
   if (await bearsOnProduction(db, "Trigger", name))
     await db.update(triggers).set({ production: true }).where(eq(triggers.id, id));
+  // The others go with their runs, which stay with the old team.
   if (existing && existing.teamId !== teamId)
-    await db.update(receipts).set({ payload: null }).where(eq(receipts.triggerId, id));
+    await db.delete(receipts).where(and(eq(receipts.triggerId, id), isNull(receipts.runId)));
   const saved = { id, name, type: settings.type, agent: agent.name, owner: ownedBy, settings_hash, secret_changed };
   audit({ type: "trigger.saved", payload: { ...saved, ...(origin && { origin }) } });
   return { ...applied(document, existing, true, null), ...(secret_changed && !given && { secret }) };

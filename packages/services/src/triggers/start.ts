@@ -15,13 +15,13 @@ import type { TriggerRow } from "./rows.ts";
 
 export type Started = { outcome: "started"; reason: string; runId: string } | { outcome: "skipped"; reason: string };
 
-async function liveRuns(db: TenantDb, { id }: TriggerRow, subject: string | undefined): Promise<string[]> {
+async function liveRuns(db: TenantDb, { id, teamId }: TriggerRow, subject: string | undefined): Promise<string[]> {
   const about = subject === undefined ? isNull(receipts.subject) : eq(receipts.subject, subject);
   const live = await db
     .select({ id: runs.id })
     .from(runs)
     .innerJoin(receipts, eq(receipts.runId, runs.id))
-    .where(and(eq(runs.triggerId, id), isNull(runs.finishedAt), isNull(runs.stop), about))
+    .where(and(eq(runs.triggerId, id), eq(runs.teamId, teamId), isNull(runs.finishedAt), isNull(runs.stop), about))
     .orderBy(runs.id);
   return live.map((run) => run.id);
 }
