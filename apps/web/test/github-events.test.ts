@@ -44,7 +44,7 @@ describe("a pull request", () => {
   test.each(["present", "deleted"] as const)("from a fork that is %s is untrusted, whoever asks", async (fork) => {
     const { org, app, repository, events, open, hear } = await scene({ tier: "trusted", publish: {} });
     repository.roles.admin = "admin";
-    const pull = open({ fork });
+    const pull = open({ fork, head: { ref: "remit/not-ours", sha: "" } });
     const label = events.pull(pull, "labeled", { label: { name: "review" } });
     for (const event of [events.pull(pull), label, events.comment(pull, "admin", `@${app.slug} go`)]) {
       const { spec } = await org.call("getRunSpec", { run_id: (await hear(event)).run!.id });

@@ -29,12 +29,14 @@ export function whyHidden(connection: ConnectionRow, trigger: TriggerRow, happen
 }
 
 /** Why the trigger does not listen for it, or null. */
-export function whyUnheard({ settings }: TriggerRow, { ask }: Happening): string | null {
+export function whyUnheard({ settings }: TriggerRow, { ask, repository }: Happening): string | null {
   if (ask.kind === "nothing") return ask.why;
   if (!settings.events?.includes(ask.kind)) return `The trigger's \`events\` do not include ${ask.kind}.`;
   if (ask.kind === "label" && !settings.labels?.some((label) => label.toLowerCase() === ask.label.toLowerCase())) {
     return `The label ${ask.label} is not among the trigger's \`labels\`.`;
   }
-  const couldLoop = settings.publish && ask.kind !== "mention" && ask.pull.head.ref.startsWith("remit/");
+  // Remit pushes to no fork, whose owner could otherwise escape a review by the name of a branch.
+  const head = ask.kind === "mention" ? undefined : ask.pull.head;
+  const couldLoop = settings.publish && head?.repo?.id === repository.id && head.ref.startsWith("remit/");
   return couldLoop ? "Remit published this pull request, and a trigger that publishes would answer it for ever." : null;
 }
