@@ -138,6 +138,8 @@ describe("a delivery", () => {
       [{ ...payload, repository: null }, "`repository`"],
       [{ ...payload, pull_request: { ...pull, head: { sha: "main", ref: "a" } } }, "`pull_request.head.sha`"],
       [{ ...payload, pull_request: { ...pull, number: 2 ** 40 } }, "`pull_request.number`"],
+      [{ ...payload, pull_request: { ...pull, updated_at: "9999-12-31T23:59:59-23:59" } }, "`pull_request.updated_at`"],
+      [{ ...payload, repository: { ...(payload.repository as object), clone_url: "a\0" } }, "`repository.clone_url`"],
       [`{"a":${"[".repeat(5000)}${"]".repeat(5000)}}`, "413 The payload is nested"],
       [{ ...payload, more: "x".repeat(2 ** 20) }, "413"],
     ];

@@ -39,6 +39,11 @@ describe("a pull request", () => {
     expect(await hear(events.pull(open({ head: { ref: `remit/${run_id}`, sha: "" } })))).toMatchObject(
       ignored("for ever"),
     );
+    const [type, odd] = events.pull(open()) as [string, any];
+    for (const ref of ["--force", "a\0\ud800"]) {
+      odd.pull_request.head.ref = ref;
+      expect(await hear([type, odd])).toMatchObject({ outcome: "refused", reason: expect.stringContaining("branch") });
+    }
   });
 
   test.each(["present", "deleted"] as const)("from a fork that is %s is untrusted, whoever asks", async (fork) => {

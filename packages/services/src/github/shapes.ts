@@ -10,7 +10,7 @@ export const PullNumber = z.int32().positive();
 export const Repository = z.object({
   id: z.int().positive(),
   full_name: z.string().regex(/^[\w.-]{1,100}\/[\w.-]{1,100}$/),
-  clone_url: z.string().max(2000),
+  clone_url: z.string().regex(/^[!-~]{1,2000}$/),
 });
 export type Repository = z.infer<typeof Repository>;
 
@@ -18,7 +18,7 @@ export const Pull = z.object({
   number: PullNumber,
   state: z.string(),
   draft: z.boolean().nullish(),
-  updated_at: z.iso.datetime({ offset: true }).refine((at) => at >= "1970"),
+  updated_at: z.iso.datetime({ offset: true }).refine((at) => at >= "1970" && at < "9999"),
   /** `repo` is null once a fork has been deleted. */
   head: z.object({ sha: Commit, ref: z.string(), repo: z.object({ id: z.int() }).nullish() }),
   base: z.object({ sha: Commit }),

@@ -1,4 +1,4 @@
-import { type NewRun, RemitError, type TriggerTrial, USUAL_RUNS_PER_HOUR } from "@remit/contracts";
+import { BranchName, type NewRun, RemitError, type TriggerTrial, USUAL_RUNS_PER_HOUR } from "@remit/contracts";
 import { hashJson } from "@remit/core";
 import { agents, receipts, runs, type TenantDb } from "@remit/db";
 import { and, eq, gt, isNull, sql } from "drizzle-orm";
@@ -48,6 +48,16 @@ async function requireSameTeam(db: TenantDb, { settings, teamId }: TriggerRow): 
   throw new RemitError("conflict", `The agent ${settings.agent} has moved to another team. Save the trigger again.`);
 }
 
+function publishOf({ publish }: TriggerRow["settings"], branch: string | undefined): NewRun["publish"] {
+  if (!publish || publish.base || BranchName.optional().safeParse(branch).success) {
+    return publish && { base: branch, ...publish };
+  }
+  throw new RemitError(
+    "invalid_input",
+    "The pull request's branch has a name that Remit cannot publish to. Rename it.",
+  );
+}
+
 /** Nothing that arrives chooses the agent or widens a setting. It gives the task's values, and may take trust away. */
 function requestOf({ settings }: TriggerRow, { source }: Occasion, { task, ref }: TriggerTrial): NewRun {
   const tier = source?.untrusted ? "untrusted" : (settings.tier ?? "trusted");
@@ -59,7 +69,7 @@ function requestOf({ settings }: TriggerRow, { source }: Occasion, { task, ref }
     tier,
     autonomous: settings.autonomous ?? false,
     budget: settings.budget,
-    publish: tier === "trusted" && settings.publish ? { base: source?.branch, ...settings.publish } : undefined,
+    publish: tier === "trusted" ? publishOf(settings, source?.branch) : undefined,
   };
 }
 
