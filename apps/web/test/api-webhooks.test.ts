@@ -182,6 +182,23 @@ test("a failure waits for the published schedule, which an operator can replace 
   expect(() => readSettings({ ...stack.env, REMIT_RETRY_SECONDS: "1,5m" })).toThrow("must be a whole number");
 });
 
+test("a receiver that only ever asks to be left alone is disabled in the time that a schedule takes", async () => {
+  const org = await stack.createOrg();
+  const resting = { status: 503, headers: { "retry-after": "3600" } };
+  const { name } = await endpoint(org, ["team.created"], { answer: () => resting });
+  async function after(hours: number) {
+    const [{ orgId }, passed] = [org.tenant, stack.admin`make_interval(hours => ${hours})`];
+    await stack.admin`update webhooks set rest_until = null, failing_since = failing_since - ${passed}
+      where org_id = ${orgId}`;
+    await stack.admin`update deliveries set due_at = now(), queued_at = queued_at - ${passed} where org_id = ${orgId}`;
+    await sendAll(stack, org);
+    return (await org.call("getWebhook", { name })).status;
+  }
+  await happen(org);
+  // The first wait is the workers' own downtime.
+  expect([await after(100), await after(70), await after(10)]).toEqual(["failing", "failing", "disabled"]);
+});
+
 test("a test follows no redirect and reaches no closed address, and only so many can be asked for", async () => {
   const [org, target] = [await stack.createOrg(), await startReceiver()];
   const { name } = await endpoint(org, ["*"], { answer: () => ({ status: 307, headers: { location: target.url } }) });

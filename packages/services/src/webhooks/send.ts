@@ -11,7 +11,7 @@ import { stopWebhooks, whyCannotOwn } from "./owner.ts";
 import { type Parcel, parcelsFor } from "./parcel.ts";
 import { type Attempt, isTaken, post } from "./post.ts";
 import { NOW, type WebhookRow } from "./rows.ts";
-import { asSender, waitAfter } from "./sender.ts";
+import { asSender, outlastsSchedule, waitAfter } from "./sender.ts";
 
 /** Slack's messages go one by one, so that they stand in order. */
 const AT_ONCE = { standard: 10, slack: 1 };
@@ -96,7 +96,9 @@ async function settle(work: Work, { webhook: before, leaseId, parcels }: Batch, 
     const attempt = made.find(({ deliveryId }) => deliveryId === row.id);
     const failures = row.failures + (attempt ? 1 : 0);
     const wait = attempt ? waitAfter(platform.settings, failures) : 0;
-    if (wait === undefined) spent.push(row.queuedAt);
+    // With `Retry-After`, or behind a backlog, a delivery may never have all of its attempts.
+    const overdue = [row.queuedAt, webhook.failingSince].every((since) => outlastsSchedule(platform.settings, since));
+    if (wait === undefined || (attempt && overdue)) spent.push(row.queuedAt);
     const next = wait === undefined ? { status: "failed" as const, dueAt: null } : { dueAt: inSeconds(wait) };
     await db
       .update(deliveries)

@@ -20,3 +20,11 @@ export function waitAfter({ retrySeconds }: Settings, failures: number): number 
   const seconds = retrySeconds[failures - 1];
   return seconds === undefined ? undefined : seconds * (1 + Math.random() / 10);
 }
+
+/** An operator's schedule may be shorter than one `Retry-After`. */
+const LEAST_PATIENCE_SECONDS = 86_400;
+
+export function outlastsSchedule({ retrySeconds }: Settings, since: Date | null): boolean {
+  const whole = retrySeconds.reduce((sum, wait) => sum + wait, 0);
+  return since !== null && Date.now() - +since > Math.max(whole, LEAST_PATIENCE_SECONDS) * 1000;
+}
