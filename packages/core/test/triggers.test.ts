@@ -177,3 +177,10 @@ test.each([
     fault ? [expect.stringContaining(fault)] : [],
   );
 });
+
+test("a condition reads a payload whose members have the names of JavaScript's own", () => {
+  const payload = JSON.parse('{"constructor": 1, "list": [{"constructor": "x", "__proto__": 2}], "plain": {"a": 3}}');
+  const when =
+    'payload.list[0].constructor == "x" && has(payload.plain.a) && !has(payload.gone) && payload.plain.a == 3';
+  expect(plan({ when }, payload)).toMatchObject({ matches: true });
+});

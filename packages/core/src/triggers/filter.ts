@@ -8,12 +8,19 @@ export interface Arrival {
 const OF_TRIGGERS = conditionLanguage({ event: "string", payload: "dyn" });
 const MAX_QUOTED = 200;
 
+/** The library tells an object's type by its `constructor`, which a payload may have as a member. */
+function asMaps(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(asMaps);
+  return new Map(Object.entries(value).map(([name, member]) => [name, asMaps(member)]));
+}
+
 /** What it gives says why an arrival does not pass, or null if it does. Throws ConditionError. */
 export function compileFilter(source: string): (arrival: Arrival) => string | null {
   const run = compileIn(OF_TRIGGERS(), source);
   return ({ event, payload }) => {
     try {
-      const result = run({ event, payload }, { steps: 0 });
+      const result = run({ event, payload: asMaps(payload) }, { steps: 0 });
       if (typeof result !== "boolean") return "The condition gave neither true nor false for it.";
       return result ? null : "The condition is false for it.";
     } catch (error) {
