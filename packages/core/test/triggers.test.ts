@@ -123,6 +123,17 @@ describe("a task", () => {
     expect(text.length).toBeLessThan(71_000);
   });
 
+  test("reads a value once however often it is named, and does not indent one that is too long anyway", () => {
+    const nested = JSON.parse(`${"[".repeat(30)}${"0,".repeat(50_000)}0${"]".repeat(30)}`);
+    const values = { event: "webhook", time, payload: { nested, hidden: "\x7f".repeat(100_000) } };
+    const read: number[] = [];
+    const hide = (text: string) => (read.push(text.length), text);
+    const text = planArrival({ task: "{{ payload.nested }}{{ payload.hidden }}".repeat(25) }, values, hide).task!;
+    expect(read).toEqual([100_061, 100_000]);
+    expect(text.match(/characters left out/g)).toHaveLength(50);
+    expect(text.length).toBeLessThan(76_000);
+  });
+
   test.each([
     [{ task: "{{ payload.issue.title }}" }, { issue: {} }, "The payload has no issue.title."],
     [{ task: "{{ payload.constructor }}" }, {}, "The payload has no constructor."],

@@ -1,5 +1,5 @@
 import { RemitError } from "@remit/contracts";
-import { capRedacted, createRedactor, type Redactor } from "@remit/core";
+import { capRedacted, createRedactor, jsonOf, type Redactor } from "@remit/core";
 import { connections } from "@remit/db";
 import { and, isNull } from "drizzle-orm";
 import { usableBy } from "../access/scope.ts";
@@ -35,5 +35,5 @@ export async function redactorOf(work: Work, trigger: TriggerRow): Promise<Redac
 
 /** As a receipt shows it. */
 export function keptPayload(redactor: Redactor, payload: unknown): string | null {
-  return payload === undefined ? null : capRedacted(redactor.text, JSON.stringify(payload, null, 2), MAX_KEPT);
+  return payload === undefined ? null : capRedacted(redactor.text, jsonOf(payload, MAX_KEPT), MAX_KEPT);
 }
