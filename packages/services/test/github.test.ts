@@ -75,6 +75,12 @@ test.each([
   ["````\n```\n@remit-acme\n````", false],
   ["~~~\n@remit-acme", false],
   ["<!--\n@remit-acme -->", false],
+  ["The log has:\n\n    one\n    @remit-acme look", false],
+  ["- One\n    - @remit-acme look", true],
+  ["1. > @remit-acme look", false],
+  ["- ```\n  @remit-acme\n  ```", false],
+  ["<blockquote>\n@remit-acme look\n</blockquote> <CODE>@remit-acme</CODE>", false],
+  ["<pre>a</pre> or `<code>`? @remit-acme", true],
 ])("%j mentions the App: %s", (text, expected) => {
   expect(mentions(text, "remit-acme")).toBe(expected);
 });
