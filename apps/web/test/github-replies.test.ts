@@ -1,4 +1,5 @@
 import { ServerResponse } from "node:http";
+import { expireRuns } from "@remit/services";
 import { beginTurn } from "@remit/services/github";
 import { pushToPull, startGitHost } from "@remit/testkit/git";
 import { afterAll, afterEach, expect, test } from "vitest";
@@ -143,6 +144,15 @@ test("what an erased run said leaves its comment, or never reaches it", async ()
   await erase(second);
   expect(bodies()).toEqual([expect.stringMatching(`${second}\\)\n\nWhat the agent said has been erased\\.$`)]);
   expect(JSON.stringify(repository.checks)).not.toContain("finding");
+
+  const third = await start("reopened");
+  await finish(third, "An old finding.");
+  await org.call("setRetention", { days: 30, confirm: org.slug });
+  await stack.admin`update runs set finished_at = now() - interval '31 days' where id = ${third}`;
+  await expireRuns(stack.platform, new AbortController().signal).then(drain);
+  expect([(await org.run(third)).erased?.cause, bodies()]).toEqual(["retention", [expect.stringContaining("An old")]]);
+  await org.call("purgeRepository", { name: "shop", confirm: "shop" }).then(drain);
+  expect(bodies()).toEqual([expect.stringContaining("has been erased")]);
 });
 
 test("a reply that cannot be written says why, and can be tried again by whoever may change the trigger", async () => {

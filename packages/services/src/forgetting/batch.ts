@@ -13,7 +13,7 @@ import {
   uploads,
 } from "@remit/db";
 import { and, eq, gt, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
-import { wakeReplies } from "../github/rows.ts";
+import { wakeReplies, wakeRepliesOfErased } from "../github/rows.ts";
 import { PAYLOAD_OF_EVENT } from "../ledger/read.ts";
 import { forgetReplies } from "../operation/idempotency.ts";
 import type { Work } from "../operation/transact.ts";
@@ -83,14 +83,17 @@ async function filesOf(db: TenantDb, ids: string[]): Promise<string[]> {
 export async function eraseBatch(work: Work, chosen: SQL, cause: NonNullable<Run["erased"]>["cause"]): Promise<number> {
   const { db, platform, audit, flush } = work;
   const batch = await lockBatch(db, chosen);
-  if (batch.length === 0) return 0;
   const ids = batch.map(({ id }) => id);
+  // A retention period is for Remit's own records, and should not empty every old review. A later request still does.
+  if (cause !== "retention") {
+    await wakeReplies(db, ids);
+    await wakeRepliesOfErased(db, chosen);
+  }
+  if (batch.length === 0) return 0;
   const copies = [...(await copiesOf(db, ids)), ...(await publishEventsOf(db, ids, QUOTING_PUBLISH_EVENTS))];
   await noteFiles(platform, db, await filesOf(db, ids));
   await forgetReplies(work, ids);
   await forgetPayloadsOf(db, ids);
-  // A retention period is for Remit's own records, and should not empty every old review.
-  if (cause !== "retention") await wakeReplies(db, ids);
 
   for (const { id, events: last } of batch) {
     const own = copies.filter(({ runId }) => runId === id).map(({ seq }) => seq);

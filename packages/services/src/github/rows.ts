@@ -1,5 +1,6 @@
-import { githubApps, type githubEvents, githubReplies, type TenantDb } from "@remit/db";
-import { inArray, sql } from "drizzle-orm";
+import { githubApps, type githubEvents, githubReplies, runs, type TenantDb } from "@remit/db";
+import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { isErased } from "../forgetting/erased.ts";
 import type { Binding } from "../secrets/binding.ts";
 
 export type EventRow = typeof githubEvents.$inferSelect;
@@ -25,4 +26,14 @@ export async function noteApp(
 /** For runs that are ending or being erased. */
 export async function wakeReplies(db: TenantDb, runIds: string[]): Promise<void> {
   await db.update(githubReplies).set({ dueAt: NOW }).where(inArray(githubReplies.runId, runIds));
+}
+
+/** For those of the chosen runs that are erased already, while their words still stand. */
+export async function wakeRepliesOfErased(db: TenantDb, chosen: SQL): Promise<void> {
+  const erased = db
+    .select({ id: runs.id })
+    .from(runs)
+    .where(and(chosen, isErased(sql`${runs}.id`)));
+  const standing = and(inArray(githubReplies.runId, erased), eq(githubReplies.shownErased, false));
+  await db.update(githubReplies).set({ dueAt: NOW }).where(standing);
 }
