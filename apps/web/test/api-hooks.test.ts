@@ -51,6 +51,8 @@ test("nothing is stored before the signature verifies, and every stranger gets t
   expect(await everything()).toBe(before);
   expect(before).not.toContain(secret.slice(6));
   expect(await post(body, good)).toMatchObject({ status: 200, outcome: "started" });
+  await stack.admin`update organisations set closed_at = now() where id = ${org.tenant.orgId}`;
+  expect([(await post(body, good)).status, (await post(body, {})).status]).toEqual([403, 401]);
 });
 
 test("a delivery that is sent 20 times at once starts one run, and one that its filter stops says why", async () => {

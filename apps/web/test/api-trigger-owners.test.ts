@@ -92,6 +92,34 @@ test("a trigger starts runs only while its owner may, and cannot be handed to so
   ).toContain("may not start runs");
 });
 
+test("a token can do only what the trigger's owner may today, whoever was given it", async () => {
+  const { org, developer, grant, sender } = await withDeveloper();
+  const client = await sender();
+  await developer.call("saveTrigger", { ...TRIGGER, task: "Theirs now." });
+  const run_id = (await client.call("fireTrigger", { name })).run!.id;
+  await org.call("grantRole", { member_id: developer.id, role: "viewer" });
+  await org.call("revokeRole", { member_id: developer.id, ...grant });
+  expect((await client.call("getRun", { run_id })).status).toBe("queued");
+  expect((await problemOf(client.call("cancelRun", { run_id }))).status).toBe(403);
+  await org.call("removeMember", { member_id: developer.id });
+  expect((await problemOf(client.call("getRun", { run_id }))).status).toBe(401);
+});
+
+test("a service token gives no trigger or endpoint to an owner who may not have one", async () => {
+  const { org } = await withTrigger(stack);
+  const admin = { role: "admin", team_id: null };
+  const maker = await org.member(admin);
+  const { token } = await maker.call("createServiceToken", { name: "ci", grants: [admin] });
+  const service = stack.clientFor(org.slug, { authorization: `Bearer ${token}` });
+  const trigger = (task: string) => service.call("saveTrigger", { ...TRIGGER, task });
+  const webhook = (events: string[]) => service.call("saveWebhook", { name, url: "https://example.com/", events });
+  await trigger("First.");
+  await webhook(["run.*"]);
+  await org.call("revokeRole", { member_id: maker.id, ...admin });
+  expect((await problemOf(trigger("Second."))).detail).toContain("may not start runs");
+  expect((await problemOf(webhook(["cap.*"]))).detail).toContain("may not manage webhooks");
+});
+
 test("firing by hand needs the right to change the trigger", async () => {
   const { org } = await withTrigger(stack);
   await org.call("saveRole", { name: "runner", permissions: ["runs:create", "triggers:read"] });
@@ -142,6 +170,9 @@ test("a trigger starts a production agent only if someone has vouched for that w
   await admin.at(org).call("resumeTrigger", { name });
   expect((await client.call("fireTrigger", { name })).receipt.outcome).toBe("started");
   expect((await problemOf(org.call("fireTrigger", { name }))).detail).toContain("second factor");
+  const { id, owner } = await org.call("getTrigger", { name });
+  const taking = { member_id: owner.id, to: (await org.call("getViewer", {})).member.id, ids: [id] };
+  expect((await problemOf(org.call("reassignOwned", taking))).detail).toContain("second factor");
 });
 
 test("so does one whose repository is fetched with a production connection", async () => {

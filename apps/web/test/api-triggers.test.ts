@@ -188,11 +188,9 @@ test("a refusal is an error with a receipt, replaces no run, and leaves its key 
 
 test("a receipt shows its payload without secrets, until its run is erased or two weeks have passed", async () => {
   const key = newKey();
-  const { org, sender, receipts } = await withTrigger(
-    stack,
-    { when: "payload.go", task: "{{ payload.log }}" },
-    { key },
-  );
+  const { org, sender, receipts } = await withTrigger(stack, { when: "payload.go", task: "{{ payload.log }}" });
+  // A run hides its own connections' secrets anyway.
+  await org.apply({ ...resources({ key })[0], name: "unused" });
   const client = await sender();
   const fire = (go: boolean, idempotencyKey: string) =>
     client.call("fireTrigger", { name, payload: { go, log: `KEY=${key} \0 failed` } }, { idempotencyKey });

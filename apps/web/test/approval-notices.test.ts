@@ -44,11 +44,14 @@ describe("mail about an approval", () => {
     ];
     await unwilling.call("setNotices", { approval_mail: false });
     await org.call("removeMember", { member_id: removed.id });
+    await stack.admin`update members set name = ${"Eve\n\nApproved\u202E"} from runs
+      where runs.id = ${id} and members.id = runs.started_by`;
     const counts = () => [wanted, unwilling, removed, ofOtherTeam, viewer, admin].map((one) => one.mails().length);
     await sendAll(stack, org);
     expect(counts()).toEqual([1, 0, 0, 0, 0, 0]);
     expect(wanted.mails()[0]).toContain(linkTo(org, approvals[0]!.id));
     expect(wanted.mails()[0]).toContain("The agent fixer, working on shop, asks to run a command.");
+    expect(wanted.mails()[0]).toContain("It works for Eve  Approved\\u{202E}.");
     expect(wanted.mails()[0]).not.toContain("evil");
 
     await stack.admin`update approvals set created_at = created_at - interval '10 minutes' where run_id = ${id}`;

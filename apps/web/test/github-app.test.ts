@@ -84,6 +84,7 @@ describe("a delivery", () => {
     const signed = deliveryOf(app, event);
     const answers = [
       await stack.request(address, { ...signed, body: `${signed.body as string} ` }),
+      await stack.request(address, { ...signed, body: "Not JSON." }),
       await stack.request(address, { ...signed, headers: { "x-github-event": "pull_request" } }),
       await stack.request(address, deliveryOf({ webhook: { url: "", secret: "" } }, event)),
       await stack.request(address.replace(/github$/, "model"), signed),
