@@ -50,7 +50,7 @@ test("a template is previewed and applied, and a CI job with only its token gets
   const env = { REMIT_URL: stack.url, REMIT_TOKEN: (await text("triggers token triage")).trim() };
   const log = file(
     "build.log",
-    Buffer.concat([Buffer.from(`${"ok\n".repeat(50_000)}FAIL total \x1b[0m`), Buffer.from([0xff])]),
+    Buffer.concat([Buffer.from(`${"ok\n".repeat(50_000)}90%\r\x1b[31mFAIL\x1b[0m total\0.`), Buffer.from([0xff])]),
   );
   const fire = (commit: string) =>
     remit(
@@ -72,7 +72,9 @@ test("a template is previewed and applied, and a CI job with only its token gets
   const done = await fire("main");
   const run = JSON.parse(done.stdout);
   expect([done.status, run.outcome.message], done.stderr).toEqual([0, "The code was at fault."]);
-  expect(JSON.stringify(model.requests)).toMatch(/<untrusted-\w+>\[… its beginning is left out …\].*FAIL total/);
+  expect(JSON.stringify(model.requests)).toMatch(
+    /<untrusted-\w+>\[… its beginning is left out …\].*90%\\nFAIL total\./,
+  );
   expect(await commandsWith(env).text(`runs diff ${run.id}`)).toContain("+fixed");
   expect((await org.finished(run.id)).trigger!.name).toBe("triage");
   expect(await new Response(await org.call("getRunReport", { run_id: run.id })).text()).toContain(

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { type Command, InvalidArgumentError } from "commander";
 import { readText } from "../../client/files.ts";
 
@@ -33,6 +34,11 @@ async function readJson(path: string): Promise<unknown> {
   }
 }
 
+/** As a terminal shows it. Colours would reach the agent as escapes, and could split a secret that redaction looks for. */
+function plain(log: string): string {
+  return stripVTControlCharacters(log.replaceAll("\0", "")).replace(/\r\n?/g, "\n");
+}
+
 /** From the start of a line, so that no half of a secret is left for redaction to miss. */
 function endOf(text: string): string {
   if (text.length <= MOST_OF_A_FILE) return text;
@@ -44,7 +50,7 @@ export async function readPayload({ payload, set = [], setFile = [] }: PayloadOp
   const base = payload === undefined ? {} : await readJson(payload);
   const members = [...set];
   // A log is whatever its programs printed, which need not be UTF-8.
-  for (const [key, path] of setFile) members.push([key, endOf(await readText(path, { lenient: true }))]);
+  for (const [key, path] of setFile) members.push([key, endOf(plain(await readText(path, { lenient: true })))]);
   if (members.length === 0) return base;
   if (typeof base === "object" && base !== null && !Array.isArray(base))
     return { ...base, ...Object.fromEntries(members) };
