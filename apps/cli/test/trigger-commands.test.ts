@@ -91,7 +91,7 @@ test("triggers are applied, shown, tried, paused and looked into", async () => {
   const { text, json } = commandsWith(env);
   const hook = { kind: "Trigger", ...TRIGGER, type: "webhook", when: "payload.go" };
   const documents = [
-    { ...hook, name: "made" },
+    { ...hook, name: "made", task: "{{ payload.issue.id }}: {{ payload.issue.title }}" },
     { ...hook, signature: "hmac", signature_header: "X-Sig", secret: { from_env: "HOOK_SECRET" } },
     { kind: "Trigger", ...TRIGGER, name: "nightly", type: "schedule", cron: "30 1 * * *", timezone: "Asia/Tokyo" },
   ];
@@ -109,7 +109,8 @@ test("triggers are applied, shown, tried, paused and looked into", async () => {
   expect(await text("triggers receipt ci", /^\S{36}/m.exec(listed)![0])).toContain('"note": "\\u202e"');
   const idle = await remit(["triggers", "fire", "ci", "--payload", file("p.json", `\uFEFF${body}`)], { env });
   expect([idle.status, idle.stdout]).toEqual([3, "No run was started. The condition is false for it.\n"]);
-  expect(await text("triggers try ci --payload", file("p.json", '{"go": true}'))).toContain("Look into it.");
+  const ticket = file("p.json", '{"go": true, "issue": {"id": 7}}');
+  expect(await text("triggers try made --set issue.title=Slow --payload", ticket)).toMatch(/7.*: <\S+>Slow</);
   await text("triggers pause nightly");
   expect(await text("triggers list")).toMatch(/ci +fixer +active +ignored[^]*nightly +fixer +paused/);
 });

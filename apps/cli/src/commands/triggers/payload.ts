@@ -17,7 +17,7 @@ function pair(given: string, earlier: [string, string][] = []): [string, string]
 export function withPayloadOptions(command: Command): Command {
   return command
     .option("--payload <file>", "a JSON file, or - for standard input")
-    .option("--set <key=value>", "a member of the payload, as text; may be repeated", pair)
+    .option("--set <key=value>", "a member of the payload such as issue.title, as text; may be repeated", pair)
     .option("--set-file <key=file>", "likewise, from a file such as a log, of which the end is kept", pair);
 }
 
@@ -46,13 +46,22 @@ function endOf(text: string): string {
   return `[… its beginning is left out …]\n${end.replace(/^[^\n]*\n(?=.)|^\S*\s/s, "").toWellFormed()}`;
 }
 
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Dots lead into objects, as they do in a task's placeholders. */
+function withMember(within: unknown, [name, ...rest]: string[], text: string): unknown {
+  if (name === undefined) return text;
+  const others = isObject(within) ? within : {};
+  return { ...others, [name]: withMember(others[name], rest, text) };
+}
+
 export async function readPayload({ payload, set = [], setFile = [] }: PayloadOptions): Promise<unknown> {
   const base = payload === undefined ? {} : await readJson(payload);
   const members = [...set];
   // A log is whatever its programs printed, which need not be UTF-8.
   for (const [key, path] of setFile) members.push([key, endOf(plain(await readText(path, { lenient: true })))]);
   if (members.length === 0) return base;
-  if (typeof base === "object" && base !== null && !Array.isArray(base))
-    return { ...base, ...Object.fromEntries(members) };
+  if (isObject(base)) return members.reduce<unknown>((all, [key, text]) => withMember(all, key.split("."), text), base);
   throw new Error("--set and --set-file add members, so --payload must hold an object.");
 }
