@@ -88,7 +88,7 @@ test("triggers are applied, shown, tried, paused and looked into", async () => {
   const [org, secret] = [await stack.createOrg(), newKey()];
   await org.apply(...resources(), SHOP);
   const env = { REMIT_URL: stack.url, REMIT_TOKEN: org.token, HOOK_SECRET: secret };
-  const { text, json } = commandsWith(env);
+  const { text, json, failure } = commandsWith(env);
   const hook = { kind: "Trigger", ...TRIGGER, type: "webhook", when: "payload.go" };
   const documents = [
     { ...hook, name: "made", task: "{{ payload.issue.id }}: {{ payload.issue.title }}" },
@@ -111,6 +111,9 @@ test("triggers are applied, shown, tried, paused and looked into", async () => {
   expect([idle.status, idle.stdout]).toEqual([3, "No run was started. The condition is false for it.\n"]);
   const ticket = file("p.json", '{"go": true, "issue": {"id": 7}}');
   expect(await text("triggers try made --set issue.title=Slow --payload", ticket)).toMatch(/7.*: <\S+>Slow</);
+  expect(await failure("triggers try ci --payload", file("p.json", '{\n"go": true,\n}'))).toContain(
+    "(line 3 column 1)",
+  );
   await text("triggers pause nightly");
   expect(await text("triggers list")).toMatch(/ci +fixer +active +ignored[^]*nightly +fixer +paused/);
 });

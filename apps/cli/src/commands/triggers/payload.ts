@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { type Command, InvalidArgumentError } from "commander";
+import { messageOf, note } from "../../../bootstrap/progress.js";
 import { readText } from "../../client/files.ts";
 
 export interface PayloadOptions {
@@ -25,12 +26,23 @@ export function withPayloadOptions(command: Command): Command {
 const MOST_OF_A_FILE = 60_000;
 
 async function readJson(path: string): Promise<unknown> {
-  const text = await readText(path);
+  if (/^\s*\{\s*["}]/.test(path))
+    throw new Error("--payload takes a file. Pipe the JSON to --payload -, or use --set.");
+  const [text, name] = [await readText(path), path === "-" ? "Standard input" : path];
+  if (text.trim() === "") throw new Error(`${name} is empty. Did the step that writes it fail?`);
+  let rounded = false;
   try {
-    return JSON.parse(text);
-  } catch {
-    // The parser's message quotes the text, which may hold a secret.
-    throw new Error(`${path === "-" ? "Standard input" : path} is not JSON. For plain text, use --set-file.`);
+    return JSON.parse(text, (_key, value: unknown) => {
+      if (!rounded && Number.isInteger(value) && !Number.isSafeInteger(value)) {
+        rounded = true;
+        note(`Warning: ${name} has a number too long to keep every digit. If it is an id, put it in quotes.`);
+      }
+      return value;
+    });
+  } catch (error) {
+    // The rest of the parser's message quotes the text, which may hold a secret.
+    const place = / \(line \d+ column \d+\)$/.exec(messageOf(error))?.[0] ?? "";
+    throw new Error(`${name} is not JSON${place}. Mend it, or send plain text with --set-file.`);
   }
 }
 
