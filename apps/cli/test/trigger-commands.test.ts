@@ -44,6 +44,7 @@ test("a template is previewed and applied, and a CI job with only its token gets
   const use = "templates use triage-failed-build --connection model --repo shop --name triage";
   expect(await text(use)).toMatch(/\+kind: Policy[^]*\+kind: Agent[^]*\+kind: Trigger/);
   expect((await org.call("listAgents", {})).items).toEqual([]);
+  expect(await failure(use.replace(" --repo shop", ""))).toBe("--repo: the template triage-failed-build needs it.\n");
   await text(`${use} --yes`);
   expect(await failure(`${use} --model claude-haiku-4-5 --yes`)).toContain("There is another agent named triage");
 

@@ -1,12 +1,13 @@
 import type { Client } from "@remit/contracts";
 import type { Command } from "commander";
+import { note } from "../../../bootstrap/progress.js";
 import { connect } from "../../client/session.ts";
 import { printResult } from "../../output/result.ts";
 import { table } from "../../output/table.ts";
 import { escapeLine } from "../../output/terminal.ts";
 
-/** A result for scripts, and its text for people. */
-export type Outcome = [value: unknown, text: string];
+/** A result for scripts, its text for people, and any advice to follow it on stderr. */
+export type Outcome = [value: unknown, text: string, advice?: string];
 
 /** A subcommand that changes something, and so can say why. */
 export function changing(parent: Command, usage: string, description: string): Command {
@@ -21,8 +22,9 @@ export function action<Given extends unknown[]>(
     const { client } = await connect();
     const { reason } = this.opts<{ reason?: string }>();
     const call: Client["call"] = (name, input, options) => client.call(name, input, { reason, ...options });
-    const [value, text] = await work({ ...client, call }, ...given);
+    const [value, text, advice] = await work({ ...client, call }, ...given);
     printResult(this, value, () => text);
+    if (advice) note(advice);
   };
 }
 
