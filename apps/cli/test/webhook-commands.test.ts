@@ -5,9 +5,13 @@ import { folderWith, remit } from "./support/command.ts";
 import { commandsWith, startServedStack } from "./support/served.ts";
 
 const stack = await startServedStack({ REMIT_RETRY_SECONDS: "0" });
+const LONG = "!".repeat(200);
 
 test("an endpoint is applied, watched, mended and deleted from the command line", async () => {
-  const [org, receiver] = [await stack.createOrg(), await startReceiver(() => ({ status: 500, body: "No\u001b[2K" }))];
+  const [org, receiver] = [
+    await stack.createOrg(),
+    await startReceiver(() => ({ status: 500, body: `No\u001b[2K${LONG}` })),
+  ];
   const env = { REMIT_URL: stack.url, REMIT_TOKEN: org.token, ADDRESS: receiver.url };
   const { text, json } = commandsWith(env);
   const dir = folderWith({ "ops.yaml": "kind: Webhook\nname: ops\nurl: { from_env: ADDRESS }\nevents: [team.*]\n" });
@@ -25,7 +29,7 @@ test("an endpoint is applied, watched, mended and deleted from the command line"
     text("webhooks events"),
     text("approvals mail off"),
   ]);
-  expect([failed.status, failed.stdout]).toEqual([1, "The test failed: 500 No\\u001b[2K\n"]);
+  expect([failed.status, failed.stdout]).toEqual([1, `The test failed: 500 No\\u001b[2K${LONG}\n`]);
   expect(list).toMatch(/ops +disabled +http:\S+\/\*\*\* /);
   expect(shown).toContain("because its receiver took nothing");
   expect(yaml).toContain("# Sealed, and kept when left out: secret and url");

@@ -3,8 +3,8 @@ import { shortTime } from "./runs.ts";
 import { fields, table } from "./table.ts";
 import { escapeLine, escapeText } from "./terminal.ts";
 
-export function answerOf(attempt: DeliveryAttempt | null): string {
-  return attempt ? [attempt.http_status, escapeLine(attempt.detail, 100)].filter(Boolean).join(" ") : "";
+export function answerOf(attempt: DeliveryAttempt | null, width?: number): string {
+  return attempt ? [attempt.http_status, escapeLine(attempt.detail, width)].filter(Boolean).join(" ") : "";
 }
 
 function standing({ status, stopped, failing_since }: Webhook): string {

@@ -27,7 +27,8 @@ async function show(client: Client, name: string, delivery_id?: string): Promise
     return [delivery, describeDelivery(delivery)];
   }
   const webhook = await client.call("getWebhook", { name });
-  return [webhook, describeWebhook(webhook)];
+  const advice = `Mend its receiver, and check with \`remit webhooks test ${name}\`. Then: remit webhooks resume ${name}`;
+  return [webhook, describeWebhook(webhook), webhook.status === "disabled" ? advice : undefined];
 }
 
 async function events(client: Client): Promise<Outcome> {
@@ -39,6 +40,13 @@ async function events(client: Client): Promise<Outcome> {
   return [items, table(["GROUP", "EVENTS"], rows)];
 }
 
+/** A misspelt event would otherwise read as one that was never sent. */
+async function requireEvent(client: Client, wanted: string): Promise<void> {
+  const { items } = await client.call("listWebhookEvents", {});
+  if (wanted === "webhook.test" || items.some(({ type }) => type === wanted)) return;
+  throw new Error(`There is no event ${wanted}. --type takes one of those that \`remit webhooks events\` lists.`);
+}
+
 async function log(
   client: Client,
   name: string,
@@ -46,13 +54,14 @@ async function log(
 ): Promise<Outcome> {
   const query = { name, ...filter, limit: Math.min(limit, PAGE_SIZE) };
   const all = await collect((cursor) => client.call("listDeliveries", { ...query, cursor }), limit);
+  if (all.length === 0 && filter.type) await requireEvent(client, filter.type);
   return listed(all, "There are none.", ["ID", "EVENT", "STATUS", "CREATED", "ATTEMPTS", "LAST ANSWER"], (one) => [
     one.id,
     one.type,
     one.status,
     shortTime(one.created_at),
     String(one.attempt_count),
-    answerOf(one.last_attempt),
+    answerOf(one.last_attempt, 100),
   ]);
 }
 
