@@ -44,6 +44,8 @@ test("an endpoint is applied, watched, mended and deleted from the command line"
   await text("webhooks resend ops", log[0].id);
   await sendAll(stack, org);
   expect(verified(rotated.secret, receiver.requests.at(-1)!).type).toBe("team.created");
+  const printed = `${log[0].created_at.slice(0, 16).replace("T", " ")} UTC`;
+  expect(await text("webhooks recover ops --since", printed)).toBe("Everything since then has arrived.\n");
   const [attempts, paused] = await Promise.all([text("webhooks show ops", log[0].id), json("webhooks pause ops")]);
   expect([attempts.match(/ ms +\d+/g)?.length, paused.status]).toEqual([4, "paused"]);
   await text("webhooks delete ops");

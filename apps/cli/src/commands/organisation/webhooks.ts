@@ -1,4 +1,4 @@
-import { type Client, DeliveryStatus, Duration, durationMs, USUAL_OVERLAP_HOURS } from "@remit/contracts";
+import { type Client, DeliveryStatus, durationMs, Moment, USUAL_OVERLAP_HOURS } from "@remit/contracts";
 import { count } from "@remit/core/report";
 import { type Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { collect, PAGE_SIZE } from "../../client/pages.ts";
@@ -78,8 +78,7 @@ async function resend(client: Client, name: string, delivery_id: string): Promis
 }
 
 async function recover(client: Client, name: string, { since }: { since: string }): Promise<Outcome> {
-  const from = Duration.safeParse(since).success ? new Date(Date.now() - durationMs(since)).toISOString() : since;
-  const result = await client.call("recoverDeliveries", { name, since: from });
+  const result = await client.call("recoverDeliveries", { name, since });
   const sending = `Sending ${count(result.deliveries, "event")} again.`;
   return said(result, result.deliveries > 0 ? sending : "Everything since then has arrived.");
 }
@@ -97,13 +96,28 @@ async function pause(client: Client, name: string): Promise<Outcome> {
 
 async function resume(client: Client, name: string, { skipWaiting }: { skipWaiting?: true }): Promise<Outcome> {
   const webhook = await client.call("resumeWebhook", { name, skip_waiting: skipWaiting });
-  const recovery = `\`remit webhooks recover ${name} --since 7d\``;
+  const recovery = `\`remit webhooks recover ${name} --since 30d\``;
   const failed = webhook.failed > 0 ? ` ${count(webhook.failed, "event")} did not arrive: see ${recovery}.` : "";
   return said(webhook, `${name} is sending, and ${webhook.owner.name} owns it.${failed}`);
 }
 
 async function remove(client: Client, name: string): Promise<Outcome> {
   return said(await client.call("deleteWebhook", { name }), `Deleted ${name}, and destroyed its secrets.`);
+}
+
+/** Also takes a time as the log prints it. One without a zone could be anyone's, so it is refused. */
+function parseSince(value: string): string {
+  if (/^(\d{1,4}[smhd]){1,4}$/.test(value)) return new Date(Date.now() - durationMs(value)).toISOString();
+  const time = value
+    .replace(/^(.{10})[T ](\d\d:\d\d)(:[\d.]+)? ?/, (_all, day, clock, seconds = ":00") => `${day}T${clock}${seconds}`)
+    .replace(/UTC$/, "Z");
+  if (!Moment.safeParse(time).success)
+    throw new InvalidArgumentError(
+      'Write it as 6h, 30d, 2026-01-31, "2026-01-31 09:00 UTC" or 2026-01-31T09:00+01:00.',
+    );
+  if (Date.parse(time) > Date.now())
+    throw new InvalidArgumentError("That time has not come yet. A day begins at midnight UTC.");
+  return time;
 }
 
 function parseHours(value: string): number {
@@ -131,7 +145,7 @@ export function addWebhooks(program: Command): void {
   parent.command("test <name>").description("send a test event, and show the answer").action(action(test));
   changing(parent, "resend <name>", "send one delivery again").addArgument(delivery()).action(action(resend));
   changing(parent, "recover <name>", "send again all that has not arrived")
-    .requiredOption("--since <time>", "a day, a time with its zone, or how long ago, such as 6h")
+    .requiredOption("--since <time>", "a day, a time with its zone, or how long ago, such as 6h", parseSince)
     .action(action(recover));
   changing(parent, "rotate <name>", "make a new signing secret")
     .option("--overlap-hours <hours>", "for how long the old one also signs", parseHours, USUAL_OVERLAP_HOURS)
