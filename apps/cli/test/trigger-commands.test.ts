@@ -103,6 +103,7 @@ test("triggers are applied, shown, tried, paused and looked into", async () => {
     /At 01:30, every day \(Asia\/Tokyo\)[^]*Next:(\n.* 01:30 GMT\+9){5}\n/,
   );
 
+  expect(await failure("triggers token ci --days 3")).toContain("does not expire");
   const body = '{"go": false, "note": "\\u202e"}';
   await fetch((await json("triggers show ci")).url, { method: "POST", body, headers: { "x-sig": hmac(secret, body) } });
   const listed = await text("triggers receipts ci");

@@ -50,6 +50,8 @@ async function receipt(client: Client, name: string, receipt_id: string): Promis
 
 /** Only the credential goes to stdout, so that it can be piped into a store of secrets. */
 async function issue(client: Client, name: string, { days }: { days?: number }): Promise<Outcome> {
+  if (days && (await client.call("getTrigger", { name })).type === "webhook")
+    throw new Error(`${name} has a signing secret, which does not expire. To replace it, leave out --days.`);
   const issued = await client.call("issueTriggerCredential", { name, expires_in_days: days });
   const what = issued.expires_at ? `Its token, good until ${shortTime(issued.expires_at)}` : "Its signing secret";
   note(`${what}. It is not shown again, and any earlier one has stopped working.`);
