@@ -3,7 +3,9 @@ import type { Command } from "commander";
 import { collect, PAGE_SIZE } from "../../client/pages.ts";
 import { connect } from "../../client/session.ts";
 import { printResult } from "../../output/result.ts";
-import { escapeLine } from "../../output/terminal.ts";
+import { shortTime } from "../../output/runs.ts";
+import { fields } from "../../output/table.ts";
+import { idArgument } from "../arguments.ts";
 import { action, listed, type Outcome, said } from "./action.ts";
 
 interface NewOptions {
@@ -28,19 +30,18 @@ async function show(client: Client, name: string): Promise<Outcome> {
     "Webhook secret": app.has_webhook_secret ? "set" : "none; apply the connection with `webhook_secret`",
     Mention: app.mention,
     "Install at": app.install_url,
-    "Last event": app.last_event_at ?? "none has arrived",
-    "Waiting events": app.waiting_events,
-    "Rate limit ends": app.rate_limited_until,
+    "Last event": app.last_event_at ? shortTime(app.last_event_at) : "none has arrived",
+    "Waiting events": app.waiting_events > 0 ? String(app.waiting_events) : null,
+    "Rate limit ends": app.rate_limited_until && shortTime(app.rate_limited_until),
   };
-  const lines = Object.entries(facts).flatMap(([label, value]) =>
-    value ? `${label.padEnd(17)}${escapeLine(String(value))}` : [],
-  );
-  return [app, lines.join("\n")];
+  return [app, fields(facts)];
 }
 
 async function replies(client: Client, name: string, { problems }: { problems?: boolean }): Promise<Outcome> {
   const query = { name, limit: PAGE_SIZE, only: problems ? ("problems" as const) : undefined };
   const all = await collect<GitHubReply>((cursor) => client.call("listReplies", { ...query, cursor }), PAGE_SIZE);
+  if (all.length === 0 && (await client.call("getTrigger", { name })).type !== "github")
+    throw new Error(`Only a github trigger replies, and ${name} is not one. Try: remit triggers receipts ${name}`);
   const none = problems ? "No reply has a problem." : "There are none. Each run that the trigger starts gets one.";
   return listed(all, none, ["RUN", "PULL REQUEST", "COMMIT", "STATUS", "PROBLEM"], (one) => [
     one.run_id,
@@ -78,5 +79,9 @@ export function addGitHub(program: Command): void {
     .description(`list the newest ${PAGE_SIZE} of what a trigger has told pull requests`)
     .option("--problems", "only those that could not be written")
     .action(action(replies));
-  parent.command("retry <trigger> <run>").description("write a run's comment and check again").action(action(retry));
+  parent
+    .command("retry <trigger>")
+    .description("write a run's comment and check again")
+    .addArgument(idArgument("remit github replies TRIGGER"))
+    .action(action(retry));
 }
