@@ -33,7 +33,7 @@ export function describeRun(run: Run, page: string | null): string {
   const summary = fields({
     Run: run.id,
     Status: run.stopping ? `${run.status}, stopping` : run.status,
-    Task: escapeLine(run.task, 200),
+    Task: escapeLine(headingOf(run.task), 200),
     Agent: `${run.agent.name}, version ${run.agent.version}, on ${run.model}`,
     Repository: run.repository.name,
     Ref: run.ref === run.commit ? null : run.ref,
