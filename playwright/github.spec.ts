@@ -49,7 +49,7 @@ test("an admin registers a GitHub App, has it review a pull request, and mends a
   await org.api.call("saveConnection", { name: "model", type: "anthropic", secret: { value: secret() } });
   const agent = { name: "reviewer", model: "claude-sonnet-4-5", connection: "model", policy: "read-only" };
   await org.api.call("saveAgent", { ...agent, harness: "custom", custom });
-  await page.goto(`${org.url}/triggers`);
+  await panel(page, "Events").getByRole("link", { name: "Triggers" }).click();
   await button(page, "New trigger").click();
   await radio(page, "GitHub").check();
   await checkbox(page, "A label is added").check();
@@ -66,6 +66,7 @@ test("an admin registers a GitHub App, has it review a pull request, and mends a
   await review(page, "new-trigger");
   await button(page, "Create trigger").click();
   await expect(page.getByRole("main")).toContainText(`@${app.slug}`);
+  await expect(link(page, "Install on repositories")).toBeVisible();
   await review(page, "setup");
   await tab(page, "Replies").click();
   await expect(heading(page, "No replies yet")).toBeVisible();

@@ -1,4 +1,5 @@
 import type { Connection, GitHubApp } from "@remit/contracts";
+import Link from "next/link";
 import type { ReactNode } from "react";
 import { NewTabLink } from "../../components/button.tsx";
 import { CopyField } from "../../components/copy.tsx";
@@ -8,7 +9,7 @@ import { Panel } from "../../components/panel.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
 import { plural } from "../../lib/format.ts";
-import { SLOW_REFRESH_MS, useRead } from "../../lib/queries.ts";
+import { SLOW_REFRESH_MS, useOrg, useRead } from "../../lib/queries.ts";
 
 /** What keeps an App's events from reaching its triggers, if anything does. */
 export function AppNotices({ app }: { app: GitHubApp }): ReactNode {
@@ -36,7 +37,15 @@ export function AppPanel({ connection: { name } }: { connection: Connection }): 
   return (
     <Panel
       title="Events"
-      about="A trigger of the type github starts runs from what the App hears."
+      about={
+        <>
+          To start runs from what the App hears, add a GitHub trigger under{" "}
+          <Link href={`/${useOrg()}/triggers`} className="link">
+            Triggers
+          </Link>
+          .
+        </>
+      }
       actions={install && <NewTabLink href={install}>Install on repositories</NewTabLink>}
     >
       <Loaded query={query}>

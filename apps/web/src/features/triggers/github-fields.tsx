@@ -1,6 +1,7 @@
 import { type Trigger, TriggerDocument, type TriggerSettings } from "@remit/contracts";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { NewTabLink } from "../../components/button.tsx";
 import { Checkbox } from "../../components/checkbox.tsx";
 import { Input, NameOptions, Select } from "../../components/fields.tsx";
 import { Facts } from "../../components/page.tsx";
@@ -129,6 +130,7 @@ export function GitHubSource({ trigger: { connection: name = "", events, labels 
         }}
       />
       {app && <AppNotices app={app} />}
+      {app?.install_url && <NewTabLink href={app.install_url}>Install on repositories</NewTabLink>}
     </>
   );
 }
