@@ -26,6 +26,16 @@ const TYPE_NAMES = Object.fromEntries(Object.entries(TYPES).map(([type, [name]])
   string
 >;
 
+const ANY_MEMBER = "{{ payload.some.member }} puts in a value, marked as untrusted data.";
+const PLACEHOLDERS: Record<TriggerType, string> = {
+  schedule: "{{ time }} is when it was due.",
+  api: ANY_MEMBER,
+  webhook: ANY_MEMBER,
+  github:
+    "{{ payload.pull_request.title }} puts in the title, marked as untrusted data. " +
+    "{{ payload.merge_base }} is the commit to compare with, and {{ payload.comment.body? }} a mention.",
+};
+
 export function settingsIn(values: FormValues): Omit<TriggerDocument, "kind" | "version" | "name"> {
   const type = shape.type.parse(values.text("type"));
   const overlap = shape.overlap.parse(values.text("overlap"));
@@ -93,10 +103,6 @@ export function TriggerFields({ trigger, agents, repositories }: FieldsProps): R
   const [type, setType] = useState(trigger?.type ?? "schedule");
   const [agent, setAgent] = useState(trigger?.agent ?? agents[0]?.name);
   const teamId = agents.find(({ name }) => name === agent)?.team_id;
-  const placeholders =
-    type === "schedule"
-      ? "{{ time }} is when it was due."
-      : "{{ payload.some.member }} puts in a value, marked as untrusted data.";
   return (
     <>
       <ManagedWarning kind="trigger" by={trigger?.managed_by} />
@@ -136,7 +142,14 @@ export function TriggerFields({ trigger, agents, repositories }: FieldsProps): R
           </>
         )}
       </div>
-      <TextArea label="Task" name="task" required maxLength={20_000} hint={placeholders} defaultValue={trigger?.task} />
+      <TextArea
+        label="Task"
+        name="task"
+        required
+        maxLength={20_000}
+        hint={PLACEHOLDERS[type]}
+        defaultValue={trigger?.task}
+      />
       <div className="grid gap-4 sm:grid-cols-2">
         <Select label="While an earlier run is live" name="overlap" defaultValue={trigger?.overlap}>
           <option value="allow">Start another</option>
