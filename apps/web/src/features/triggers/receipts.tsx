@@ -17,7 +17,7 @@ import { OutcomeBadge, OUTCOMES } from "./badges.tsx";
 
 const OUTCOME = parseAsStringLiteral(ReceiptOutcome.options);
 
-const headline = ({ event, subject }: Receipt): string => (subject ? `${event} · ${subject}` : event);
+const headline = ({ event, subject }: Receipt): string => (subject ? `${subject} · ${event}` : event);
 
 function ReceiptRow({
   receipt,

@@ -33,11 +33,17 @@ function Source({ trigger }: { trigger: Trigger }): ReactNode {
       <Facts
         facts={{
           Cron: code(cron),
-          Next: schedule && (paused ? "None while it is paused" : <NextTimes of={schedule} />),
+          Next: schedule && paused && "None while it is paused",
           "After downtime": schedule && (missed === "catch_up" ? "It catches up once" : "It skips what was missed"),
           "Only when": code(when),
         }}
       />
+      {schedule && !paused && (
+        <div className="space-y-1">
+          <p className="font-medium">Next</p>
+          <NextTimes of={schedule} />
+        </div>
+      )}
       {url && <Credential trigger={trigger} />}
       {type === "github" && <GitHubSource trigger={trigger} />}
     </Section>
@@ -88,7 +94,10 @@ export function Setup({ trigger }: { trigger: Trigger }): ReactNode {
             Publishing: trigger.publish && "When it completes, if the policy allows",
           }}
         />
-        <AgentBlock>{trigger.task}</AgentBlock>
+        <div className="space-y-1">
+          <p className="font-medium">Task</p>
+          <AgentBlock>{trigger.task}</AgentBlock>
+        </div>
       </Section>
       <div>
         <Archive trigger={trigger} />

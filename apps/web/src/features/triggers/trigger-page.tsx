@@ -59,16 +59,18 @@ function Body({ trigger }: { trigger: Trigger }): ReactNode {
       <ErrorNotice error={toggle.error} />
       <Paused trigger={trigger} />
       {type === "github" && tab !== "replies" && <LatestProblem trigger={trigger} />}
-      <Tabs<string>
-        label="Trigger"
-        tabs={type === "github" ? GITHUB_TABS : TABS}
-        current={tab}
-        onChange={(key) => setTab(TAB.parse(key))}
-      >
-        {tab === "received" && <Receipts trigger={trigger} openSetup={() => setTab("setup")} />}
-        {tab === "replies" && <Replies trigger={trigger} />}
-        {tab === "setup" && <Setup trigger={trigger} />}
-      </Tabs>
+      <div className="flex min-h-0 flex-1 flex-col max-md:min-h-128 max-md:pb-4">
+        <Tabs<string>
+          label="Trigger"
+          tabs={type === "github" ? GITHUB_TABS : TABS}
+          current={tab}
+          onChange={(key) => setTab(TAB.parse(key))}
+        >
+          {tab === "received" && <Receipts trigger={trigger} openSetup={() => setTab("setup")} />}
+          {tab === "replies" && <Replies trigger={trigger} />}
+          {tab === "setup" && <Setup trigger={trigger} />}
+        </Tabs>
+      </div>
     </>
   );
 }

@@ -30,7 +30,8 @@ function Endpoint({ webhook }: { webhook: Webhook }): ReactNode {
   const test = useChange(async () => go({ tab: null, delivery: (await client.call("testWebhook", { name })).id }));
   const about = (
     <span className="flex flex-wrap items-center gap-x-2 gap-y-1">
-      <StatusBadge status={status} /> <ManagedBadge by={managed_by} /> <code className="text-xs">{url}</code>
+      <StatusBadge status={status} /> <ManagedBadge by={managed_by} />{" "}
+      <code className="text-xs max-sm:hidden">{url}</code>
     </span>
   );
   const actions = (
