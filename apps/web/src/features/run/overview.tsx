@@ -31,7 +31,7 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
             Model: run.model,
             Team: useTeamName(run.team_id),
             Repository: run.repository.name,
-            Ref: ref && <AgentText>{ref}</AgentText>,
+            Ref: ref && ref !== commit && <AgentText>{ref}</AgentText>,
             Commit: commit && <code className="text-xs">{commit}</code>,
             "Trust tier": run.tier,
             Oversight: run.autonomous ? "autonomous" : "waits for approvals",
