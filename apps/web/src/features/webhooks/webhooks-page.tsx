@@ -61,7 +61,7 @@ export function WebhooksPage(): ReactNode {
             items.length === 0 ? (
               <Empty icon={WebhookIcon} title="No webhooks">
                 Add one to hear when a run ends, an approval waits or a cap is nearly spent. Each event is signed, and
-                is retried until it arrives.
+                is tried again if it does not arrive.
               </Empty>
             ) : (
               <ul className="divide-y">
