@@ -72,6 +72,11 @@ test.each([
   ["name: again", "3:1: this is a duplicate key"],
   ["rules:\n\t- deny: {}", "4:1: a tab is used to indent"],
   ["__proto__: {}", "__proto__ cannot be a key"],
+  ["rules:\n  - deny: { tool: [a] }\n    when: ! has(input.a)", "5:11: tags are not supported"],
+  ["rules:\n  - allow: { shell: ! [rm] }", "4:21: tags are not supported"],
+  ["description: */5 * * * *", "starts with * { ["],
+  ["description: {{ payload.log }} failed", "starts with * { ["],
+  ["rules: [*]", "3:9: put a value that starts with * in quotes"],
   ["description: !!binary aGk=", "tags are not supported"],
 ])("%j is one error with its place and its fix", (text, message) => {
   for (const source of [HEAD + text, `\uFEFF${(HEAD + text).replaceAll("\n", "\r\n")}`]) {

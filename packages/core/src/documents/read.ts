@@ -1,7 +1,7 @@
 import type { DocumentIssue } from "@remit/contracts";
 import {
   Composer,
-  type CST,
+  CST,
   type Document,
   isAlias,
   isMap,
@@ -31,6 +31,7 @@ export interface YamlFile {
 }
 
 // The library's own messages can quote the text, which may be a secret.
+const NO_TAGS = "tags are not supported; put a value that starts with ! in quotes";
 const ADVICE: Record<string, string> = {
   BAD_INDENT: "the indentation is wrong or a bracket is not closed; line this up with its neighbours",
   TAB_AS_INDENT: "a tab is used to indent; use spaces",
@@ -39,14 +40,24 @@ const ADVICE: Record<string, string> = {
   BLOCK_AS_IMPLICIT_KEY: "a value holds a colon and a space, or the next line is indented too far; quote the value",
   MULTILINE_IMPLICIT_KEY: "a key has no colon after it; add one, or fix the indentation",
   BAD_SCALAR_START: "a value cannot start with this character; put it in quotes",
-  TAG_RESOLVE_FAILED: "tags are not supported; put a value that starts with ! in quotes",
+  BAD_ALIAS: "put a value that starts with * in quotes",
+  UNEXPECTED_TOKEN:
+    "this is not valid YAML; check the indentation, and put the whole of a value that starts with * { [ > | or a quote in quotes",
+  TAG_RESOLVE_FAILED: NO_TAGS,
 };
 
 /** Stops at the first token past the nesting limit, before anything recurses into it. */
 function tokenise(file: YamlFile): CST.Token[] | null {
   const parser = new Parser();
   const tokens: CST.Token[] = [];
+  let isText = false;
   for (const lexeme of new Lexer().lex(file.text)) {
+    // To YAML a lone ! is a tag that means nothing, so `when: ! has(x)` would lose its negation.
+    if (lexeme === "!" && !isText) {
+      file.report(parser.offset, NO_TAGS);
+      return null;
+    }
+    isText = lexeme === CST.SCALAR;
     tokens.push(...parser.next(lexeme));
     if (parser.stack.length > MAX_NESTING + 2) {
       file.report(parser.offset, `this is nested more than ${MAX_NESTING} levels deep; flatten it`);
