@@ -1,6 +1,7 @@
 "use client";
 
 import type { TrailEntry } from "@remit/contracts";
+import { InspectorPane } from "../../components/inspector-pane.tsx";
 import { Download, ListFilter, MousePointerClick } from "lucide-react";
 import { parseAsInteger, parseAsStringLiteral, useQueryState, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
@@ -117,12 +118,7 @@ export function AuditPage(): ReactNode {
             }
           </Loaded>
         </div>
-        <section
-          key={seq}
-          aria-label="Inspector"
-          tabIndex={0}
-          className={`flex min-w-0 flex-col gap-4 overflow-y-auto p-4 -outline-offset-2 max-lg:flex-1 lg:w-104 lg:border-l ${seq === null ? "max-lg:hidden" : ""}`}
-        >
+        <InspectorPane key={seq} open={seq !== null} className="lg:w-104">
           {seq === null ? (
             <Empty icon={MousePointerClick} title="Select an event">
               Every sign-in, change, approval and refused request is here, with who did it and why.
@@ -134,7 +130,7 @@ export function AuditPage(): ReactNode {
               close={() => select(null)}
             />
           )}
-        </section>
+        </InspectorPane>
       </div>
     </>
   );

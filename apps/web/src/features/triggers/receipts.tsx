@@ -1,3 +1,4 @@
+import { InspectorPane } from "../../components/inspector-pane.tsx";
 import { type Receipt, ReceiptOutcome, type Trigger } from "@remit/contracts";
 import { ArrowLeft, Inbox, MousePointerClick } from "lucide-react";
 import Link from "next/link";
@@ -149,12 +150,7 @@ export function Receipts({
           }
         </Loaded>
       </div>
-      <section
-        key={chosen}
-        aria-label="Inspector"
-        tabIndex={0}
-        className={`flex min-w-0 flex-col gap-4 overflow-y-auto p-4 -outline-offset-2 max-lg:flex-1 lg:w-120 lg:border-l ${chosen ? "" : "max-lg:hidden"}`}
-      >
+      <InspectorPane key={chosen} open={Boolean(chosen)} className="lg:w-120">
         {chosen ? (
           <>
             <Button className="self-start lg:hidden" onClick={() => choose(null)}>
@@ -167,7 +163,7 @@ export function Receipts({
             See its payload, and why it did or did not start a run.
           </Empty>
         )}
-      </section>
+      </InspectorPane>
     </div>
   );
 }

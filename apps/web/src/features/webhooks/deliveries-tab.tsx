@@ -7,6 +7,7 @@ import {
   WEBHOOK_EVENTS,
   type WebhookDelivery,
 } from "@remit/contracts";
+import { InspectorPane } from "../../components/inspector-pane.tsx";
 import { ListFilter, MousePointerClick, Send } from "lucide-react";
 import { parseAsString, parseAsStringLiteral, useQueryState, useQueryStates } from "nuqs";
 import { type ReactNode, useState } from "react";
@@ -142,11 +143,10 @@ export function DeliveriesTab({ webhook }: { webhook: Webhook }): ReactNode {
             }
           </Loaded>
         </div>
-        <section
+        <InspectorPane
           key={id}
-          aria-label="Inspector"
-          tabIndex={0}
-          className={`flex min-w-0 flex-col gap-4 overflow-y-auto p-4 -outline-offset-2 max-lg:flex-1 lg:w-1/2 lg:border-l ${id === null ? "max-lg:hidden" : ""} ${id === null && deliveries.data?.length === 0 ? "hidden!" : ""}`}
+          open={id !== null}
+          className={id === null && deliveries.data?.length === 0 ? "hidden!" : "lg:w-1/2"}
         >
           {id === null ? (
             <Empty icon={MousePointerClick} title="Select a delivery">
@@ -155,7 +155,7 @@ export function DeliveriesTab({ webhook }: { webhook: Webhook }): ReactNode {
           ) : (
             <DeliveryInspector webhook={webhook} id={id} close={() => select(null)} />
           )}
-        </section>
+        </InspectorPane>
       </div>
     </>
   );
