@@ -136,6 +136,16 @@ test("a signed body is read as people send it, and one that cannot be read has a
   ]);
 });
 
+test("a long id reaches the task with all of its digits", async () => {
+  const { secret, post, runs } = await withTrigger(stack, {
+    type: "webhook",
+    task: "{{ payload.id }} {{ payload.n }}",
+  });
+  const body = '{"id": 9007199254740993, "n": 9007199254740991}';
+  await post(body, signed(secret, body));
+  expect((await runs())[0]!.task).toMatch(/>9007199254740993<\S+ 9007199254740991\n/);
+});
+
 test("a secret outlasts a change of the trigger and of the data key, and ends when it is replaced", async () => {
   const { org, document, secret, send, post } = await withTrigger(stack, { type: "webhook" });
   expect((await org.apply({ ...document, task: "Changed." })).resources[0]!.secret).toBeUndefined();

@@ -170,8 +170,13 @@ test("a refusal is an error with a receipt, replaces no run, and leaves its key 
   await org.call("revokeConnection", { name: "model" });
   expect((await problemOf(fire())).detail).toContain("has been revoked");
   await org.call("reinstateConnection", { name: "model" });
+  const bare = org.call("fireTrigger", { name, title: "Slow" } as never);
+  expect((await problemOf(bare)).detail).toContain("It takes: name, payload.");
   await org.call("pauseTrigger", { name });
-  expect((await problemOf(fire())).detail).toBe("The trigger is paused.");
+  expect((await problemOf(fire())).detail).toContain("The trigger is paused.");
+  expect((await org.call("tryTrigger", { name, payload: { title: "Slow" } })).problem).toContain(
+    "The trigger is paused.",
+  );
   expect(await runs()).toMatchObject([{ status: "queued" }]);
   await org.call("resumeTrigger", { name });
   await fire();

@@ -138,6 +138,8 @@ describe("a task", () => {
     [{ task: "{{ payload.issue.title }}" }, { issue: {} }, "The payload has no issue.title."],
     [{ task: "{{ payload.constructor }}" }, {}, "The payload has no constructor."],
     [{ ref: "{{ payload.ref }}" }, { ref: "--upload-pack=x" }, "not a branch, a tag or a commit"],
+    [{ ref: "{{ payload.ref }}" }, { ref: "" }, "an empty payload.ref"],
+    [{ ref: "{{ payload.ref }}" }, { ref: null }, "an empty payload.ref"],
     [{ ref: "{{ payload.ref }}" }, { ref: {} }, "neither text nor a number"],
   ])("is refused for what a payload lacks (%#)", (settings, payload, problem) => {
     expect(plan(settings, payload)).toMatchObject({

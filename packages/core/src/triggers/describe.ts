@@ -6,7 +6,8 @@ export function sourceOf({ type, schedule, signature, events = [], repositories 
   if (type === "api") return "On a call with its token";
   if (type === "webhook")
     return `On a webhook signed ${signature === "hmac" ? "with an HMAC" : "to Standard Webhooks"}`;
-  return `On a ${events.join(" or ").replaceAll("_", " ")} in ${repositories.join(", ")}`;
+  const kinds = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(events).replaceAll("_", " ");
+  return `On a ${kinds} in ${repositories.join(", ")}`;
 }
 
 /** With its offset, since a time of day can come twice when the clocks go back. */

@@ -74,7 +74,10 @@ export function renderTask(template: string, values: Values, hide: (text: string
 /** Null if an optional placeholder leaves it empty. */
 export function renderRef(template: string, values: Values): string | null {
   const pieces = parseTemplate(template).map((part) => {
-    const value = typeof part === "string" ? part : (valueOf(part, values) ?? "");
+    if (typeof part === "string") return part;
+    const value = valueOf(part, values) ?? "";
+    // As from a variable that is not set. The default branch would be the wrong commit.
+    if (value === "" && !part.optional) throw new TemplateError(`The payload gives \`ref\` an empty ${part.name}.`);
     if (typeof value === "string" || typeof value === "number") return String(value);
     throw new TemplateError("The payload gives `ref` something that is neither text nor a number.");
   });

@@ -48,7 +48,7 @@ export async function connectionNamed(db: TenantDb, { teamId, memberId }: User, 
 
 export function requireType(row: ConnectionRow, types: readonly ConnectionType[], where: string): ConnectionRow {
   if (types.includes(row.type)) return row;
-  const message = `${where} takes a connection of type ${types.join(" or ")}, and ${row.name} is ${row.type}.`;
+  const message = `${where} takes a connection of type ${types.join(" or ")}, and ${row.name} has the type ${row.type}.`;
   throw new RemitError("invalid_document", message);
 }
 

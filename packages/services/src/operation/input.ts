@@ -1,5 +1,5 @@
 import { RemitError } from "@remit/contracts";
-import type { z } from "zod";
+import { z } from "zod";
 
 const MAX_ISSUES = 10;
 
@@ -9,5 +9,7 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
   const faults = parsed.error.issues
     .slice(0, MAX_ISSUES)
     .map(({ path, message }) => `${path.length > 0 ? `${path.join(".")}: ` : ""}${message}`.slice(0, 300));
-  throw new RemitError("invalid_input", `${faults.join("; ")}.`);
+  const hasStrays = parsed.error.issues.some(({ code, path }) => code === "unrecognized_keys" && path.length === 0);
+  const known = hasStrays && schema instanceof z.ZodObject ? Object.keys(schema.shape).join(", ") : "";
+  throw new RemitError("invalid_input", `${faults.join("; ")}.${known && ` It takes: ${known}.`}`);
 }

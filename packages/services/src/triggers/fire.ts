@@ -9,7 +9,7 @@ import { viewRun } from "../runs/read.ts";
 import { requireWithinLimits } from "./payload.ts";
 import { countArrival } from "./rate.ts";
 import { findReceipts } from "./receipts.ts";
-import { receive } from "./receive.ts";
+import { receive, whyStopped } from "./receive.ts";
 import { readableTrigger } from "./rows.ts";
 
 /** A refusal is thrown only once its receipt has been committed. */
@@ -44,8 +44,9 @@ export const fireTrigger = defineOperation({
 export const tryTrigger = defineOperation({
   ...routes.tryTrigger,
   async handle(context, { name, payload = {}, event }) {
-    const { type, settings } = await readableTrigger(context, name);
+    const trigger = await readableTrigger(context, name);
     requireWithinLimits(payload);
-    return planArrival(settings, { event: event ?? type, payload, time: new Date() });
+    const plan = planArrival(trigger.settings, { event: event ?? trigger.type, payload, time: new Date() });
+    return { ...plan, problem: plan.problem ?? whyStopped(trigger) };
   },
 });

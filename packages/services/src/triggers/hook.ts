@@ -1,4 +1,5 @@
 import { Name, type ReceiptOutcome, RemitError } from "@remit/contracts";
+import { parsePayload } from "@remit/core";
 import { triggers } from "@remit/db";
 import { and, eq, isNull } from "drizzle-orm";
 import { tenantNamed } from "../access/tenants.ts";
@@ -32,7 +33,7 @@ function parse({ headers, body }: Delivery): unknown {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(body).trim();
     // curl calls any body a form, unless it is told otherwise.
     const isForm = headers.get("content-type")?.startsWith("application/x-www-form-urlencoded") && !/^[{[]/.test(text);
-    return isForm ? Object.fromEntries(new URLSearchParams(text)) : JSON.parse(text || "{}");
+    return isForm ? Object.fromEntries(new URLSearchParams(text)) : parsePayload(text || "{}");
   } catch {
     throw new RemitError("invalid_input", "The body is neither JSON nor a form, in UTF-8.");
   }

@@ -27,10 +27,10 @@ function refusal({ code, message }: RemitError): Verdict {
   return { outcome: "refused", reason: message, code };
 }
 
-function whyStopped({ archivedAt, pausedAt, pauseCause }: TriggerRow): string | null {
+export function whyStopped({ archivedAt, pausedAt, pauseCause }: TriggerRow): string | null {
   if (archivedAt) return "The trigger is archived.";
   if (!pausedAt) return null;
-  return `The trigger is paused${pauseCause === "owner_removed" ? ", since its owner was removed" : ""}.`;
+  return `The trigger is paused${pauseCause === "owner_removed" ? ", since its owner was removed" : ""}. Someone who may change it can resume it.`;
 }
 
 async function judge(work: Work, trigger: TriggerRow, occasion: Occasion): Promise<Verdict> {

@@ -24,5 +24,6 @@ export function chooseSecret({ secret: given, signature }: TriggerDocument, befo
   const secret = given?.value ?? (before || newSigningSecret());
   if (signature === "hmac" ? secret.length >= SHORTEST : isSigningSecret(secret)) return secret;
   const rule = signature === "hmac" ? `must have at least ${SHORTEST} characters` : SIGNING_SECRET_RULE;
-  throw new RemitError("invalid_document", `secret ${rule}. Leave it out of a new trigger to have one made.`);
+  const other = signature === "hmac" ? "" : " For a sender that signs with a plain HMAC, set `signature: hmac`.";
+  throw new RemitError("invalid_document", `secret ${rule}. Leave it out of a new trigger to have one made.${other}`);
 }

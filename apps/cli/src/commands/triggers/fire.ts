@@ -30,13 +30,11 @@ async function fire(
 
 async function trial(client: Client, name: string, options: PayloadOptions & { event?: string }): Promise<Outcome> {
   const tried = await client.call("tryTrigger", { name, payload: await readPayload(options), event: options.event });
-  if (tried.problem === null)
-    return [
-      tried,
-      escapeText(`It would start a run${tried.ref ? ` at ${tried.ref}` : ""}, with this task:\n\n${tried.task}`),
-    ];
+  const run = escapeText(`would start a run${tried.ref ? ` at ${tried.ref}` : ""}, with this task:\n\n${tried.task}`);
+  if (tried.problem === null) return [tried, `It ${run}`];
   process.exitCode = NO_RUN;
-  return [tried, escapeLine(`It would start no run. ${tried.problem}`)];
+  const none = escapeLine(`It would start no run. ${tried.problem}`);
+  return [tried, tried.task === null ? none : `${none}\nThen it ${run}`];
 }
 
 export function addFiring(triggers: Command): void {

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
+import { parsePayload } from "@remit/core";
 import { type Command, InvalidArgumentError } from "commander";
-import { messageOf, note } from "../../../bootstrap/progress.js";
+import { messageOf } from "../../../bootstrap/progress.js";
 import { readText } from "../../client/files.ts";
 
 export interface PayloadOptions {
@@ -30,15 +31,8 @@ async function readJson(path: string): Promise<unknown> {
     throw new Error("--payload takes a file. Pipe the JSON to --payload -, or use --set.");
   const [text, name] = [await readText(path), path === "-" ? "Standard input" : path];
   if (text.trim() === "") throw new Error(`${name} is empty. Did the step that writes it fail?`);
-  let rounded = false;
   try {
-    return JSON.parse(text, (_key, value: unknown) => {
-      if (!rounded && Number.isInteger(value) && !Number.isSafeInteger(value)) {
-        rounded = true;
-        note(`Warning: ${name} has a number too long to keep every digit. If it is an id, put it in quotes.`);
-      }
-      return value;
-    });
+    return parsePayload(text);
   } catch (error) {
     // The rest of the parser's message quotes the text, which may hold a secret.
     const place = / \(line \d+ column \d+\)$/.exec(messageOf(error))?.[0] ?? "";
