@@ -20,8 +20,8 @@ import { stopOrphan } from "./server-record.ts";
 const STAGING_PREFIX = "initdb-";
 const SETTINGS = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "max_connections=200", "fsync=on"];
 
-/** The URL is the superuser's, for the database `postgres`. */
-export async function startPostgres(options: LocalServerOptions): Promise<LocalServer> {
+/** The URL is the superuser's, for the database `postgres`. `settings` take the place of the usual ones. */
+export async function startPostgres(options: LocalServerOptions, settings: string[] = []): Promise<LocalServer> {
   const dir = resolve(options.dir);
   const data = join(dir, "data");
   // Others may pass through, since under root the server runs as another account. Each file inside is private.
@@ -52,7 +52,7 @@ export async function startPostgres(options: LocalServerOptions): Promise<LocalS
       join(programs, "postgres"),
       "-D",
       data,
-      ...[...SETTINGS, `port=${port}`].flatMap((setting) => ["-c", setting]),
+      ...[...SETTINGS, ...settings, `port=${port}`].flatMap((setting) => ["-c", setting]),
     ],
     url: (port) => `postgres://postgres:${password}@127.0.0.1:${port}/postgres`,
     isReady: (pid) => {

@@ -7,7 +7,8 @@ import { startRedis } from "../../src/local/redis.ts";
 /** One PostgreSQL and one Redis server for the whole test run. Each test file makes a database of its own. */
 export default async function setup() {
   const dir = mkdtempSync(join(tmpdir(), "remit-servers-"));
-  const postgres = await startPostgres({ dir: join(dir, "postgres") });
+  // Its data is thrown away, and autovacuum would keep visiting each finished file's database.
+  const postgres = await startPostgres({ dir: join(dir, "postgres") }, ["fsync=off", "autovacuum=off"]);
   const redis = await startRedis({ dir: join(dir, "redis") }).catch(async (error: unknown) => {
     await postgres.stop();
     throw error;
