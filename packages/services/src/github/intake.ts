@@ -1,3 +1,4 @@
+import { NOW } from "../operation/clock.ts";
 import { randomUUID } from "node:crypto";
 import { Name, RateLimited, RemitError } from "@remit/contracts";
 import { connections, githubEvents, type TenantDb } from "@remit/db";
@@ -62,7 +63,7 @@ async function keep({ vault }: Platform, db: TenantDb, app: ConnectionRow, deliv
   }
   const id = randomUUID();
   const sealed = await vault.seal(db, eventBinding(id), happening);
-  await db.insert(githubEvents).values({ id, connectionId: app.id, sealed });
+  await db.insert(githubEvents).values({ id, connectionId: app.id, sealed, dueAt: NOW });
   return { outcome: "accepted", reason: "Each of the App's triggers will show what came of it." };
 }
 

@@ -1,3 +1,4 @@
+import { NOW } from "../operation/clock.ts";
 import { type GitHubReply, routes, type RunStatus } from "@remit/contracts";
 import { githubReplies, runs } from "@remit/db";
 import { and, eq, isNotNull, type SQL } from "drizzle-orm";
@@ -5,7 +6,7 @@ import { authorise, found, visible } from "../access/scope.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { mapPage, newestFirst } from "../operation/paging.ts";
 import { readableTrigger, type TriggerRow } from "../triggers/rows.ts";
-import { NOW, type ReplyRow } from "./rows.ts";
+import { type ReplyRow } from "./rows.ts";
 import { phaseOf } from "./wording.ts";
 
 interface Found {

@@ -1,3 +1,4 @@
+import { NOW } from "../operation/clock.ts";
 import { githubApps, type githubEvents, githubReplies, runs, type TenantDb } from "@remit/db";
 import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
 import { isErased } from "../forgetting/erased.ts";
@@ -8,7 +9,6 @@ export type ReplyRow = typeof githubReplies.$inferSelect;
 
 /** Signalled when an App has something due. */
 export const GITHUB_TOPIC = "github";
-export const NOW = sql`clock_timestamp()`;
 
 export const eventBinding = (id: string): Binding => ({ purpose: "github_event", row: id });
 

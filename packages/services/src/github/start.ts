@@ -1,3 +1,4 @@
+import { NOW } from "../operation/clock.ts";
 import { githubReplies, repositories, type TenantDb } from "@remit/db";
 import { and, eq, gt, inArray, isNotNull, ne, sql } from "drizzle-orm";
 import { usableBy } from "../access/scope.ts";
@@ -62,6 +63,6 @@ export async function start(
     note: untrusted ? `It comes from a ${head.repo ? "fork" : "fork that has been deleted"}.` : undefined,
   });
   if (repeated || !receipt.runId) return;
-  const about = { repositoryId, url, pullRequest: number, commit: head.sha, asOf };
+  const about = { repositoryId, url, pullRequest: number, commit: head.sha, asOf, dueAt: NOW };
   await db.insert(githubReplies).values({ runId: receipt.runId, triggerId: trigger.id, connectionId, ...about });
 }

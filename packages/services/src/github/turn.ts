@@ -3,10 +3,9 @@ import { githubApps } from "@remit/db";
 import { and, eq, isNull, lte, or } from "drizzle-orm";
 import { tenantOfSweep } from "../access/tenants.ts";
 import { LeaseLost } from "../execution/lease.ts";
-import { inSeconds } from "../operation/clock.ts";
+import { inSeconds, NOW } from "../operation/clock.ts";
 import { type Principal, systemActor, transact, type Work } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
-import { NOW } from "./rows.ts";
 
 /**
  * A worker's hold on one App. With one holder, its events are judged in order, no two replies race for a comment, and

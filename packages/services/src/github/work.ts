@@ -1,9 +1,10 @@
+import { NOW } from "../operation/clock.ts";
 import { githubEvents, githubReplies } from "@remit/db";
 import { and, eq, lte } from "drizzle-orm";
 import type { Line } from "../repositories/github.ts";
 import { handleEvent } from "./handle-event.ts";
 import { handleReply } from "./reply.ts";
-import { type EventRow, NOW, type ReplyRow } from "./rows.ts";
+import { type EventRow, type ReplyRow } from "./rows.ts";
 import { endTurn, inTurn, type Turn } from "./turn.ts";
 
 /** Then another App has the worker's place. */

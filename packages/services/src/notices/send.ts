@@ -1,7 +1,7 @@
 import { members, notices, webhooks } from "@remit/db";
 import { and, desc, eq, gt, lte, ne, sql } from "drizzle-orm";
 import { memberWithId } from "../members/read.ts";
-import { inSeconds } from "../operation/clock.ts";
+import { inSeconds, NOW } from "../operation/clock.ts";
 import { takeTurn } from "../operation/locks.ts";
 import type { Work } from "../operation/transact.ts";
 import { organisationRow } from "../organisations/read.ts";
@@ -9,7 +9,6 @@ import { type Mail, sendMail } from "../platform/mail.ts";
 import type { Platform } from "../platform/platform.ts";
 import { homeOf } from "../webhooks/body.ts";
 import { isDisabling } from "../webhooks/owner.ts";
-import { NOW } from "../webhooks/rows.ts";
 import { asSender, waitAfter } from "../webhooks/sender.ts";
 import { approversToMail, readAsking } from "./asking.ts";
 import { approvalLetter, disabledLetter } from "./letters.ts";

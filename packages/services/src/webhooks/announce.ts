@@ -1,9 +1,10 @@
+import { NOW } from "../operation/clock.ts";
 import { type Actor, subscribesTo, WEBHOOK_EVENTS } from "@remit/contracts";
 import { deliveries, notices, type TenantDb, webhooks } from "@remit/db";
 import { isNull } from "drizzle-orm";
 import type { Platform } from "../platform/platform.ts";
 import { bodyOf, describe, type Occurrence } from "./body.ts";
-import { NOW, type WebhookRow, WEBHOOKS_TOPIC } from "./rows.ts";
+import { type WebhookRow, WEBHOOKS_TOPIC } from "./rows.ts";
 
 export const NOTICES_TOPIC = "notices";
 

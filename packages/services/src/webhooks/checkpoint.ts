@@ -1,10 +1,11 @@
+import { NOW } from "../operation/clock.ts";
 import { CHECKPOINT_EVENT, subscribesTo } from "@remit/contracts";
 import { deliveries } from "@remit/db";
 import { and, desc, eq, isNull, sql } from "drizzle-orm";
 import type { Work } from "../operation/transact.ts";
 import { subscribers } from "./announce.ts";
 import { bodyOf, homeOf } from "./body.ts";
-import { IS_PENDING, NOW } from "./rows.ts";
+import { IS_PENDING } from "./rows.ts";
 
 /**
  * A checkpoint covers all before it, and a busy log has two a second. So an endpoint gets one a minute: a newer one

@@ -1,3 +1,4 @@
+import { NOW } from "../operation/clock.ts";
 import { type Person, RemitError, type WebhookStopCause } from "@remit/contracts";
 import { can } from "@remit/core";
 import { notices, type TenantDb, webhooks } from "@remit/db";
@@ -5,7 +6,6 @@ import { and, eq, isNull, type SQL } from "drizzle-orm";
 import { memberWithId } from "../members/read.ts";
 import type { Context } from "../operation/define.ts";
 import type { Work } from "../operation/transact.ts";
-import { NOW } from "./rows.ts";
 
 export function isDisabling(cause: WebhookStopCause | null): boolean {
   return cause === "failing" || cause === "gone";

@@ -1,12 +1,12 @@
+import { NOW } from "../operation/clock.ts";
 import { deliveries, type TenantDb, webhooks } from "@remit/db";
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, type SQL } from "drizzle-orm";
 import { found } from "../access/scope.ts";
 
 export type WebhookRow = typeof webhooks.$inferSelect;
 export type DeliveryRow = typeof deliveries.$inferSelect;
 
 export const WEBHOOKS_TOPIC = "webhooks";
-export const NOW = sql`clock_timestamp()`;
 
 export function named(name: string): SQL | undefined {
   return and(eq(webhooks.name, name), isNull(webhooks.archivedAt));

@@ -3,14 +3,14 @@ import { deliveries, deliveryAttempts, webhooks } from "@remit/db";
 import type { Egress } from "@remit/egress";
 import { and, eq, inArray, isNull, lte, or, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
-import { inSeconds } from "../operation/clock.ts";
+import { inSeconds, NOW } from "../operation/clock.ts";
 import type { Work } from "../operation/transact.ts";
 import { organisationRow } from "../organisations/read.ts";
 import type { Platform } from "../platform/platform.ts";
 import { stopWebhooks, whyCannotOwn } from "./owner.ts";
 import { type Parcel, parcelsFor } from "./parcel.ts";
 import { type Attempt, isTaken, post } from "./post.ts";
-import { NOW, type WebhookRow } from "./rows.ts";
+import { type WebhookRow } from "./rows.ts";
 import { asSender, outlastsSchedule, waitAfter } from "./sender.ts";
 
 /** Slack's messages go one by one, so that they stand in order. */
