@@ -1,6 +1,7 @@
+import { countRows } from "../operation/count.ts";
 import type { McpRoute, RunSpec } from "@remit/contracts";
 import { toolCalls } from "@remit/db";
-import { and, count, eq, isNotNull, lt, ne, type SQL } from "drizzle-orm";
+import { and, eq, isNotNull, lt, ne, type SQL } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { openCall } from "../exchanges/calls.ts";
 import { inSeconds } from "../operation/clock.ts";
@@ -23,8 +24,8 @@ export async function errandOf(work: Work, spec: RunSpec, call: CallRow): Promis
   return { id: call.id, route: mcp, schema: input_schema, input: input as Errand["input"] };
 }
 
-async function countCalls({ db }: Work, where: SQL | undefined): Promise<number> {
-  return only(await db.select({ calls: count() }).from(toolCalls).where(where)).calls;
+function countCalls({ db }: Work, where: SQL | undefined): Promise<number> {
+  return countRows(db, toolCalls, where);
 }
 
 /** Whether a call that was sent is still awaited. If its time has lapsed, it is settled as unknown. */

@@ -1,9 +1,9 @@
+import { countRows } from "../operation/count.ts";
 import { randomUUID } from "node:crypto";
 import type { QueuedJob, RunSpec } from "@remit/contracts";
 import { isFinished } from "@remit/core";
 import { assumeTenant, events, outbox, runs, type TenantDb } from "@remit/db";
-import { and, count, eq, lt, sql } from "drizzle-orm";
-import { only } from "../access/scope.ts";
+import { and, eq, lt, sql } from "drizzle-orm";
 import { keepDeadlines } from "../approvals/deadlines.ts";
 import { cancelForClosing, hasPlace, lockPlaces } from "../hosting/places.ts";
 import { inSeconds } from "../operation/clock.ts";
@@ -71,9 +71,9 @@ export function claimRun(platform: Platform, { id, org_id, job }: QueuedJob, wor
   });
 }
 
-async function preparations(db: TenantDb, run: RunRow): Promise<number> {
+function preparations(db: TenantDb, run: RunRow): Promise<number> {
   const earlier = and(eq(events.stream, run.id), eq(events.type, "run.preparing"));
-  return only(await db.select({ count: count() }).from(events).where(earlier)).count;
+  return countRows(db, events, earlier);
 }
 
 /** Takes a run whose worker has gone. It can start afresh only if no agent has run, so that no call runs twice. */

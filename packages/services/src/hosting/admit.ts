@@ -1,19 +1,16 @@
-import { RateLimited, RemitError, type Route, routes } from "@remit/contracts";
+import { countInMinute } from "../operation/rate.ts";
+import { RemitError, type Route, routes } from "@remit/contracts";
 import type { Caller } from "../access/caller.ts";
 import { isOwner } from "../members/read.ts";
 import type { OrganisationRow } from "../organisations/read.ts";
 import type { Platform } from "../platform/platform.ts";
 import { limitsOf } from "./use.ts";
 
-const MINUTE_MS = 60_000;
-
 export async function countRequest(platform: Platform, organisation: OrganisationRow): Promise<void> {
   const { requests_per_minute: limit } = limitsOf(platform, organisation);
   if (limit === null) return;
-  const { count, endsInMs } = await platform.signals.tally(`requests:${organisation.id}`, MINUTE_MS);
-  if (count <= limit) return;
   const what = `This organisation has made its ${limit} requests for the minute, a limit that the operator sets.`;
-  throw new RateLimited(what, Math.max(1, Math.ceil(endsInMs / 1000)));
+  await countInMinute(platform, `requests:${organisation.id}`, limit, what);
 }
 
 export function refuseIfClosed({ closedAt }: OrganisationRow): void {

@@ -1,7 +1,7 @@
+import { countRows } from "../operation/count.ts";
 import type { OrgLimits } from "@remit/contracts";
 import { artifacts, runs, type TenantDb, uploads } from "@remit/db";
-import { count, eq, isNotNull, type SQL, sql } from "drizzle-orm";
-import { only } from "../access/scope.ts";
+import { eq, isNotNull, type SQL, sql } from "drizzle-orm";
 import type { OrganisationRow } from "../organisations/read.ts";
 import type { Platform } from "../platform/platform.ts";
 
@@ -9,8 +9,8 @@ export function limitsOf({ settings }: Platform, { limits }: Pick<OrganisationRo
   return { ...settings.orgLimits, ...limits };
 }
 
-async function countRuns(db: TenantDb, where: SQL): Promise<number> {
-  return only(await db.select({ count: count() }).from(runs).where(where)).count;
+function countRuns(db: TenantDb, where: SQL): Promise<number> {
+  return countRows(db, runs, where);
 }
 
 /** Those that hold a worker's place. */

@@ -1,6 +1,7 @@
+import { countRows } from "../operation/count.ts";
 import { RateLimited, RemitError, routes } from "@remit/contracts";
 import { invitations, members } from "@remit/db";
-import { count, eq, gt } from "drizzle-orm";
+import { eq, gt } from "drizzle-orm";
 import { found, only } from "../access/scope.ts";
 import { plainGrant } from "../members/add.ts";
 import { authoriseGrants, authoriseOver } from "../members/grants.ts";
@@ -28,14 +29,8 @@ export const createInvitation = defineOperation({
       throw new RemitError("conflict", `${email} is a member already. Grant them a role instead.`);
     // The link will undo a removal, or hand over the record of someone who has yet to sign in.
     if (member) authoriseOver(caller, await memberWithId(db, member.id));
-    const made = only(
-      await db
-        .select({ count: count() })
-        .from(invitations)
-        .where(gt(invitations.createdAt, inDays(-1))),
-    );
-    if (made.count >= MOST_A_DAY)
-      throw new RateLimited(`An organisation can send ${MOST_A_DAY} invitations a day.`, 3600);
+    const made = await countRows(db, invitations, gt(invitations.createdAt, inDays(-1)));
+    if (made >= MOST_A_DAY) throw new RateLimited(`An organisation can send ${MOST_A_DAY} invitations a day.`, 3600);
     for (const earlier of await openInvitations(db, eq(invitations.email, email))) {
       authoriseGrants(caller, earlier.grants);
       await withdrawInvitations(context, eq(invitations.id, earlier.id));

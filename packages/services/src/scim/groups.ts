@@ -1,5 +1,6 @@
+import { countRows } from "../operation/count.ts";
 import { scimGroupMembers, scimGroups, type TenantDb } from "@remit/db";
-import { count, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { eq, inArray, type SQL, sql } from "drizzle-orm";
 import { found, only } from "../access/scope.ts";
 import { spells } from "../trail/any-case.ts";
 import { GROUP } from "./attributes.ts";
@@ -23,8 +24,8 @@ export async function groupWithId(db: TenantDb, id: string): Promise<GroupRow> {
   return found(await db.select().from(scimGroups).where(hasId(scimGroups.id, id)), "such group");
 }
 
-export async function countGroups(db: TenantDb, where?: SQL): Promise<number> {
-  return only(await db.select({ count: count() }).from(scimGroups).where(where)).count;
+export function countGroups(db: TenantDb, where?: SQL): Promise<number> {
+  return countRows(db, scimGroups, where);
 }
 
 export function membersOf(db: TenantDb, groupIds: string[]): Promise<{ groupId: string; value: string }[]> {

@@ -1,7 +1,8 @@
+import { countRows } from "../operation/count.ts";
 import { type Permission, RemitError, routes, type Token } from "@remit/contracts";
 import { withNeeds } from "@remit/core";
 import { tokens } from "@remit/db";
-import { and, count, eq, gt, isNull } from "drizzle-orm";
+import { and, eq, gt, isNull } from "drizzle-orm";
 import { only, requirePerson } from "../access/scope.ts";
 import { holdMembership } from "../members/locks.ts";
 import { defineOperation } from "../operation/define.ts";
@@ -53,7 +54,7 @@ export const createToken = defineOperation({
     requirePerson(caller, "create another");
     await holdMembership(context);
     const live = and(eq(tokens.memberId, caller.member.id), isNull(tokens.revokedAt), gt(tokens.expiresAt, new Date()));
-    if (only(await db.select({ count: count() }).from(tokens).where(live)).count >= MOST_FOR_A_MEMBER) {
+    if ((await countRows(db, tokens, live)) >= MOST_FOR_A_MEMBER) {
       throw new RemitError(
         "too_large",
         `You have ${MOST_FOR_A_MEMBER} live tokens, which is the limit. Revoke one first.`,

@@ -1,11 +1,14 @@
-import { RateLimited } from "@remit/contracts";
+import { countInMinute } from "../operation/rate.ts";
 import type { Platform } from "../platform/platform.ts";
 
 const MOST_A_MINUTE = 600;
 
 /** Call it once the sender is verified, or a stranger could use up a trigger's allowance. */
-export async function countArrival({ signals }: Platform, triggerId: string): Promise<void> {
-  const { count, endsInMs } = await signals.tally(`arrivals:${triggerId}`, 60_000);
-  if (count <= MOST_A_MINUTE) return;
-  throw new RateLimited(`A trigger takes ${MOST_A_MINUTE} calls a minute.`, Math.max(1, Math.ceil(endsInMs / 1000)));
+export function countArrival(platform: Platform, triggerId: string): Promise<void> {
+  return countInMinute(
+    platform,
+    `arrivals:${triggerId}`,
+    MOST_A_MINUTE,
+    `A trigger takes ${MOST_A_MINUTE} calls a minute.`,
+  );
 }

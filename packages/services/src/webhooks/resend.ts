@@ -1,5 +1,6 @@
+import { countInMinute } from "../operation/rate.ts";
 import { randomUUID } from "node:crypto";
-import { RateLimited, RemitError, routes, TEST_EVENT } from "@remit/contracts";
+import { RemitError, routes, TEST_EVENT } from "@remit/contracts";
 import { deliveries, deliveryAttempts } from "@remit/db";
 import { and, eq, gte, ne, type SQL } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
@@ -16,11 +17,9 @@ import { lockWebhook, requeue, webhookNamed } from "./rows.ts";
 const BY_HAND_A_MINUTE = 60;
 
 /** Or anyone with an organisation could have Remit call a stranger as fast as it likes. */
-async function countByHand({ signals }: Platform, { tenant }: Caller): Promise<undefined> {
-  const { count, endsInMs } = await signals.tally(`webhooks:${tenant.orgId}`, 60_000);
-  if (count <= BY_HAND_A_MINUTE) return;
+async function countByHand(platform: Platform, { tenant }: Caller): Promise<undefined> {
   const what = `An organisation can ask for ${BY_HAND_A_MINUTE} tests, resends and recoveries a minute.`;
-  throw new RateLimited(what, Math.max(1, Math.ceil(endsInMs / 1000)));
+  await countInMinute(platform, `webhooks:${tenant.orgId}`, BY_HAND_A_MINUTE, what);
 }
 
 async function sendAgain({ db, audit }: Context, name: string, which: SQL | undefined): Promise<number> {

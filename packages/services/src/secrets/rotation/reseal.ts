@@ -1,5 +1,6 @@
+import { countRows } from "../../operation/count.ts";
 import { connections, ssoProviders, triggers, webhooks } from "@remit/db";
-import { count, eq } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { openCredential, sealCredential } from "../../connections/credential.ts";
 import type { Work } from "../../operation/transact.ts";
 import { openSecret, secretBinding } from "../../sso/providers.ts";
@@ -22,8 +23,7 @@ export async function lockCredentials(work: Work): Promise<Reseal[] | null> {
     [triggers, hooks],
     [webhooks, endpoints],
   ] as const) {
-    const [all] = await db.select({ rows: count() }).from(table);
-    if (all?.rows !== locked.length) return null;
+    if ((await countRows(db, table)) !== locked.length) return null;
   }
   return [
     ...held.map((row) => async () => {
