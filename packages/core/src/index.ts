@@ -1,3 +1,4 @@
+export * from "./json.ts";
 export * from "./ledger/hash.ts";
 export * from "./ledger/verify.ts";
 export * from "./ledger/cap.ts";

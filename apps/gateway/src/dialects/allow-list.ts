@@ -1,6 +1,7 @@
+import { nestedDeeperThan } from "@remit/core";
 import type { RunSpec } from "@remit/contracts";
 import { Refusal } from "./dialect.ts";
-import { type Fields, isFields, nestedDeeperThan, parseFields, quoted } from "./json.ts";
+import { type Fields, isFields, parseFields, quoted } from "./json.ts";
 
 const MAX_DEPTH = 100;
 

@@ -1,7 +1,7 @@
-import { STUB_TOOL, type ToolAnswer } from "@remit/core";
+import { nestedDeeperThan, STUB_TOOL, type ToolAnswer } from "@remit/core";
 import type { KeptCall, ModelCall, Stubs } from "@remit/services";
 import { BadReply, Refusal } from "./dialect.ts";
-import { type Fields, isFields, nestedDeeperThan } from "./json.ts";
+import { type Fields, isFields } from "./json.ts";
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const MAX_CALLS = 128;

@@ -4,11 +4,6 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-export function nestedDeeperThan(value: unknown, limit: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return limit === 0 || Object.values(value).some((member) => nestedDeeperThan(member, limit - 1));
-}
-
 /** Undefined unless the text is a JSON object. */
 export function parseFields(text: string): Fields | undefined {
   try {

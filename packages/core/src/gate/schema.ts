@@ -1,3 +1,4 @@
+import { isRecord } from "../json.ts";
 import type { ToolDefinition } from "@remit/contracts";
 import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
 import { RE2JS } from "re2js";
@@ -18,10 +19,6 @@ class TooMuchWork extends Error {}
 
 const MAX_CACHED = 500;
 const checkers = new Map<string, Checker>();
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** The schemas that describe the top level: the root, and whatever it combines or refers to. */
 function topLevel(root: Schema): Schema[] {

@@ -1,4 +1,5 @@
-import { compilePattern, isRecord, standardFault } from "../gate/schema.ts";
+import { isRecord } from "../json.ts";
+import { compilePattern, standardFault } from "../gate/schema.ts";
 import type { Schema } from "./schemas.ts";
 
 const MAX_CHARACTERS = 32_000;

@@ -1,5 +1,5 @@
+import { isRecord } from "../json.ts";
 import type { ToolDefinition } from "@remit/contracts";
-import { isRecord } from "../gate/schema.ts";
 import { declaredSchemaFault } from "./declared-schema.ts";
 import { STUB_TOOL } from "./stub.ts";
 

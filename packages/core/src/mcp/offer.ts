@@ -1,5 +1,6 @@
+import { isRecord } from "../json.ts";
 import type { McpTool, OfferedTool } from "@remit/contracts";
-import { compilePattern, isRecord } from "../gate/schema.ts";
+import { compilePattern } from "../gate/schema.ts";
 import { declaredSchemaFault } from "../harness/declared-schema.ts";
 import type { Schema } from "../harness/schemas.ts";
 import { hashJson } from "../ledger/hash.ts";

@@ -1,4 +1,4 @@
-import { isRecord } from "../gate/schema.ts";
+import { isRecord } from "../json.ts";
 
 /** What the model is told that a call came to. */
 export interface ToolAnswer {

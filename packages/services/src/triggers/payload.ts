@@ -1,5 +1,5 @@
 import { RemitError } from "@remit/contracts";
-import { capRedacted, createRedactor, jsonOf, type Redactor } from "@remit/core";
+import { capRedacted, createRedactor, jsonOf, nestedDeeperThan, type Redactor } from "@remit/core";
 import { connections } from "@remit/db";
 import { and, isNull } from "drizzle-orm";
 import { usableBy } from "../access/scope.ts";
@@ -13,13 +13,8 @@ export const MAX_PAYLOAD_BYTES = 2 ** 20;
 const MAX_DEPTH = 32;
 const MAX_KEPT = 64_000;
 
-function isDeeperThan(depth: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return depth === 0 || Object.values(value).some((member) => isDeeperThan(depth - 1, member));
-}
-
 export function requireWithinLimits(payload: unknown): void {
-  if (isDeeperThan(MAX_DEPTH, payload))
+  if (nestedDeeperThan(payload, MAX_DEPTH))
     throw new RemitError("too_large", `The payload is nested more than ${MAX_DEPTH} deep.`);
   if (Buffer.byteLength(JSON.stringify(payload) ?? "") <= MAX_PAYLOAD_BYTES) return;
   throw new RemitError("too_large", `The payload is over ${MAX_PAYLOAD_BYTES / 2 ** 10} KiB.`);

@@ -1,5 +1,5 @@
 import { type ErrorCode, type ReceiptOutcome, RemitError } from "@remit/contracts";
-import { capText, planArrival } from "@remit/core";
+import { capText, isRecord, planArrival } from "@remit/core";
 import { receipts, type TenantDb } from "@remit/db";
 import { and, eq, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
@@ -61,9 +61,7 @@ async function countRepeat(db: TenantDb, triggerId: string, key: string): Promis
 /** With its members in order, and well-formed whatever its strings hold. */
 function spelled(payload: unknown): string {
   return JSON.stringify(payload ?? {}, (_name, value: unknown) =>
-    typeof value === "object" && value !== null && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
-      : value,
+    isRecord(value) ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1))) : value,
   );
 }
 

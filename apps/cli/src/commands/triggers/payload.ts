@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { parsePayload } from "@remit/core";
+import { isRecord, parsePayload } from "@remit/core";
 import { type Command, InvalidArgumentError } from "commander";
 import { messageOf } from "../../../bootstrap/progress.js";
 import { readText } from "../../client/files.ts";
@@ -52,13 +52,10 @@ function endOf(text: string): string {
   return `[… its beginning is left out …]\n${end.replace(/^[^\n]*\n(?=.)|^\S*\s/s, "").toWellFormed()}`;
 }
 
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 /** Dots lead into objects, as they do in a task's placeholders. */
 function withMember(within: unknown, [name, ...rest]: string[], text: string): unknown {
   if (name === undefined) return text;
-  const others = isObject(within) ? within : {};
+  const others = isRecord(within) ? within : {};
   return { ...others, [name]: withMember(others[name], rest, text) };
 }
 
@@ -68,6 +65,6 @@ export async function readPayload({ payload, set = [], setFile = [] }: PayloadOp
   // A log is whatever its programs printed, which need not be UTF-8.
   for (const [key, path] of setFile) members.push([key, endOf(plain(await readText(path, { lenient: true })))]);
   if (members.length === 0) return base;
-  if (isObject(base)) return members.reduce<unknown>((all, [key, text]) => withMember(all, key.split("."), text), base);
+  if (isRecord(base)) return members.reduce<unknown>((all, [key, text]) => withMember(all, key.split("."), text), base);
   throw new Error("--set and --set-file add members, so --payload must hold an object.");
 }

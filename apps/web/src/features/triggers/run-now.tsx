@@ -1,5 +1,5 @@
 import type { Trigger, TriggerTrial } from "@remit/contracts";
-import { planArrival } from "@remit/core";
+import { parsePayload, planArrival } from "@remit/core";
 import { Play } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useMemo, useState } from "react";
@@ -18,7 +18,7 @@ const AS_JSON = "";
 
 function parsed(json: string): unknown {
   try {
-    return JSON.parse(json.trim() || "{}");
+    return parsePayload(json.trim() || "{}");
   } catch {
     return undefined;
   }
