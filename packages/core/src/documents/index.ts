@@ -5,4 +5,4 @@ export { unifiedDiff } from "./diff.ts";
 export { writeDocument } from "./write.ts";
 export { parseDraft, testLines } from "./draft.ts";
 export { isReadFromFolder, isSearched } from "./folder.ts";
-export { signingSecretFault, webhookFaults } from "./webhook-faults.ts";
+export { isSigningSecret, SIGNING_SECRET_RULE, signingSecretFault, webhookFaults } from "./webhook-faults.ts";

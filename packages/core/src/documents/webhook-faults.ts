@@ -22,12 +22,17 @@ function addressFault(address: string): string | undefined {
   return address.includes(HIDDEN_IN_URL) ? "has a hidden part; give the whole address, or leave it out" : undefined;
 }
 
-/** Standard Webhooks asks for a key of 24 to 64 bytes. */
-export function signingSecretFault(secret: string): string | undefined {
+export const SIGNING_SECRET_RULE = "must be whsec_ and then 24 to 64 random bytes in base64";
+
+/** As Standard Webhooks spells one. */
+export function isSigningSecret(secret: string): boolean {
   const encoded = secret.slice("whsec_".length);
-  const bytes = secret.startsWith("whsec_") && BASE64.test(encoded) ? atob(encoded).length : 0;
-  if (bytes >= 24 && bytes <= 64) return undefined;
-  return "must be whsec_ and then 24 to 64 random bytes in base64; leave it out to have one generated";
+  const bytes = BASE64.test(encoded) ? atob(encoded) : "";
+  return bytes.length >= 24 && bytes.length <= 64 && secret === `whsec_${btoa(bytes)}`;
+}
+
+export function signingSecretFault(secret: string): string | undefined {
+  return isSigningSecret(secret) ? undefined : `${SIGNING_SECRET_RULE}; leave it out to have one generated`;
 }
 
 /** What is wrong with an endpoint's document, beyond its shape. No message quotes an address or a secret. */

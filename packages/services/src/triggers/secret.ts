@@ -1,6 +1,7 @@
+import { isSigningSecret, SIGNING_SECRET_RULE } from "@remit/core";
 import { RemitError, type TriggerDocument } from "@remit/contracts";
 import type { Work } from "../operation/transact.ts";
-import { isSigningSecret, newSigningSecret, SIGNING_SECRET_RULE } from "../secrets/signing.ts";
+import { newSigningSecret } from "../secrets/signing.ts";
 import type { TriggerRow } from "./rows.ts";
 
 type Access = Pick<Work, "db" | "platform">;
