@@ -1,21 +1,20 @@
-import { LeaseLost } from "@remit/services";
+import { whileRenewing } from "./renewing.ts";
 import { beginTurn, GITHUB_TOPIC, renewTurn, type Turn, workTurn } from "@remit/services/github";
 import type { WorkerContext } from "./context.ts";
 import { createPool, type Pool } from "./pool.ts";
 
 /** Never rejects. */
-async function hold({ platform, egress, closing }: WorkerContext, turn: Turn): Promise<void> {
-  const lost = new AbortController();
-  const renew = (): void =>
-    void renewTurn(turn).catch((error: unknown) => error instanceof LeaseLost && lost.abort(error));
-  const renewing = setInterval(renew, (platform.settings.leaseSeconds * 1000) / 4);
+async function hold(context: WorkerContext, turn: Turn): Promise<void> {
+  const { platform, egress } = context;
   try {
-    await workTurn(turn, { egress, signal: AbortSignal.any([closing, lost.signal]) });
+    await whileRenewing(
+      context,
+      () => renewTurn(turn),
+      (signal) => workTurn(turn, { egress, signal }),
+    );
   } catch (error) {
     // Its lease now lapses, and the next turn finds what this one did.
     platform.log.warn({ err: error, connection: turn.connectionId }, "a GitHub App's turn was given up");
-  } finally {
-    clearInterval(renewing);
   }
 }
 

@@ -19,6 +19,8 @@ interface Job<Held> {
 }
 
 export interface Pool {
+  /** Signalled when there may be something to take. */
+  topic: string;
   /** Takes all that is due and has a place. It does not wait for the work that it starts. */
   sweep(): Promise<void>;
   settled(): Promise<unknown>;
@@ -32,6 +34,7 @@ export function createPool<Held>({ platform, closing }: WorkerContext, job: Job<
     held.size < PLACES.all && [...held.values()].filter((id) => id === orgId).length < PLACES.ofOneOrganisation;
 
   return {
+    topic,
     async sweep() {
       for (const due of await job.due()) {
         if (closing.aborted || !hasPlace(due.org_id)) continue;

@@ -1,12 +1,6 @@
 import { NOTICES_TOPIC, sendBatch, sendNotice, WEBHOOKS_TOPIC } from "@remit/services/webhooks";
 import type { WorkerContext } from "./context.ts";
-
-export interface Sender {
-  topic: string;
-  /** Opens a lane for each that is due and has none. It does not wait for them. */
-  sweep(): Promise<void>;
-  settled(): Promise<unknown>;
-}
+import type { Pool } from "./pool.ts";
 
 /** A lane ends with the step that passes this, so that when there are too few, everyone gets a turn. */
 const TURN_MS = 5000;
@@ -17,7 +11,7 @@ function inLanes<Due extends { org_id: string; id?: string }>(
   { topic, most }: { topic: string; most: number },
   findDue: () => Promise<Due[]>,
   step: (due: Due) => Promise<boolean>,
-): Sender {
+): Pool {
   const lanes = new Map<string, Promise<void>>();
 
   async function drive(key: string, due: Due): Promise<void> {
@@ -45,7 +39,7 @@ function inLanes<Due extends { org_id: string; id?: string }>(
   };
 }
 
-export function createSenders(context: WorkerContext): Sender[] {
+export function createSenders(context: WorkerContext): Pool[] {
   const { platform, egress, closing } = context;
   const { directory } = platform.database;
   return [

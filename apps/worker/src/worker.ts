@@ -15,8 +15,6 @@ import {
   SELF_CHECK_TOPIC,
   signLogs,
 } from "@remit/services";
-import { GITHUB_TOPIC } from "@remit/services/github";
-import { PUBLISH_TOPIC } from "@remit/services/publishing";
 import { keepUp, UPKEEP_TOPIC } from "@remit/services/webhooks";
 import type { WorkerContext } from "./context.ts";
 import { createGitHubDesk } from "./github.ts";
@@ -83,13 +81,10 @@ export async function startWorker(platform: Platform): Promise<{ stop(): Promise
     await holdRun(context, lease, true);
   });
   const sweepMs = (settings.leaseSeconds * 1000) / 3;
-  const [publisher, github] = [createPublisher(context), createGitHubDesk(context)];
-  const senders = createSenders(context);
+  const pools = [createPublisher(context), createGitHubDesk(context), ...createSenders(context)];
   const loops = [
     repeat(context, JOBS_TOPIC, DISPATCH_MS, () => jobs.dispatch()),
-    repeat(context, PUBLISH_TOPIC, DISPATCH_MS, () => publisher.sweep()),
-    repeat(context, GITHUB_TOPIC, DISPATCH_MS, () => github.sweep()),
-    ...senders.map((sender) => repeat(context, sender.topic, DISPATCH_MS, () => sender.sweep())),
+    ...pools.map((pool) => repeat(context, pool.topic, DISPATCH_MS, () => pool.sweep())),
     repeat(context, UPKEEP_TOPIC, EXPIRY_MS, () => keepUp(platform, closing.signal)),
     repeat(context, "leases", sweepMs, () => sweepLeases(context)),
     repeat(context, "sandboxes", sweepMs, () => sweepSandboxes(context)),
@@ -110,8 +105,7 @@ export async function startWorker(platform: Platform): Promise<{ stop(): Promise
       closing.abort();
       jobs.close();
       await Promise.all(loops);
-      await Promise.all([...context.held.values(), publisher.settled(), github.settled()]);
-      await Promise.all(senders.map((sender) => sender.settled()));
+      await Promise.all([...context.held.values(), ...pools.map((pool) => pool.settled())]);
       await context.egress.close();
     },
   };

@@ -1,3 +1,4 @@
+import { whileRenewing } from "../renewing.ts";
 import { RemitError } from "@remit/contracts";
 import { EgressError } from "@remit/egress";
 import { ConnectionUnusable, LeaseLost } from "@remit/services";
@@ -21,24 +22,20 @@ function explain({ platform, closing }: WorkerContext, { spec }: Delivery, error
 
 /** Sees one try at a publication to its end, and records how it went. Never rejects. */
 export async function deliver(context: WorkerContext, delivery: Delivery): Promise<void> {
-  const { platform, egress, closing } = context;
-  const lost = new AbortController();
-  const renew = (): void =>
-    void renewDelivery(delivery).catch((error: unknown) => error instanceof LeaseLost && lost.abort(error));
-  const renewing = setInterval(renew, (platform.settings.leaseSeconds * 1000) / 4);
+  const { platform, egress } = context;
   const late = AbortSignal.timeout(MOST_MINUTES * 60_000);
-  try {
-    await send(delivery, egress, AbortSignal.any([closing, lost.signal, late])).then(
+  const attempt = (signal: AbortSignal): Promise<void> =>
+    send(delivery, egress, AbortSignal.any([signal, late])).then(
       (pullRequest) => recordPublished(delivery, pullRequest),
       (error: unknown) =>
         error instanceof LeaseLost
           ? Promise.reject(error)
           : recordFailure(delivery, ...explain(context, delivery, error)),
     );
+  try {
+    await whileRenewing(context, () => renewDelivery(delivery), attempt);
   } catch (error) {
     // Its lease now lapses, and the next try finds what this one did.
     platform.log.warn({ err: error, run: delivery.spec.run_id }, "a publication was given up");
-  } finally {
-    clearInterval(renewing);
   }
 }
