@@ -1,5 +1,6 @@
 "use client";
 
+import { type Selectable, SelectableRow } from "../../components/selectable-row.tsx";
 import type { TrailEntry } from "@remit/contracts";
 import { InspectorPane } from "../../components/inspector-pane.tsx";
 import { Download, ListFilter, MousePointerClick } from "lucide-react";
@@ -24,23 +25,10 @@ import { FILTERS, TrailFilters } from "./trail-filters.tsx";
 const TABS = { trail: "Trail", log: "Signed log" };
 const TAB = parseAsStringLiteral(["trail", "log"]).withDefault("trail");
 
-function EntryRow({
-  entry,
-  selected,
-  select,
-}: {
-  entry: TrailEntry;
-  selected: boolean;
-  select: () => unknown;
-}): ReactNode {
+function EntryRow({ entry, ...choice }: { entry: TrailEntry } & Selectable): ReactNode {
   const { event, category, actor, summary, reason } = entry;
   return (
-    <button
-      type="button"
-      aria-current={selected || undefined}
-      onClick={select}
-      className="row block space-y-0.5 py-2 aria-[current]:bg-accent-soft"
-    >
+    <SelectableRow {...choice}>
       <span className="flex justify-between gap-3">
         <span className="truncate font-medium">
           <AgentText>{summary}</AgentText>
@@ -55,7 +43,7 @@ function EntryRow({
           {formatDate(event.at)}
         </time>
       </span>
-    </button>
+    </SelectableRow>
   );
 }
 

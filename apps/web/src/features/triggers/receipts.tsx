@@ -1,3 +1,4 @@
+import { type Selectable, SelectableRow } from "../../components/selectable-row.tsx";
 import { InspectorPane } from "../../components/inspector-pane.tsx";
 import { type Receipt, ReceiptOutcome, type Trigger } from "@remit/contracts";
 import { ArrowLeft, Inbox, MousePointerClick } from "lucide-react";
@@ -20,22 +21,9 @@ const OUTCOME = parseAsStringLiteral(ReceiptOutcome.options);
 
 const headline = ({ event, subject }: Receipt): string => (subject ? `${subject} · ${event}` : event);
 
-function ReceiptRow({
-  receipt,
-  selected,
-  select,
-}: {
-  receipt: Receipt;
-  selected: boolean;
-  select: () => unknown;
-}): ReactNode {
+function ReceiptRow({ receipt, ...choice }: { receipt: Receipt } & Selectable): ReactNode {
   return (
-    <button
-      type="button"
-      aria-current={selected || undefined}
-      onClick={select}
-      className="row block space-y-0.5 py-2 aria-[current]:bg-accent-soft"
-    >
+    <SelectableRow {...choice}>
       <span className="flex items-center gap-2">
         <OutcomeBadge outcome={receipt.outcome} />
         <span className="flex-1 truncate font-medium">
@@ -51,7 +39,7 @@ function ReceiptRow({
           <Ago at={receipt.received_at} />
         </span>
       </span>
-    </button>
+    </SelectableRow>
   );
 }
 

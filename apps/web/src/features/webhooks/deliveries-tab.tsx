@@ -1,3 +1,4 @@
+import { type Selectable, SelectableRow } from "../../components/selectable-row.tsx";
 import {
   DELIVERIES_KEPT_DAYS,
   DeliveryStatus,
@@ -57,15 +58,10 @@ function Recover({ webhook }: { webhook: Webhook }): ReactNode {
   );
 }
 
-function DeliveryRow(props: { delivery: WebhookDelivery; selected: boolean; select: () => unknown }): ReactNode {
-  const { type, status, created_at, attempt_count: count, last_attempt: last } = props.delivery;
+function DeliveryRow({ delivery, ...choice }: { delivery: WebhookDelivery } & Selectable): ReactNode {
+  const { type, status, created_at, attempt_count: count, last_attempt: last } = delivery;
   return (
-    <button
-      type="button"
-      aria-current={props.selected || undefined}
-      onClick={props.select}
-      className="row block space-y-0.5 py-2 aria-[current]:bg-accent-soft"
-    >
+    <SelectableRow {...choice}>
       <span className="flex justify-between gap-3">
         <span className="truncate font-medium">{type}</span>
         <StatusBadge status={status} />
@@ -74,7 +70,7 @@ function DeliveryRow(props: { delivery: WebhookDelivery; selected: boolean; sele
         <span className="truncate">{last ? `${answerOf(last)} · ${plural(count, "attempt")}` : "Not sent"}</span>
         <SecondTime at={created_at} />
       </span>
-    </button>
+    </SelectableRow>
   );
 }
 
