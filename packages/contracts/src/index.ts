@@ -46,3 +46,5 @@ export * from "./api/artifacts.ts";
 export * from "./api/evidence.ts";
 export * from "./api/forgetting.ts";
 export * from "./api/redaction.ts";
+export * from "./skills.ts";
+export * from "./workspace.ts";

@@ -9,8 +9,8 @@ export const notices = pgTable(
   {
     orgId: orgId(),
     id: id(),
-    about: text().$type<"approval" | "webhook">().notNull(),
-    /** The id of that approval or endpoint. */
+    about: text().$type<"approval" | "webhook" | "incident" | "escalation" | "drill" | "review">().notNull(),
+    /** The id of that approval, endpoint, incident, drill or review. */
     subjectId: uuid().notNull(),
     /** Null until a worker has put one for each approver in its place. */
     memberId: uuid(),

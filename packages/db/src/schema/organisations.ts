@@ -30,6 +30,11 @@ export const organisations = pgTable(
     /** Null keeps runs for ever. */
     retentionDays: integer(),
     redactionPatterns: json().$type<RedactionPattern[]>().notNull().default([]),
+    /** Null while the weekly drill is off. An upgrade gives these two their defaults, as a new organisation gets them. */
+    drillDueAt: moment().default(sql`now() + interval '7 days'`),
+    reviewDueAt: moment()
+      .notNull()
+      .default(sql`((date_trunc('quarter', now() at time zone 'UTC') + interval '3 months') at time zone 'UTC')`),
   },
   (t) => [isolated(t.id)],
 );

@@ -24,7 +24,7 @@ export const owned = {
   ownedBy: uuid(),
   ...applied,
 };
-const published = {
+export const published = {
   orgId: orgId(),
   version: integer().notNull(),
   publishedBy: uuid(),
@@ -46,6 +46,8 @@ export const connections = pgTable(
     /** The `secretSetAt` of the secret that was last reported as stale. */
     staleReported: moment(),
     production: boolean().notNull().default(false),
+    untrusted: boolean().notNull().default(false),
+    readOnlyTools: json().$type<string[]>().notNull().default([]),
     sharedWith: sharedWith(),
     /** Set if it is one person's. */
     memberId: uuid(),
@@ -135,7 +137,14 @@ export const agentVersions = pgTable(
 
 export const repositories = pgTable(
   "repositories",
-  { ...owned, url: text(), sharedWith: sharedWith(), connectionId: uuid() },
+  {
+    ...owned,
+    url: text(),
+    sharedWith: sharedWith(),
+    connectionId: uuid(),
+    /** The address whose default branch is trusted for instruction text. It counts only while it equals `url`. */
+    textTrustedFor: text(),
+  },
   (t) => [
     isolated(t.orgId),
     primaryKey({ columns: [t.orgId, t.id] }),

@@ -1,4 +1,4 @@
-import type { Budget, Outcome, RunStatus, TrustTier } from "@remit/contracts";
+import type { Budget, Outcome, RunStatus, Taint, TrustTier, WorkspaceTrust } from "@remit/contracts";
 import { sql } from "drizzle-orm";
 import { boolean, foreignKey, index, integer, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { amount, bytes, createdAt, hex, id, isolated, moment, orgId, refers, sharedWith } from "./columns.ts";
@@ -56,6 +56,12 @@ export const runs = pgTable(
     settingUp: boolean().notNull().default(false),
     /** Connections that its sandbox has asked the gateway for. */
     hostRequests: amount(),
+    /** Set once it has read what an outsider wrote, and never cleared. */
+    tainted: json().$type<Taint>(),
+    /** Null if its repository has no agent configuration. */
+    workspace: json().$type<WorkspaceTrust>(),
+    /** From launch until the run ends: the secret in its envelopes' tags, and the digest by which its task is known. */
+    envelope: json().$type<{ delimiter: string; task: string }>(),
   },
   (t) => [
     isolated(t.orgId),
