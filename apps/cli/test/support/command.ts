@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { runInReusedProcess } from "@remit/testkit/reuse";
 import { onTestFinished } from "vitest";
 import { git } from "../../../../packages/sandbox/test/support/fixture.ts";
 
@@ -35,15 +36,23 @@ export function watch(child: ChildProcessWithoutNullStreams) {
   return { child, output, done, printed, stop };
 }
 
-/** The real command, with none of this machine's settings. */
+const onlyWith = (env = {}) => ({ PATH: process.env.PATH, REMIT_BWRAP: process.env.REMIT_BWRAP, ...env });
+
+/** The real command in a new process, with none of this machine's settings. */
 export function startRemit(args: string[], { env, cwd, input = "" }: CommandOptions = {}) {
-  const { PATH, REMIT_BWRAP } = process.env;
-  const child = spawn(process.execPath, [REMIT, ...args], { cwd, env: { PATH, REMIT_BWRAP, ...env } });
+  const child = spawn(process.execPath, [REMIT, ...args], { cwd, env: onlyWith(env) });
   child.stdin.on("error", () => {}).end(input);
   return watch(child);
 }
 
-export const remit = (args: string[], options?: CommandOptions) => startRemit(args, options).done;
+/** Runs a command to its end, in a reused process unless it is given input or starts servers. */
+export async function remit(args: string[], options: CommandOptions = {}) {
+  const { env, cwd, input } = options;
+  if (input !== undefined || args[0] === "up" || args[0] === "demo") return startRemit(args, options).done;
+  const entry = join(import.meta.dirname, "remit-again.ts");
+  const { ended, output } = runInReusedProcess({ entry, args, cwd, env: onlyWith(env) });
+  return { status: await ended, ...output };
+}
 
 export function writeFiles(folder: string, files: Record<string, string | Buffer>) {
   for (const [name, content] of Object.entries(files)) {

@@ -2,9 +2,9 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { provisionDatabase } from "@remit/db";
 import { openPlatform, type PeoplePlatform, readSettings } from "@remit/services";
 import { ensureKeys } from "@remit/services/start";
+import { createDatabase } from "./database.ts";
 
 /** An empty Remit with its own database and data folder, and no server running. */
 export interface Install {
@@ -19,7 +19,7 @@ export async function createInstall(overrides: Record<string, string> = {}): Pro
   const { REMIT_TEST_DATABASE_URL: server, REMIT_TEST_REDIS_URL: redis } = process.env;
   if (!server || !redis) throw new Error("PostgreSQL and Redis are not running. Run the tests with `npm test`.");
   const name = `test_${randomBytes(6).toString("hex")}`;
-  const { appUrl, authUrl } = await provisionDatabase({ adminUrl: server, password: name, name });
+  const { appUrl, authUrl } = await createDatabase(server, name);
   const dataDir = mkdtempSync(join(tmpdir(), "remit-data-"));
   const env = {
     REMIT_DATA_DIR: dataDir,
