@@ -1,9 +1,6 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Harness, HarnessOutcome, Launch, SetupLaunch } from "@remit/contracts";
-import { runClaudeCode } from "./harnesses/claude-code.ts";
-import { runCodex } from "./harnesses/codex.ts";
-import { runCustom } from "./harnesses/custom.ts";
 import type { Launcher } from "./harnesses/launcher.ts";
 import { serveLocalCalls } from "./mcp/serve.ts";
 import { openNetwork } from "./network/open.ts";
@@ -12,7 +9,12 @@ import { runSetupCommand } from "./setup.ts";
 
 // Takes the Launch as one line on stdin. Writes the harness's log to stderr, and the outcome alone to stdout.
 
-const LAUNCHERS: Record<Harness, Launcher> = { "claude-code": runClaudeCode, codex: runCodex, custom: runCustom };
+/** A sandbox has no compile cache, so each start pays to strip the types of all that it loads. */
+const LAUNCHERS: Record<Harness, () => Promise<Launcher>> = {
+  "claude-code": async () => (await import("./harnesses/claude-code.ts")).runClaudeCode,
+  codex: async () => (await import("./harnesses/codex.ts")).runCodex,
+  custom: async () => (await import("./harnesses/custom.ts")).runCustom,
+};
 
 async function run(socketPath: string, programs: string): Promise<HarnessOutcome> {
   // The worker holds stdin open for as long as it lives.
@@ -21,9 +23,10 @@ async function run(socketPath: string, programs: string): Promise<HarnessOutcome
   const launch = JSON.parse(line) as Launch | SetupLaunch;
   const { ownHost } = await openNetwork(socketPath, launch);
   if ("setup_command" in launch) return runSetupCommand(launch);
+  const runHarness = await LAUNCHERS[launch.harness]();
   const relay = await startRelay({ socketPath }, ownHost);
   void serveLocalCalls(launch, socketPath, process.stderr);
-  return LAUNCHERS[launch.harness](launch, { programs, modelUrl: relay.url, log: process.stderr });
+  return runHarness(launch, { programs, modelUrl: relay.url, log: process.stderr });
 }
 
 const [socketPath = "", programs = ""] = process.argv.slice(2);

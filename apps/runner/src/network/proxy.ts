@@ -1,10 +1,11 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, request, type ServerResponse } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { type AddressInfo, connect, type NetConnectOpts, type Socket } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createSecureContext, TLSSocket } from "node:tls";
 import type { SandboxNetwork } from "@remit/contracts";
+import { createServer, request } from "../http.ts";
 import { endToEnd } from "../relay/gateway.ts";
 import type { Relay } from "../relay/server.ts";
 

@@ -1,5 +1,6 @@
-import { type IncomingHttpHeaders, type IncomingMessage, request, type RequestOptions } from "node:http";
+import type { IncomingHttpHeaders, IncomingMessage, RequestOptions } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { request } from "../http.ts";
 
 const HOP_BY_HOP = new Set(["connection", "keep-alive", "transfer-encoding", "te", "trailer", "upgrade", "expect"]);
 const ABANDON_DELAYS_MS = [0, 250, 1000, 2000];

@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { createServer } from "../http.ts";
 import { relayExchange, type RelayOptions } from "./exchange.ts";
 
 const MAX_BODY_BYTES = 32 * 1024 * 1024;
