@@ -97,16 +97,20 @@ export async function startStack(env: Record<string, string> = {}) {
         (await client.call("listRunEvents", { run_id, limit: 1000 })).items.filter(hasPayload),
       /** However it ended, the verifier must find nothing against it. */
       async finished(run_id: string) {
-        const ended = await eventually(async () => {
-          const latest = await run(run_id);
-          expect(latest.status).toSatisfy(isFinished);
-          return latest;
+        // The API costs far more to poll than the database does.
+        await eventually(async () => {
+          const [row] = await admin`select status from runs where id = ${run_id}`;
+          expect(row?.status).toSatisfy(isFinished);
         });
+        const ended = await run(run_id);
+        expect(ended.status).toSatisfy(isFinished);
         expect((await client.call("verifyRun", { run_id })).faults).toEqual([]);
         return ended;
       },
       pending: (run_id: string, count = 1) =>
         eventually(async () => {
+          const rows = await admin`select from approvals where run_id = ${run_id} and status = 'pending'`;
+          expect(rows.count).toBeGreaterThanOrEqual(count);
           const { items } = await client.call("listApprovals", { run_id });
           expect(items).toHaveLength(count);
           return items.sort((a, b) => a.decision_seq - b.decision_seq);
