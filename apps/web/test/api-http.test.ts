@@ -3,6 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
 import { keyedDesk } from "./support/mcp.ts";
 import { addIdleApp } from "./support/scene-github.ts";
+import { incidentInputs } from "./support/scene-incidents.ts";
 import { triggerInputs } from "./support/scene-triggers.ts";
 import { webhookInputs } from "./support/scene-webhooks.ts";
 import { resources, startStack } from "./support/stack.ts";
@@ -72,6 +73,7 @@ test("the OpenAPI document lists every route, and real requests and replies meet
     repositories: "shop",
     connections: "tickets",
   };
+  const { incident_id } = (await incidentInputs(stack, id)).getIncident;
   const app = await addIdleApp(org);
   const queries: Record<string, string> = {
     proveInclusion: `?stream=${id}&seq=1`,
@@ -88,6 +90,7 @@ test("the OpenAPI document lists every route, and real requests and replies meet
         .replace("{run_id}", id)
         .replace("{delivery_id}", delivery_id)
         .replace("{receipt_id}", receipt_id)
+        .replace("{incident_id}", incident_id)
         .replace("{name}/app", `${app}/app`)
         .replace("{member_id}", started_by.id)
         .replace("{name}", named[route.path.split("/")[1]!] ?? "test") + (queries[name] ?? ""),

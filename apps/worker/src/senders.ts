@@ -1,3 +1,4 @@
+import { advanceIncident } from "@remit/services";
 import { NOTICES_TOPIC, sendBatch, sendNotice, WEBHOOKS_TOPIC } from "@remit/services/webhooks";
 import type { WorkerContext } from "./context.ts";
 import type { Pool } from "./pool.ts";
@@ -5,7 +6,7 @@ import type { Pool } from "./pool.ts";
 /** A lane ends with the step that passes this, so that when there are too few, everyone gets a turn. */
 const TURN_MS = 5000;
 
-/** Each endpoint, and each organisation's mail, has a lane of its own, in which a slow receiver holds up only itself. */
+/** Each endpoint, incident and organisation's mail has a lane of its own, in which a slow one holds up only itself. */
 function inLanes<Due extends { org_id: string; id?: string }>(
   { platform, closing }: WorkerContext,
   { topic, most }: { topic: string; most: number },
@@ -19,7 +20,7 @@ function inLanes<Due extends { org_id: string; id?: string }>(
     let more = true;
     while (more && performance.now() < end && !closing.aborted) {
       more = await step(due).catch((error: unknown) => {
-        platform.log.warn({ err: error, topic, org: due.org_id, id: due.id }, "sending failed");
+        platform.log.warn({ err: error, topic, org: due.org_id, id: due.id }, "a lane's step failed");
         return false;
       });
     }
@@ -54,6 +55,12 @@ export function createSenders(context: WorkerContext): Pool[] {
       { topic: NOTICES_TOPIC, most: 10 },
       () => directory.dueNotices(),
       (due) => sendNotice(platform, due),
+    ),
+    inLanes(
+      context,
+      { topic: "incidents", most: 3 },
+      () => directory.dueIncidents(),
+      (due) => advanceIncident(platform, due),
     ),
   ];
 }

@@ -7,6 +7,7 @@ import { steps } from "@remit/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import { post } from "../../gateway/test/support/socket.ts";
 import { addIdleApp } from "../../web/test/support/scene-github.ts";
+import { incidentInputs } from "../../web/test/support/scene-incidents.ts";
 import { triggerInputs } from "../../web/test/support/scene-triggers.ts";
 import { webhookInputs } from "../../web/test/support/scene-webhooks.ts";
 import { newKey, ofType, startStack } from "../../web/test/support/stack.ts";
@@ -50,6 +51,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
   }
 
   const { name: triggers, receipt_id } = (await triggerInputs(org)).getReceipt;
+  const { incident_id } = (await incidentInputs(stack, id)).getIncident;
   const app = await addIdleApp(org, header);
   const { name: webhooks, delivery_id } = (await webhookInputs(org)).getDelivery;
   const replies = new Map<string, string>();
@@ -68,6 +70,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
       .replace("{approval_id}", approval!.id)
       .replace("{delivery_id}", delivery_id)
       .replace("{receipt_id}", receipt_id)
+      .replace("{incident_id}", incident_id)
       .replace("{member_id}", approval!.run.started_by.id)
       .replace("{name}/app", `${app}/app`)
       .replace("{name}", name);

@@ -20,6 +20,7 @@ export const ERROR_STATUS = {
   quarantined: 409,
   legal_hold: 409,
   log_stopped: 409,
+  stopped: 409,
   erased: 410,
   too_large: 413,
   invalid_document: 422,

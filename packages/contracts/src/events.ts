@@ -52,6 +52,8 @@ export const RUN_PAYLOADS = {
   }),
   /** Calls that had waited for a person were handed to the harness. */
   "tool.released": z.object({ call_ids: z.array(Id) }),
+  /** The gate allowed these calls, but their reply stopped the run, so they never ran. */
+  "tool.withheld": z.object({ call_ids: z.array(Id) }),
   /** Committed before Remit sends a call to an MCP server, which it then never sends again. */
   "tool.sent": z.object({ call_id: Id, server: z.string(), connection_id: Id.optional() }),
   "tool.result": z.object({

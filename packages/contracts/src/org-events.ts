@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ArtifactKind } from "./artifacts.ts";
+import { INCIDENT_PAYLOADS } from "./incidents.ts";
 import { Origin } from "./origin.ts";
 import { Grant, Permission } from "./permissions.ts";
 import { Id, Sha256, Timestamp } from "./primitives.ts";
@@ -147,6 +148,7 @@ export const ORG_PAYLOADS = {
   /** Whoever was given its token was removed. */
   "trigger.token_revoked": Saved,
   ...WEBHOOK_PAYLOADS,
+  ...INCIDENT_PAYLOADS,
   "resource.archived": OfResource,
   "resource.restored": OfResource,
   "cap.set": OfCap.extend({ limit_nano_usd: z.int().nullable() }),

@@ -15,6 +15,8 @@ export const OutcomeCode = z.enum([
   "cancelled",
   "budget_exceeded",
   "approval_expired",
+  "stopped",
+  "contained",
   "repository_unavailable",
   "ref_not_found",
   "sandbox_unavailable",

@@ -42,7 +42,7 @@ export const TriggerTrial = z.object({
 });
 export type TriggerTrial = z.infer<typeof TriggerTrial>;
 
-export const PauseCause = z.enum(["person", "owner_removed"]);
+export const PauseCause = z.enum(["person", "owner_removed", "incident"]);
 export type PauseCause = z.infer<typeof PauseCause>;
 
 export const ScheduleTimes = z.object({ words: z.string(), timezone: z.string(), next: z.array(Timestamp) });

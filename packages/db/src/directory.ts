@@ -35,6 +35,8 @@ export interface Directory {
   duePublications(): Promise<{ org_id: string; id: string }[]>;
   /** Endpoints in force that have a delivery due, every organisation's first before anyone's second. */
   dueWebhooks(): Promise<{ org_id: string; id: string }[]>;
+  /** Those whose next step is due, every organisation's first before anyone's second. */
+  dueIncidents(): Promise<{ org_id: string; id: string }[]>;
   /** Open organisations that have a mail due. */
   dueNotices(): Promise<{ org_id: string }[]>;
   /** Those with a delivery or a notice that is older than this. */
@@ -69,6 +71,7 @@ export function createDirectory(sql: Sql): Directory {
     expiringOrganisations: () => rows(sql<{ org_id: string }[]>`select * from expiring_organisations()`),
     duePublications: () => rows(sql<{ org_id: string; id: string }[]>`select * from due_publications()`),
     dueWebhooks: () => rows(sql<{ org_id: string; id: string }[]>`select * from due_webhooks()`),
+    dueIncidents: () => rows(sql<{ org_id: string; id: string }[]>`select * from due_incidents()`),
     dueNotices: () => rows(sql<{ org_id: string }[]>`select * from due_notices()`),
     ageingDeliveries: (days) => rows(sql<{ org_id: string }[]>`select * from ageing_deliveries(${days})`),
     ageingSecrets: (days) => rows(sql<{ org_id: string }[]>`select * from ageing_secrets(${days})`),

@@ -21,6 +21,7 @@ export { finishRun, redactorFor } from "./execution/conclude.ts";
 export { authoriseLaunch } from "./execution/launch.ts";
 export { claimRun, type Lease, LeaseLost, renewLease, runIsOver, takeOverRun } from "./execution/lease.ts";
 export { receiveGitHubEvent } from "./github/intake.ts";
+export { advanceIncident } from "./incidents/advance.ts";
 export { execute } from "./operation/execute.ts";
 export { bootstrapOrganisation, createSignInLink } from "./organisations/bootstrap.ts";
 export { logKnowing, reportFailure } from "./platform/log.ts";

@@ -80,6 +80,8 @@ function lineOf({ type, payload }: RunEvent): Line | null {
     case "tool.result":
       if (payload.outcome === "unknown") return ["unknown", "yellow", payload.output];
       return payload.outcome === "not_sent" ? ["not sent", "red", payload.output] : null;
+    case "tool.withheld":
+      return ["withheld", "red", "no call of the last reply ran"];
     case "approval.requested":
       return ["waiting", "yellow", `for approval ${payload.approval_id}`];
     case "approval.escalated":

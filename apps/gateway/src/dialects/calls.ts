@@ -51,6 +51,8 @@ export interface HistoryShape<Entry> {
 export interface StubbedHistory {
   /** The ids that the stubs carry. */
   stubIds: string[];
+  /** The ids that the model gave the calls behind them. */
+  stubbed: ReadonlySet<unknown>;
   /** Puts back the calls that the stubs stand for, with their denials or their results. */
   restore(this: void, calls: ReadonlyMap<string, KeptCall>): void;
 }
@@ -61,6 +63,7 @@ export function stubbedHistory<Entry>(entries: readonly Entry[], shape: HistoryS
     throw new Refusal(`The history holds more than ${MAX_STUBS} denied or brokered calls.`);
   return {
     stubIds,
+    stubbed: new Set(entries.map((entry) => shape.stub(entry)?.callId)),
     restore(calls) {
       const answers = new Map<unknown, ToolAnswer>();
       for (const entry of entries) {

@@ -51,7 +51,7 @@ export interface CheckedRequest extends StubbedHistory {
   stream: boolean;
   /** Whether the reply was cut by an output limit that the caller never set, and so cannot go on from. */
   isCutUnasked(reply: ModelReply): boolean;
-  measure(): Omit<ModelRequest, "id" | "bodyDigest">;
+  measure(): Omit<ModelRequest, "id" | "bodyDigest" | "stubbed">;
   toProvider(maxOutput: number, secret: string): Outgoing;
 }
 

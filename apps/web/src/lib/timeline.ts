@@ -13,6 +13,8 @@ export interface CallRow extends Placed {
   escalatedTo?: string[];
   /** Its approval also let later commands through. */
   gaveGrant?: boolean;
+  /** It was allowed, but its reply stopped the run. */
+  withheld?: boolean;
   /** The MCP server that Remit sent it to. */
   sentTo?: string;
   result?: RunPayload<"tool.result">;
@@ -60,6 +62,7 @@ const OUTCOME_REMARKS = { not_sent: "not sent", unknown: "outcome unknown", repe
 
 /** What a call's state alone does not say about how it came about. */
 export function remarkOn(row: CallRow): string | null {
+  if (row.withheld) return "withheld";
   if (row.decision.grants_used?.length) return "by a grant";
   if (usedFallback(row)) return "by the fallback";
   if (row.result?.outcome && row.result.outcome !== "answered") return OUTCOME_REMARKS[row.result.outcome];
@@ -99,6 +102,8 @@ function rowOf(event: RunEvent): Row | null {
       return { ...place, kind: "setup", result: event.payload };
     case "run.stop_requested":
       if (event.payload.code === "approval_expired") return step("Told to stop, because an approval expired");
+      if (event.payload.code === "contained") return step("Told to stop, because of an incident");
+      if (event.payload.code === "stopped") return step("Told to stop by the stop switch");
       return step("Told to stop", event.actor);
     case "approval.vote_voided":
       return step("A vote stopped counting, because its voter may no longer decide");
@@ -162,6 +167,9 @@ export function foldEvents(events: readonly RunEvent[]): Row[] {
     const row = rowOf(event);
     if (row) rows.push(row);
     if (row?.kind === "call") calls.set(row.decision.call_id, row);
+    if (event.type === "tool.withheld") {
+      for (const id of event.payload.call_ids) Object.assign(calls.get(id) ?? {}, { withheld: true });
+    }
     const call = "call_id" in event.payload ? calls.get(event.payload.call_id ?? "") : undefined;
     if (!call) continue;
     if (event.type === "tool.sent") call.sentTo = event.payload.server;

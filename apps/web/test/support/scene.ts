@@ -6,6 +6,7 @@ import { artifactInputs } from "./scene-artifacts.ts";
 import { connectionInputs } from "./scene-connections.ts";
 import { forgettingInputs } from "./scene-forgetting.ts";
 import { githubInputs } from "./scene-github.ts";
+import { incidentInputs } from "./scene-incidents.ts";
 import { triggerInputs } from "./scene-triggers.ts";
 import { webhookInputs } from "./scene-webhooks.ts";
 import { problemOf, resources, type Stack, yaml } from "./stack.ts";
@@ -38,6 +39,7 @@ export async function scene(stack: Stack) {
   const ofConnections = await connectionInputs(org);
   const ofTriggers = await triggerInputs(org);
   const ofGitHub = await githubInputs(stack, org, run_id);
+  const ofIncidents = await incidentInputs(stack, run_id);
   const ofWebhooks = await webhookInputs(org);
 
   const inputs = (): { [Name in RouteName]: RouteInput<Name> } => ({
@@ -146,6 +148,7 @@ export async function scene(stack: Stack) {
     ...more,
     ...ofTriggers,
     ...ofWebhooks,
+    ...ofIncidents,
   });
   const attempt = (client: Pick<typeof org, "call">, name: RouteName) =>
     problemOf(client.call(name, inputs()[name] as never));

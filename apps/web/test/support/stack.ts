@@ -95,7 +95,7 @@ export async function startStack(env: Record<string, string> = {}) {
       run,
       events: async (run_id: string) =>
         (await client.call("listRunEvents", { run_id, limit: 1000 })).items.filter(hasPayload),
-      /** However it ended, the verifier must find nothing against it. */
+      /** However it ended, the verifier must find nothing against it, and no detector unless it was contained. */
       async finished(run_id: string) {
         // The API costs far more to poll than the database does.
         await eventually(async () => {
@@ -105,6 +105,9 @@ export async function startStack(env: Record<string, string> = {}) {
         const ended = await run(run_id);
         expect(ended.status).toSatisfy(isFinished);
         expect((await client.call("verifyRun", { run_id })).faults).toEqual([]);
+        const alarms = await admin`select detector from sightings join incidents on incidents.id = incident_id
+          where sightings.run_id = ${run_id} and detector <> 'quarantined_artifact'`;
+        if (ended.outcome?.code !== "contained") expect([...alarms]).toEqual([]);
         return ended;
       },
       pending: (run_id: string, count = 1) =>

@@ -7,6 +7,7 @@ import { forgettingRoutes } from "./forgetting.ts";
 import { redactionRoutes } from "./redaction.ts";
 import { githubRoutes } from "./github.ts";
 import { hostingRoutes } from "./hosting.ts";
+import { incidentRoutes } from "./incidents.ts";
 import { invitationRoutes } from "./invitations.ts";
 import { memberRoutes } from "./members.ts";
 import { roleRoutes } from "./roles.ts";
@@ -49,6 +50,7 @@ export const routes = {
   ...webhookRoutes,
   ...triggerRoutes,
   ...templateRoutes,
+  ...incidentRoutes,
 };
 
 export type RouteName = keyof typeof routes;

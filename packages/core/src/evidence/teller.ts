@@ -85,6 +85,10 @@ export class Teller {
       story.artifacts.push({ artifact: payloadOf(event, type), releasedBy: this.#releasers.get(event.seq) ?? null });
     } else if (type === "tool.released") {
       for (const id of payloadOf(event, type).call_ids) Object.assign(this.#calls.get(id) ?? {}, { released: true });
+    } else if (type === "tool.withheld") {
+      for (const id of payloadOf(event, type).call_ids) {
+        this.#heldRequests.add(this.#calls.get(id)?.decision.request_id ?? "");
+      }
     } else this.#ofCall(event);
   }
 

@@ -10,6 +10,6 @@ export function isLive(status: RunStatus): boolean {
 }
 
 export function statusFor(code: OutcomeCode): FinalStatus {
-  if (code === "approval_expired") return "cancelled";
+  if (code === "approval_expired" || code === "stopped") return "cancelled";
   return code === "completed" || code === "cancelled" || code === "budget_exceeded" ? code : "failed";
 }

@@ -6,6 +6,7 @@ import { artifacts } from "@remit/db";
 import { eq } from "drizzle-orm";
 import { type Lease, withLease } from "../execution/lease.ts";
 import { noteFiles } from "../forgetting/files.ts";
+import { watchArtifacts } from "../incidents/detectors/artifacts.ts";
 import { takeTurn } from "../operation/locks.ts";
 
 export interface Leavings {
@@ -55,7 +56,8 @@ export async function storeArtifacts(lease: Lease, redactor: Redactor, leavings:
   // A blob that gets no row below is out of erasure's reach, so the next sweep takes it.
   await noteFiles(platform, tenant, digests);
 
-  await withLease({ ...lease, redactor }, async ({ db, record }, run) => {
+  await withLease({ ...lease, redactor }, async (work, run) => {
+    const { db, record } = work;
     // A worker that died after this step has stored them already.
     if ((await db.select().from(artifacts).where(eq(artifacts.runId, run.id)).limit(1)).length > 0) return;
     // Erasing another run with the same bytes may have taken a blob since. Under this turn it cannot.
@@ -73,5 +75,6 @@ export async function storeArtifacts(lease: Lease, redactor: Redactor, leavings:
       const rule = findings.length > 0 ? ({ access: "restricted", findings } as const) : ({ access: "run" } as const);
       record(run, { type: "artifact.stored", payload: { ...artifact, owner: run.startedBy, ...rule } });
     }
+    await watchArtifacts(work, run, stored);
   });
 }

@@ -2,6 +2,7 @@ import type { OrgEntry } from "@remit/contracts";
 import { members } from "@remit/db";
 import { eq } from "drizzle-orm";
 import { tenantsOf } from "../access/tenants.ts";
+import { watchSignIns } from "../incidents/detectors/sign-ins.ts";
 import { isFirstLately } from "../operation/refusals.ts";
 import { systemActor, transact } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -15,13 +16,15 @@ interface Holder {
 export async function recordForPerson(platform: Platform, { user, boundTo }: Holder, entry: OrgEntry): Promise<void> {
   const theirs = eq(members.userId, user.id);
   for (const tenant of await tenantsOf(platform, user.id, boundTo)) {
-    await transact(platform, { tenant, actor: systemActor("outsider") }, async ({ db, audit }) => {
+    await transact(platform, { tenant, actor: systemActor("outsider") }, async (work) => {
+      const { db, audit } = work;
       if (entry.type === "member.signed_in") await db.update(members).set({ lastSignedInAt: new Date() }).where(theirs);
       for (const { id } of await db.select({ id: members.id }).from(members).where(theirs)) {
         // Whoever failed has not shown that they are the member.
         if (entry.type === "member.sign_in_refused") audit({ ...entry, payload: { ...entry.payload, member_id: id } });
         else audit(entry, { kind: "member", id });
       }
+      if (entry.type === "member.sign_in_refused") await watchSignIns(work);
     });
   }
 }

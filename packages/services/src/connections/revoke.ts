@@ -11,7 +11,7 @@ import { type ConnectionRow, viewConnection, viewEvenIfArchived } from "./read.t
 import { lockConnection, replaceCredential } from "./rows.ts";
 import { withEgress } from "./visit.ts";
 
-async function revoke({ db, audit }: Work, { id, name, revokedAt }: ConnectionRow): Promise<void> {
+export async function revoke({ db, audit }: Work, { id, name, revokedAt }: ConnectionRow): Promise<void> {
   if (revokedAt) return;
   await db.update(connections).set({ revokedAt: new Date(), lastTest: null }).where(eq(connections.id, id));
   audit({ type: "connection.revoked", payload: { id, name } });

@@ -3,6 +3,7 @@ import { verifyEvidence } from "@remit/core/evidence";
 import { events, logLeaves, logStates, type Tenant, type TenantDb } from "@remit/db";
 import { and, isNull, type SQL, sql } from "drizzle-orm";
 import { tenantOfSweep } from "../access/tenants.ts";
+import { openIncident } from "../incidents/open.ts";
 import { EVENT_OF_LEAF } from "../log/leaves.ts";
 import { signAll } from "../log/sign.ts";
 import { makeSelfCheckDue } from "../log/state.ts";
@@ -89,7 +90,8 @@ async function checkOrganisation(platform: Platform, tenant: Tenant, closing: Ab
     await database.withTenant(tenant, async (db) => db.update(logStates).set({ checkingUntil: LEASE }));
   });
 
-  await transact(platform, { tenant, actor: systemActor("worker") }, async ({ db, audit }) => {
+  await transact(platform, { tenant, actor: systemActor("worker") }, async (work) => {
+    const { db, audit } = work;
     // A check that was asked for meanwhile stays due.
     const checkDueAt = sql`case when ${logStates.checkDueAt} = ${claim.checkDueAt.toISOString()}::timestamptz
       then now() + make_interval(hours => ${settings.selfCheckHours}) else ${logStates.checkDueAt} end`;
@@ -104,6 +106,7 @@ async function checkOrganisation(platform: Platform, tenant: Tenant, closing: Ab
       .join(" ");
     log.error({ org: tenant.orgId, faults: found.faults.length, reason }, "the self-check found a fault in the ledger");
     audit({ type: "log.check_failed", payload: { faults: found.faults.length, reason } });
+    await openIncident(work, { detector: "ledger_check", detail: `The self-check found a fault: ${reason}.` });
   });
 }
 

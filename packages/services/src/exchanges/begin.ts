@@ -3,13 +3,14 @@ import { exchanges, type TenantDb, toolCalls } from "@remit/db";
 import { and, eq, inArray, isNotNull, isNull, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { awaitsHostApproval } from "../dependencies/asking.ts";
+import { watchResults } from "../incidents/detectors/results.ts";
 import type { Work } from "../operation/transact.ts";
 import { requestStop } from "../runs/end.ts";
 import type { RunRow } from "../runs/rows.ts";
 import { lockCaps } from "../spending/standing.ts";
 import { dropExchange } from "./drop.ts";
 import { findExchange, replyBinding } from "./meter.ts";
-import { RunEnded, type RunSession, withLiveRun } from "./session.ts";
+import { RunEnded, type RunSession, STOPPED, withLiveRun } from "./session.ts";
 
 export interface ReportedResult {
   modelId: string;
@@ -28,6 +29,8 @@ export interface ModelRequest {
   bodyDigest: string;
   subAgent: string | null;
   results: ReportedResult[];
+  /** The ids of the calls that the history shows as stubs. A harness answers those without running anything. */
+  stubbed?: ReadonlySet<unknown>;
   prompt: Prefix;
   /** The parts of the prompt that may have been the whole of an earlier request. */
   earlier: Prefix[];
@@ -113,7 +116,7 @@ async function exceeded(work: Work, run: RunRow, cause: string): Promise<Beginni
 /** Reserves a request's upper bound before the model is called. A re-sent request is never charged again. */
 export function beginExchange(session: RunSession, request: ModelRequest): Promise<Beginning> {
   const { budget, model } = session.spec;
-  return withLiveRun(session, async (work, run): Promise<Beginning> => {
+  return withLiveRun<Beginning>(session, async (work, run) => {
     const { db, platform } = work;
     if (run.settingUp) throw new RunEnded("Setup's token opens no model.");
     const seen = await findExchange(db, run, request.id);
@@ -127,6 +130,9 @@ export function beginExchange(session: RunSession, request: ModelRequest): Promi
       return { kind: "lost" };
     }
 
+    const claimed = request.results.map(({ modelId }) => modelId).filter((modelId) => !request.stubbed?.has(modelId));
+    await watchResults(work, run, claimed);
+    if (run.stop) return STOPPED;
     await recordResults(work, run, request.results);
     // The run's clock is stopped, and the command that asked may have given up, so the agent must not work on.
     if (await awaitsHostApproval(db, run)) return { kind: "wait" };

@@ -7,7 +7,7 @@ import { type KeptCall, openCall } from "./calls.ts";
 import { dropExchange } from "./drop.ts";
 import type { DecidedCall } from "./gate.ts";
 import { findExchange, updateExchange } from "./meter.ts";
-import { RunEnded, type RunSession, withLiveRun } from "./session.ts";
+import { type RunSession, STOPPED, withLiveRun } from "./session.ts";
 
 /** For each call of a reply, in order: null if the harness may run it, or else the id that its stub carries. */
 export type Stubs = (string | null)[];
@@ -28,13 +28,13 @@ export function releaseOf(calls: readonly DecidedCall[]): Release {
 }
 
 /** Releases a stored reply's calls together, once none of them waits for a person. */
-export async function releaseExchange(session: RunSession, id: string): Promise<Release> {
-  const release = await withLiveRun(session, async (work, run): Promise<Release | null> => {
+export function releaseExchange(session: RunSession, id: string): Promise<Release> {
+  return withLiveRun<Release>(session, async (work, run) => {
     const { db } = work;
     const exchange = await findExchange(db, run, id);
     if (exchange?.state !== "held" && exchange?.state !== "released") return { kind: "lost" };
     await keepDeadlines(work, run);
-    if (run.stop) return null;
+    if (run.stop) return STOPPED;
     const waiting = await pendingApprovals(db, run, ofExchange(db, run, id));
     if (waiting.length > 0)
       return { kind: "held", until: new Date(Math.min(...waiting.map(({ expiresAt }) => +expiresAt))) };
@@ -51,9 +51,6 @@ export async function releaseExchange(session: RunSession, id: string): Promise<
     }
     return releaseOf(calls);
   });
-  // Thrown only now, because an expiry that stopped the run has to commit.
-  if (!release) throw new RunEnded("The run has ended.");
-  return release;
 }
 
 /** The harness has stopped waiting for this request, so nobody should be asked about its calls. */

@@ -5,21 +5,21 @@ import { and, eq } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { connectionsOfRun, userOf, whyUnbound } from "../connections/bind.ts";
 import { type Credential, openCredential, secretsOf, secretsOfAll } from "../connections/credential.ts";
+import { type CredentialWatch, watchCredentials } from "../incidents/detectors/credentials.ts";
 import { type Principal, systemActor, transact, type Work } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
 import { requestStop } from "../runs/end.ts";
 import { lockRun, readSpec, type RunRow } from "../runs/rows.ts";
 import { hashToken, idsInToken } from "../secrets/bearer.ts";
+import { obeyStop } from "../stops/halt.ts";
 
 /** One request's proof that it comes from a live run. */
-export interface RunSession extends Principal {
+export interface RunSession extends Principal, CredentialWatch {
   platform: Platform;
   redactor: Redactor;
   spec: RunSpec;
   /** The model's. */
   credential: Credential;
-  /** Hides the credential in what the provider says, and changes nothing else. */
-  scrub(this: void, text: string): string;
 }
 
 /** The run has ended or been told to stop, so nothing more is done for it. */
@@ -68,11 +68,12 @@ export async function authenticateRun(platform: Platform, token: string): Promis
       return null;
     }
     const credential = await openCredential(work, connection);
-    const others = await secretsOfAll(
-      work,
-      bound.filter((one) => one !== connection),
-    );
-    const redactor = createRedactor([...secretsOf(credential), ...others, token], patterns);
+    const model = { connection, secrets: secretsOf(credential) };
+    const others: (typeof model)[] = [];
+    for (const other of bound.filter((one) => one !== connection)) {
+      others.push({ connection: other, secrets: await secretsOfAll(work, [other]) });
+    }
+    const redactor = createRedactor([...[model, ...others].flatMap(({ secrets }) => secrets), token], patterns);
     return {
       platform,
       tenant,
@@ -80,19 +81,23 @@ export async function authenticateRun(platform: Platform, token: string): Promis
       redactor,
       spec,
       credential,
-      scrub: createRedactor(secretsOf(credential)).exact,
+      ...watchCredentials(model, others),
     };
   });
 }
 
+/** For a transaction that has told its run to stop. RunEnded is thrown only once that has committed. */
+export const STOPPED = Symbol("stopped");
+
 /** One transaction with the run locked. It throws RunEnded if the run may no longer act. */
-export function withLiveRun<Result>(
+export async function withLiveRun<Result>(
   session: RunSession,
-  handle: (work: Work, run: RunRow) => Promise<Result>,
+  handle: (work: Work, run: RunRow) => Promise<Result | typeof STOPPED>,
 ): Promise<Result> {
-  return transact(session.platform, session, async (work) => {
+  const result = await transact(session.platform, session, async (work) => {
     const run = await lockRun(work.db, session.spec.run_id);
-    if (!mayAct(run)) throw new RunEnded("The run has ended.");
-    return handle(work, run);
+    return !mayAct(run) || (await obeyStop(work, run)) ? STOPPED : handle(work, run);
   });
+  if (result === STOPPED) throw new RunEnded("The run has ended.");
+  return result;
 }

@@ -1,12 +1,13 @@
 import type { TokenUsage } from "@remit/contracts";
 import { inputTokens } from "@remit/core";
 import { followApprovals } from "../approvals/close.ts";
+import { watchReply } from "../incidents/detectors/reply.ts";
 import { updateRun } from "../runs/rows.ts";
 import type { ModelCall } from "./calls.ts";
 import { type DecidedCall, gateCall } from "./gate.ts";
 import { charge, findExchange, replyBinding, updateExchange } from "./meter.ts";
 import { type Release, releaseOf } from "./release.ts";
-import { type RunSession, withLiveRun } from "./session.ts";
+import { type RunSession, STOPPED, withLiveRun } from "./session.ts";
 
 /** A complete reply from the model. */
 export interface ModelReply {
@@ -21,7 +22,7 @@ export interface ModelReply {
 /** Meters a reply, decides every call in it, and stores it, all in one commit. Nothing is released before that. */
 export function settleExchange(session: RunSession, id: string, reply: ModelReply): Promise<Release> {
   const { spec } = session;
-  return withLiveRun(session, async (work, run): Promise<Release> => {
+  return withLiveRun<Release>(session, async (work, run) => {
     const { db, platform } = work;
     const exchange = await findExchange(db, run, id);
     if (exchange?.state !== "reserved") return { kind: "lost" };
@@ -34,6 +35,11 @@ export function settleExchange(session: RunSession, id: string, reply: ModelRepl
     const calls: DecidedCall[] = [];
     for (const call of reply.calls) calls.push(await gateCall(work, run, spec, exchange, call, calls.length));
     await updateRun(db, run, { toolCalls: run.toolCalls + calls.length, modelFailures: 0, modelFailure: null });
+    await watchReply(work, run, session, { exchangeId: id, calls: reply.calls, decided: calls });
+    if (run.stop) {
+      await updateExchange(db, exchange, { state: "dropped" });
+      return STOPPED;
+    }
 
     const held = calls.some(({ verdict }) => verdict === "ask");
     await updateExchange(db, exchange, {

@@ -4,6 +4,7 @@ import { beginSetup } from "../dependencies/setup.ts";
 import { updateRun } from "../runs/rows.ts";
 import { mintToken } from "../secrets/bearer.ts";
 import { capsOn } from "../spending/standing.ts";
+import { obeyStop } from "../stops/halt.ts";
 import { briefing } from "./briefing.ts";
 import { type Lease, withLease } from "./lease.ts";
 
@@ -19,7 +20,7 @@ export function authoriseLaunch(
 ): Promise<Launch | null> {
   const { spec } = lease;
   return withLease(lease, async (work, run) => {
-    if (run.stop) return null;
+    if (run.stop || (await obeyStop(work, run))) return null;
     const { token, hash } = mintToken("run", spec.org_id, run.id);
     await updateRun(work.db, run, { commit, status: "running", tokenHash: hash, activeSince: new Date() });
     work.record(run, { type: "run.source_resolved", payload: { commit, ...fetched } });

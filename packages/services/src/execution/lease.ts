@@ -12,6 +12,7 @@ import { organisationRow } from "../organisations/read.ts";
 import type { Platform } from "../platform/platform.ts";
 import { requestStop } from "../runs/end.ts";
 import { lockRun, readSpec, type RunRow, updateRun, workedMs } from "../runs/rows.ts";
+import { obeyStop } from "../stops/halt.ts";
 
 /** A worker's hold on a run. Only the holder moves the run on. */
 export interface Lease extends Principal {
@@ -62,6 +63,7 @@ export function claimRun(platform: Platform, { id, org_id, job }: QueuedJob, wor
     const run = await lockRun(work.db, job.run_id);
     // It was being created as the organisation closed.
     if (run.status === "queued" && organisation.closedAt) await cancelForClosing(work, run);
+    if (run.status === "queued") await obeyStop(work, run);
     if (run.status === "queued" && !(await hasPlace(work, organisation))) return null;
     await work.db.delete(outbox).where(eq(outbox.id, id));
     if (run.status !== "queued") return null;
@@ -100,6 +102,7 @@ export function takeOverRun(
 export function renewLease(lease: Lease): Promise<{ stop: boolean; checkInMs: number }> {
   return withLease(lease, async (work, run) => {
     await extend(work, run, lease.id);
+    if (!run.stop) await obeyStop(work, run);
     if (run.status === "awaiting_approval") await keepDeadlines(work, run);
     const left = (run.budget.wall_clock_ms ?? Infinity) - workedMs(run);
     if (left <= 0) {

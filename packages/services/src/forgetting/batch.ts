@@ -1,4 +1,4 @@
-import { QUOTING_PUBLISH_EVENTS, type Run } from "@remit/contracts";
+import { Detector, QUOTING_PUBLISH_EVENTS, type Run } from "@remit/contracts";
 import {
   artifacts,
   erasedCopies,
@@ -14,6 +14,7 @@ import {
 } from "@remit/db";
 import { and, eq, gt, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
 import { wakeReplies, wakeRepliesOfErased } from "../github/rows.ts";
+import { forgetNotesOn, investigates } from "../incidents/forget.ts";
 import { PAYLOAD_OF_EVENT } from "../ledger/read.ts";
 import { forgetReplies } from "../operation/idempotency.ts";
 import type { Work } from "../operation/transact.ts";
@@ -31,17 +32,26 @@ interface Doomed {
   events: number;
 }
 
-async function lockBatch(db: TenantDb, chosen: SQL): Promise<Doomed[]> {
-  const oldest = await db
+function lockOldest(db: TenantDb, chosen: SQL, limit: number): Promise<Doomed[]> {
+  return db
     .select({ id: runs.id, events: streams.seq })
     .from(runs)
     .innerJoin(streams, eq(streams.id, runs.id))
     .where(erasable(chosen))
     .orderBy(runs.createdAt, runs.id)
-    .limit(MOST_RUNS)
+    .limit(limit)
     .for("no key update", { of: runs });
+}
+
+async function lockBatch(db: TenantDb, chosen: SQL): Promise<Doomed[]> {
+  const oldest = await lockOldest(db, chosen, MOST_RUNS);
   let total = 0;
-  return oldest.filter((run, index) => (total += run.events) <= MOST_EVENTS || index === 0);
+  const batch = oldest.filter((run, index) => (total += run.events) <= MOST_EVENTS || index === 0);
+  if (batch.length === 0) return batch;
+  const ids = batch.map(({ id }) => id);
+  // A run has at most one auditor for each detector.
+  const auditors = await lockOldest(db, investigates(ids), ids.length * Detector.options.length);
+  return [...batch, ...auditors.filter(({ id }) => !ids.includes(id))];
 }
 
 /** The organisation's events that repeat a person's words about one of the runs. */
@@ -94,6 +104,7 @@ export async function eraseBatch(work: Work, chosen: SQL, cause: NonNullable<Run
   await noteFiles(platform, db, await filesOf(db, ids));
   await forgetReplies(work, ids);
   await forgetPayloadsOf(db, ids);
+  await forgetNotesOn(db, ids);
 
   for (const { id, events: last } of batch) {
     const own = copies.filter(({ runId }) => runId === id).map(({ seq }) => seq);

@@ -1,7 +1,8 @@
 import { type Hold, RemitError, routes } from "@remit/contracts";
 import { legalHolds, members, repositories, runs, type TenantDb } from "@remit/db";
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, or, type SQL, sql } from "drizzle-orm";
 import { found, only } from "../access/scope.ts";
+import { investigatedBy } from "../incidents/forget.ts";
 import { defineOperation } from "../operation/define.ts";
 import { newestFirst } from "../operation/paging.ts";
 import { PERSON } from "../resources/versions.ts";
@@ -12,7 +13,7 @@ export const IN_FORCE = isNull(legalHolds.liftedAt);
 
 /** A condition on `runs`. */
 export const IS_HELD = sql<boolean>`exists (select from ${legalHolds} hold where hold.lifted_at is null
-  and coalesce(hold.run_id, ${runs}.id) = ${runs}.id
+  and (coalesce(hold.run_id, ${runs}.id) = ${runs}.id or hold.run_id = ${investigatedBy(sql`${runs}.id`)})
   and coalesce(hold.repository_id, ${runs}.repository_id) = ${runs}.repository_id)`;
 
 /** An archived repository too, since its runs stay. */
@@ -45,7 +46,9 @@ export async function holdOver(db: TenantDb, repositoryId: string, runId?: strin
   const covers = and(
     IN_FORCE,
     sql`coalesce(${legalHolds.repositoryId} = ${repositoryId}, true)`,
-    runId ? sql`coalesce(${legalHolds.runId} = ${runId}, true)` : isNull(legalHolds.runId),
+    runId
+      ? or(isNull(legalHolds.runId), eq(legalHolds.runId, runId), eq(legalHolds.runId, investigatedBy(runId)))
+      : isNull(legalHolds.runId),
   );
   const [hold] = await findHolds(db, covers);
   if (!hold) return null;

@@ -2,6 +2,7 @@ import { type ErasurePreview, NOT_REACHED } from "@remit/contracts";
 import { artifacts, eventPayloads, publications, runs, runSpecs, runTasks, type TenantDb, uploads } from "@remit/db";
 import { and, not, type SQL, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
+import { UNDER_INVESTIGATION } from "../incidents/forget.ts";
 import { isErased } from "./erased.ts";
 import { IS_HELD } from "./holds.ts";
 
@@ -12,7 +13,8 @@ const IS_LIVE = sql`${runs}.id in (
   with recursive needed as (
     select id, continues from ${runs} unfinished where status in ('queued', 'preparing', 'running', 'awaiting_approval')
     union select earlier.id, earlier.continues from ${runs} earlier join needed on needed.continues = earlier.id
-  ) select id from needed union select run_id from ${publications} unpublished where unpublished.finished_at is null)`;
+  ) select id from needed union select run_id from ${publications} unpublished where unpublished.finished_at is null
+  union ${UNDER_INVESTIGATION})`;
 
 const IS_WHOLE = not(isErased(sql`${runs}.id`));
 

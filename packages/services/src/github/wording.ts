@@ -25,6 +25,8 @@ const ENDINGS: Partial<Record<OutcomeCode, string>> = {
   cancelled: "Cancelled",
   budget_exceeded: "Ran out of budget",
   approval_expired: "Stopped, since nobody answered an approval",
+  stopped: "Stopped",
+  contained: "Stopped",
   repository_unavailable: "Could not fetch the repository",
   ref_not_found: "Could not fetch the commit",
   setup_failed: "Failed in its setup",

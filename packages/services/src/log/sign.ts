@@ -1,6 +1,7 @@
 import { RemitError } from "@remit/contracts";
 import { checkpointText, type NoteSigner, signNote } from "@remit/core/log";
 import { checkpoints, logStates, type Tenant } from "@remit/db";
+import { openIncident } from "../incidents/open.ts";
 import { systemActor, transact, type Work } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
 import { announceCheckpoint } from "../webhooks/checkpoint.ts";
@@ -21,7 +22,8 @@ export type Signing = { keys: LogKey[]; key: string } & (
   | { refusal: null; head: Head; /** Whether events are still waiting for a leaf. */ more: boolean }
 );
 
-async function setRefusal({ platform, db, audit }: Work, refusal: string | null): Promise<void> {
+async function setRefusal(work: Work, refusal: string | null): Promise<void> {
+  const { platform, db, audit } = work;
   const [state] = await db.select({ refusal: logStates.refusal }).from(logStates);
   if (state?.refusal === refusal) return;
   await db.insert(logStates).values({ refusal }).onConflictDoUpdate({ target: logStates.orgId, set: { refusal } });
@@ -29,6 +31,7 @@ async function setRefusal({ platform, db, audit }: Work, refusal: string | null)
   if (refusal === null) return makeSelfCheckDue(db);
   platform.log.error({ org: db.orgId, reason: refusal }, "the signer refuses to sign this organisation's log");
   audit({ type: "log.signing_refused", payload: { reason: refusal } });
+  await openIncident(work, { detector: "ledger_check", detail: "The signer refuses to sign the log." });
 }
 
 async function sign(work: Work, { memory, keyring, tree, row }: LogState, signer: NoteSigner): Promise<Head> {

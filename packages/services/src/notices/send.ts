@@ -11,6 +11,7 @@ import { homeOf } from "../webhooks/body.ts";
 import { isDisabling } from "../webhooks/owner.ts";
 import { asSender, waitAfter } from "../webhooks/sender.ts";
 import { approversToMail, readAsking } from "./asking.ts";
+import { aboutIncident } from "./incidents.ts";
 import { approvalLetter, disabledLetter } from "./letters.ts";
 
 type NoticeRow = typeof notices.$inferSelect;
@@ -58,7 +59,8 @@ async function aboutWebhook(work: Work, { subjectId }: NoticeRow, memberId: stri
 function nextFor(work: Work, row: NoticeRow): Promise<Next> | null {
   if (!work.platform.settings.mail) return null;
   if (row.memberId === null) return addressEach(work, row);
-  return (row.about === "approval" ? aboutApproval : aboutWebhook)(work, row, row.memberId);
+  const write = { approval: aboutApproval, webhook: aboutWebhook, incident: aboutIncident, escalation: aboutIncident };
+  return write[row.about](work, row, row.memberId);
 }
 
 async function take(work: Work): Promise<{ row: NoticeRow; mail?: Mail } | null> {

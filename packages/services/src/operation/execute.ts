@@ -24,7 +24,9 @@ export interface Invocation {
 /** Faults in the input are not refusals. What another team has reads as missing, so for some callers that is one. */
 function isRefusal({ code }: RemitError, { grants }: Caller, { permission }: Route): boolean {
   if (code === "not_found" || code === "unknown_reference") return teamsWith(grants, permission) !== "all";
-  return ["conflict", "legal_hold", "quarantined"].includes(code) || [402, 403, 429].includes(ERROR_STATUS[code]);
+  return (
+    ["conflict", "legal_hold", "quarantined", "stopped"].includes(code) || [402, 403, 429].includes(ERROR_STATUS[code])
+  );
 }
 
 async function perform(

@@ -5,3 +5,8 @@ import { sql } from "drizzle-orm";
 export async function takeTurn(db: TenantDb, name: string): Promise<void> {
   await db.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`${db.orgId}/${name}`}, 0))`);
 }
+
+/** Waits for whoever has taken this name's turn, and keeps it from being taken. Those who share it do not wait for each other. */
+export async function shareTurn(db: TenantDb, name: string): Promise<void> {
+  await db.execute(sql`select pg_advisory_xact_lock_shared(hashtextextended(${`${db.orgId}/${name}`}, 0))`);
+}

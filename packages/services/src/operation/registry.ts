@@ -12,6 +12,7 @@ import { connectionOperations } from "../connections/operations.ts";
 import { githubOperations } from "../github/operations.ts";
 import { closeOrganisation } from "../hosting/close.ts";
 import { getLimits } from "../hosting/limits.ts";
+import { incidentOperations } from "../incidents/operations.ts";
 import { createInvitation, revokeInvitation } from "../invitations/create.ts";
 import { listInvitations } from "../invitations/list.ts";
 import { listOrgEvents } from "../ledger/read.ts";
@@ -157,4 +158,5 @@ export const operations: Registry = {
   ...evidenceOperations,
   ...webhookOperations,
   ...triggerOperations,
+  ...incidentOperations,
 };

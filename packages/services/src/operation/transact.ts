@@ -39,7 +39,9 @@ export interface Work {
 /** No text in an event is longer than about this. */
 export const MAX_EVENT_TEXT = 16_000;
 
-export function systemActor(id: "gateway" | "worker" | "operator" | "clock" | "outsider" | "provider"): Actor {
+export function systemActor(
+  id: "gateway" | "worker" | "operator" | "clock" | "outsider" | "provider" | "responder",
+): Actor {
   return { kind: "system", id };
 }
 

@@ -10,6 +10,7 @@ import { type Principal, systemActor, transact, type Work } from "../operation/t
 import type { Platform } from "../platform/platform.ts";
 import { redactorOfRun } from "../redaction/of-run.ts";
 import { lockRun, readSpec, type RunRow } from "../runs/rows.ts";
+import { stopOn, whyStopped } from "../stops/standing.ts";
 import { decidePublication } from "./decide.ts";
 import { inputFor, pageOf } from "./input.ts";
 import { type PublicationRow, updatePublication } from "./rows.ts";
@@ -41,6 +42,8 @@ async function afterRun(work: Work, row: PublicationRow, run: RunRow, spec: RunS
     const problem = "The run did not complete. If it left a diff, that can still be published by hand.";
     return finishPublication(work, row, "withdrawn", { problem });
   }
+  const stop = await stopOn(work.db, run.agentId);
+  if (stop) return finishPublication(work, row, "withdrawn", { problem: whyStopped(stop) });
   const request = { ...spec.publish, title: row.title ?? undefined };
   const input = await inputFor(work, run, spec, row.requestedBy, request).catch((error: unknown) =>
     error instanceof RemitError ? error : Promise.reject(error),

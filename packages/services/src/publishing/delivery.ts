@@ -11,6 +11,7 @@ import { organisationRow } from "../organisations/read.ts";
 import { openKey, sourceConnection } from "../repositories/key.ts";
 import type { GitKey } from "../repositories/login.ts";
 import { lockRun } from "../runs/rows.ts";
+import { stopOn, whyStopped } from "../stops/standing.ts";
 import { type Delivery, MOST_ATTEMPTS } from "./claim.ts";
 import { idsOf, type PublicationRow, publicationWithId, updatePublication } from "./rows.ts";
 import { finishPublication, storable } from "./state.ts";
@@ -47,6 +48,8 @@ export function keyToPublish(delivery: Delivery): Promise<GitKey> {
       throw new ConnectionUnusable("Whoever asked for it may no longer publish this team's runs.");
     }
     if ((await organisationRow(work.db)).closedAt) throw new ConnectionUnusable("The organisation has been closed.");
+    const stop = await stopOn(work.db, spec.agent.id);
+    if (stop) throw new ConnectionUnusable(whyStopped(stop));
     const bound = sourceConnection(spec);
     if (!bound) throw new ConnectionUnusable("The run has no connection.");
     return openKey(work, bound, { teamId: spec.team_id, memberId });

@@ -8,6 +8,7 @@ import { holdMembership } from "../members/locks.ts";
 import { defineOperation } from "../operation/define.ts";
 import { redactorOfRun } from "../redaction/of-run.ts";
 import { lockRun, readable, readableRun, readSpec } from "../runs/rows.ts";
+import { refuseIfStopped } from "../stops/standing.ts";
 import { decidePublication } from "./decide.ts";
 import { inputFor } from "./input.ts";
 import { planFor } from "./plan.ts";
@@ -41,6 +42,7 @@ const publishRun = defineOperation({
   async handle(context, { run_id, ...request }) {
     const { db, caller } = context;
     await lockForgetting(db);
+    await refuseIfStopped(db, (await readableRun(context, run_id)).agentId);
     await holdMembership(context);
     const run = await lockRun(db, run_id, readable(context));
     authorise(caller, "runs:create", run.teamId);

@@ -16,6 +16,7 @@ import { holdMembership } from "../members/locks.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { addPublication } from "../publishing/state.ts";
 import { capsOn, refuseIfReached } from "../spending/standing.ts";
+import { refuseIfStopped } from "../stops/standing.ts";
 import { chooseConnections, refusePersonal } from "./choose-connections.ts";
 import { freezeOrigin } from "./freeze-source.ts";
 import { freezeModel, freezePolicies } from "./freeze.ts";
@@ -26,6 +27,8 @@ interface Lineage {
   rerunOf?: string;
   continues?: RunSpec["continues"];
   trigger?: RunSpec["trigger"];
+  /** For an auditor's run: the one whose source it reads. */
+  investigates?: string;
   /** The id of a connection that comes before any other for the repository. */
   fetchWith?: string | null;
 }
@@ -34,7 +37,7 @@ interface Lineage {
 export async function startRun(
   context: Context,
   request: NewRun,
-  { rerunOf, continues, trigger, fetchWith }: Lineage = {},
+  { rerunOf, continues, trigger, investigates, fetchWith }: Lineage = {},
 ): Promise<Run> {
   const { db, caller, platform, record, enqueue } = context;
   const agent = await findAgent(
@@ -49,6 +52,7 @@ export async function startRun(
     );
   const { team_id: teamId, document } = agent;
   authorise(caller, "runs:create", teamId);
+  await refuseIfStopped(db, agent.id);
 
   const user = { teamId, memberId: caller.member.id };
   const { model, usualModel, servers, registries, git } = await chooseConnections(
@@ -57,12 +61,12 @@ export async function startRun(
     document,
     request.connections,
   );
-  const inherited = rerunOf !== undefined || continues !== undefined;
+  const inherited = (rerunOf ?? continues ?? investigates) !== undefined;
   const own = fetchWith ? await db.select().from(connectionRows).where(eq(connectionRows.id, fetchWith)) : git;
   const { connections: fetching, ...origin } = await freezeOrigin(context, teamId, request, { inherited, own });
   const used = [model, ...servers, ...registries, ...fetching];
   const [, ...connections] = used.map((row) => bind(row, user));
-  if (trigger) refusePersonal(used);
+  if (trigger || investigates) refusePersonal(used);
   requireListed(servers);
   const production = document.production === true || [usualModel, ...used].some((row) => row.production);
   if (production) requireSecondFactor(caller, `Starting the production agent ${agent.name}`);

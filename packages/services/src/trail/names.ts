@@ -16,6 +16,7 @@ const SYSTEM = new Map([
   ["clock", "Remit's clock"],
   ["gateway", "Remit's gateway"],
   ["worker", "Remit's worker"],
+  ["responder", "Remit's incident response"],
   ["outsider", "Someone who is not a member"],
   ["provider", "The identity provider"],
 ]);

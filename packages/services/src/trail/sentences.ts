@@ -1,5 +1,6 @@
 import { type ErasedEvent, EVERYONE, type Grant, type OrgEvent, STOP_MEANING } from "@remit/contracts";
 import { formatUsd } from "@remit/core";
+import { INCIDENT_SENTENCES } from "./incident-sentences.ts";
 import type { Names } from "./names.ts";
 
 type Of = Names["of"];
@@ -168,6 +169,7 @@ const SENTENCES: Sentences = {
     `Resumed the webhook ${p.name}${p.skipped > 0 ? `, skipping ${plural(p.skipped, "event")}` : ""}`,
   "webhook.resent": (p) => `Sent ${plural(p.deliveries, "event")} to the webhook ${p.name} again`,
   "webhook.deleted": (p) => `Deleted the webhook ${p.name}`,
+  ...INCIDENT_SENTENCES,
   "resource.archived": (p) => `Archived ${resource(p)}`,
   "resource.restored": (p) => `Restored ${resource(p)}`,
   "cap.set": (p, of) =>

@@ -55,7 +55,7 @@ type Reader = Pick<Work, "db" | "platform">;
 const THIN = new Set(
   `id name slug kind version member_id repository_id team_ids from to grant grants scope limit_nano_usd spent_nano_usd
   ok method operation code cause domain required days expires_at secret_set_at secret_changed status commit
-  pull_request trigger_id written`.split(/\s+/),
+  pull_request trigger_id written detector outcome resolution incident_id`.split(/\s+/),
 );
 
 export function bodyOf(type: string, data: Data): string {
@@ -111,6 +111,7 @@ function subjectOf({ type, payload }: Occurrence): object {
 
 function pageOf({ type, payload }: Occurrence): string {
   if (type === "cap.warning") return "usage";
+  if (type.startsWith("stop.")) return "security/response";
   if (type === "connection.stale") return `connections/${String(payload.name)}`;
   if (type === "webhook.disabled" || type === "webhook.paused") return `settings/webhooks/${String(payload.name)}`;
   return "audit";
@@ -126,7 +127,8 @@ export async function describe(reader: Reader, all: readonly Occurrence[]): Prom
   return (one) => {
     const run = sentRuns.get(one.runId ?? "");
     const approval = sentApprovals.find(({ id }) => id === one.payload.approval_id);
-    const url = approval?.url ?? run?.url ?? `${home}/${pageOf(one)}`;
+    const incident = "detector" in one.payload ? `${home}/security/incidents/${String(one.payload.id)}` : undefined;
+    const url = incident ?? approval?.url ?? run?.url ?? `${home}/${pageOf(one)}`;
     return { run, approval, ...subjectOf(one), org, actor: one.actor, ledger: one.ledger, url };
   };
 }

@@ -1,4 +1,4 @@
-import { CHECKPOINT_EVENT, TEST_EVENT } from "@remit/contracts";
+import { CHECKPOINT_EVENT, type Detector, DETECTORS, TEST_EVENT } from "@remit/contracts";
 import { formatUsd } from "@remit/core";
 import { revealText } from "@remit/core/report";
 import type { TenantDb } from "@remit/db";
@@ -42,6 +42,8 @@ function facts(type: string, data: Data): string[] {
     const cap = data.cap as { scope: string; spent_nano_usd: number; limit_nano_usd: number };
     return [`${formatUsd(cap.spent_nano_usd)} of the ${cap.scope}'s ${formatUsd(cap.limit_nano_usd)} is spent.`];
   }
+  const { detector } = (data.incident ?? {}) as { detector?: Detector };
+  if (detector) return [DETECTORS[detector].title];
   const { name } = (data[type.split(".")[0] ?? ""] ?? {}) as { name?: unknown };
   return typeof name === "string" ? [name] : [];
 }

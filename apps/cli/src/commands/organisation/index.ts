@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { addExport } from "../evidence/export.ts";
 import { addVerify } from "../evidence/verify.ts";
+import { addIncidents } from "../incidents/index.ts";
 import { addTriggers } from "../triggers/index.ts";
 import { addTemplates } from "../triggers/templates.ts";
 import { addAdmin } from "./admin.ts";
@@ -35,7 +36,7 @@ export function addOrganisationCommands(program: Command): void {
     addForgetting,
   ])
     add(program);
-  for (const add of [addTriggers, addTemplates, addWebhooks]) add(program);
+  for (const add of [addTriggers, addTemplates, addWebhooks, addIncidents]) add(program);
   const admin = program.commands.find((command) => command.name() === "admin");
   if (admin) addAdmin(admin);
 }

@@ -16,6 +16,7 @@ import { VersionList } from "../../components/version-list.tsx";
 import { plural } from "../../lib/format.ts";
 import { useAll, useOrg } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
+import { AgentSwitch } from "../security/switch.tsx";
 import { AgentDialog } from "./agent-dialog.tsx";
 import { HARNESS_NAMES } from "./defaults.ts";
 import { CustomBlock } from "./model-fields.tsx";
@@ -97,7 +98,8 @@ function History({ versions, policies }: { versions: AgentVersion[]; policies: P
 
 function Actions({ agent }: { agent: Agent }): ReactNode {
   return (
-    <div className="flex gap-2">
+    <div className="flex flex-wrap justify-end gap-2">
+      <AgentSwitch agent={agent} />
       <AgentDialog agent={agent} />
       <ButtonLink
         look="primary"

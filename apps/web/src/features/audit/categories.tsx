@@ -7,6 +7,7 @@ export const CATEGORIES: Record<TrailCategory, [label: string, tone: Tone]> = {
   change: ["Change", "accent"],
   approval: ["Approval", "good"],
   refusal: ["Refusal", "bad"],
+  incident: ["Incident", "wait"],
 };
 
 export function CategoryBadge({ category }: { category: TrailCategory }): ReactNode {

@@ -19,6 +19,7 @@ function whyNoResult(run: Run, row: CallRow): string {
   const over = isFinished(run.status);
   if (state === "pending") return "The call has not run.";
   if (state !== "allowed" && state !== "approved") return "The call did not run.";
+  if (row.withheld) return "The call did not run: its reply opened an incident, so Remit withheld it.";
   if (row.sentTo) {
     return `It was sent to ${row.sentTo}, ${over ? "and the run ended with no answer on record" : "which has not answered yet"}.`;
   }

@@ -1,4 +1,4 @@
-import type { Run } from "@remit/contracts";
+import type { OutcomeCode, Run } from "@remit/contracts";
 import { formatUsd, isFinished } from "@remit/core";
 import { CircleStop, RotateCw } from "lucide-react";
 import Link from "next/link";
@@ -19,6 +19,7 @@ import { EvidenceLinks, Mark } from "../evidence/mark.tsx";
 import { RunReply } from "../github/replies.tsx";
 import { Publish } from "../publishing/publish.tsx";
 import { PublicationNotice } from "../publishing/standing.tsx";
+import { RunIncidents } from "../security/run-incidents.tsx";
 import { Continue, Lineage } from "./follow-up.tsx";
 import type { Liveness } from "./use-run-events.ts";
 
@@ -46,13 +47,19 @@ function Cancel({ run }: { run: Run }): ReactNode {
   );
 }
 
+const INTERRUPTIONS: Partial<Record<OutcomeCode, string>> = {
+  approval_expired: "An approval expired",
+  stopped: "The run was stopped",
+  contained: "The run was contained",
+};
+
 function Ending({ run: { status, outcome, erased } }: { run: Run }): ReactNode {
-  const expired = outcome?.code === "approval_expired";
-  if (!outcome || erased || !(expired || status === "failed" || status === "budget_exceeded")) return null;
+  const interrupted = outcome && INTERRUPTIONS[outcome.code];
+  if (!outcome || erased || !(interrupted || status === "failed" || status === "budget_exceeded")) return null;
   const failure = status === "failed" ? "The run failed" : "The run reached its budget";
   return (
-    <Notice tone={expired ? "wait" : "bad"}>
-      <p className="font-semibold">{expired ? "An approval expired" : failure}</p>
+    <Notice tone={status === "cancelled" ? "wait" : "bad"}>
+      <p className="font-semibold">{interrupted ?? failure}</p>
       <p className="whitespace-pre-wrap">
         <AgentText>{outcome.message}</AgentText>
       </p>
@@ -105,6 +112,7 @@ export function RunHeader({ run, liveness, check, openEvidence }: RunHeaderProps
           {run.autonomous && <Badge>Autonomous</Badge>}
           {run.tier === "untrusted" && <Badge>Untrusted</Badge>}
           {run.legal_hold && <Badge tone="accent">Legal hold</Badge>}
+          <RunIncidents run={run} />
           <SharedBadge of={run} />
           <Lineage run={run} />
         </div>

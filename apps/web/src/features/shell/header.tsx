@@ -1,11 +1,12 @@
 import { can } from "@remit/core";
-import { CircleUser, ScrollText, Settings } from "lucide-react";
+import { CircleUser, ScrollText, Settings, Siren } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, use } from "react";
 import { Badge } from "../../components/badge.tsx";
 import { Logo } from "../../components/page.tsx";
 import { formatDay } from "../../lib/format.ts";
 import { useViewer, WaitingContext } from "../../lib/viewer.ts";
+import { StopBanner } from "../security/stop-banner.tsx";
 import { CapBanner } from "../usage/cap-banner.tsx";
 import { NavLink } from "./nav-link.tsx";
 import { usePlaces } from "./places.ts";
@@ -48,6 +49,10 @@ export function Header({ trouble }: { trouble: string | null }): ReactNode {
           ))}
         </nav>
         <nav aria-label="Administration" className="-mr-2.5 flex">
+          <NavLink to="security">
+            <Siren aria-hidden className="size-4" />
+            <span className={WHERE_IT_FITS}>Security</span>
+          </NavLink>
           {can(member.grants, "ledger:read") && (
             <NavLink to="audit">
               <ScrollText aria-hidden className="size-4" />
@@ -73,6 +78,7 @@ export function Header({ trouble }: { trouble: string | null }): ReactNode {
       ) : (
         can(member.grants, "runs:read") && <CapBanner />
       )}
+      {!organisation.closed_at && <StopBanner />}
       {trouble && (
         <p role="alert" className={BANNER}>
           {trouble}

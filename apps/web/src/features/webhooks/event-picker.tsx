@@ -8,6 +8,8 @@ const ABOUT: Record<string, string> = {
   "run.*": "Runs",
   "approval.*": "Approvals, of calls and of publishing",
   "publish.*": "Branches and pull requests",
+  "incident.*": "Incidents, and each step of the response",
+  "stop.*": "The stop switch",
   "cap.*": "Monthly caps and their warnings",
   "connection.*": "Connections, and secrets that are stale",
   "log.*": "The signed log and its checkpoints",

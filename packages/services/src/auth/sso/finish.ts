@@ -2,6 +2,7 @@ import { RemitError } from "@remit/contracts";
 import type { Claims } from "@remit/core";
 import type { Tenant } from "@remit/db";
 import { tenantNamed } from "../../access/tenants.ts";
+import { watchSignIns } from "../../incidents/detectors/sign-ins.ts";
 import { isFirstLately } from "../../operation/refusals.ts";
 import { type Principal, systemActor, transact } from "../../operation/transact.ts";
 import { hashToken } from "../../secrets/bearer.ts";
@@ -115,8 +116,9 @@ export const finishSso: OpenHandler<"finishSso"> = async (visit, { org, state = 
     if (!(error instanceof RemitError)) throw error;
     // Anyone can come back with a made-up code, so those failures are recorded once a minute.
     if (error.code !== "provider_failed" || isFirstLately(`${tenant.orgId}/sso`)) {
-      await transact(platform, asProvider(tenant), async ({ audit }) => {
-        audit({ type: "member.sign_in_refused", payload: { method: "sso", reason: error.message } });
+      await transact(platform, asProvider(tenant), async (work) => {
+        work.audit({ type: "member.sign_in_refused", payload: { method: "sso", reason: error.message } });
+        await watchSignIns(work);
       });
     }
     return turnBack(visit, org, error.message);

@@ -1,0 +1,1 @@
+export { FailureModesPage as default } from "../../../../features/security/failure-modes-page.tsx";

@@ -1,0 +1,1 @@
+export { IncidentPage as default } from "../../../../../features/security/incident-page.tsx";

@@ -1,0 +1,1 @@
+export { IncidentsPage as default } from "../../../../features/security/incidents-page.tsx";

@@ -1,0 +1,1 @@
+export { SecurityFrame as default } from "../../../features/security/security-frame.tsx";

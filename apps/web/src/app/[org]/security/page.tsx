@@ -1,0 +1,1 @@
+export { FirstSecurityPage as default } from "../../../features/security/security-frame.tsx";

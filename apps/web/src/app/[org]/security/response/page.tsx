@@ -1,0 +1,1 @@
+export { ResponsePage as default } from "../../../../features/security/response-page.tsx";
