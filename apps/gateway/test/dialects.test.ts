@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { ENVELOPE_RULE } from "@remit/core";
 import { type Answer, type Reply, steps } from "@remit/testkit";
 import OpenAI from "openai";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startRelay } from "../../runner/src/relay/server.ts";
 import { eventually, startStack } from "../../web/test/support/stack.ts";
 import { anthropic, openai } from "./support/dialects.ts";
+import { inEnvelope } from "./support/envelopes.ts";
 import { eventsIn, hello, liveRun } from "./support/live-run.ts";
 import { socketOf } from "./support/socket.ts";
 
@@ -121,6 +123,7 @@ describe("openai alone", () => {
     const [sent] = model.requests;
     expect(sent!.body).toEqual({
       ...fields,
+      instructions: `Be brief.\n\n${ENVELOPE_RULE}`,
       model: "company/gpt",
       input: [hello],
       store: false,
@@ -160,7 +163,7 @@ describe("openai alone", () => {
     // The scripted model refuses a call that differs in any way from the one that it made.
     expect(model.requests.map(({ refusal }) => refusal)).toEqual([null, null]);
     expect(model.requests[1]!.body.input.slice(-4).map((item) => item.output)).toEqual([
-      "It worked.",
+      inEnvelope("It worked."),
       ...Array(3).fill(expect.stringMatching(/^Remit denied this call/)),
     ]);
     expect(await payloads("tool.result")).toHaveLength(1);

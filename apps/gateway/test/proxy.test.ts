@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { type AddressInfo, createServer, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
@@ -22,7 +21,7 @@ import { PROXY_LIMITS } from "../src/proxy/traffic.ts";
 import { createMask } from "../src/registry/mask.ts";
 import { startGateway } from "../src/server.ts";
 import { launch, liveRun } from "./support/live-run.ts";
-import { proxyClient } from "./support/proxy.ts";
+import { echoServer, proxyClient } from "./support/proxy.ts";
 
 /** Open to the control plane, and not to sandboxes. */
 const INNER = "127.0.0.3";
@@ -42,18 +41,6 @@ async function live(changes: Parameters<typeof liveRun>[2] = {}) {
     return connections;
   };
   return { ...run, ...proxyClient(stack, run.token), decisions, verified };
-}
-
-async function echoServer(host = OUTSIDE, serve = (socket: Socket): unknown => socket.pipe(socket)) {
-  const seen = { connections: 0 };
-  const server = createServer((socket) => {
-    seen.connections++;
-    serve(socket.on("error", () => {}));
-  });
-  await once(server.listen(0, host), "listening");
-  onTestFinished(() => void server.close());
-  const { port } = server.address() as AddressInfo;
-  return { seen, port, at: `${host}:${port}` };
 }
 
 const RAN = { result: "ran" as const, message: "", cache: null, left_out: [], restored: [] };

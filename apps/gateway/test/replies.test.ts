@@ -3,6 +3,7 @@ import { type Reply, steps } from "@remit/testkit";
 import { describe, expect, test } from "vitest";
 import { startStack } from "../../web/test/support/stack.ts";
 import { bash } from "../../worker/test/support/runs.ts";
+import { inEnvelope } from "./support/envelopes.ts";
 import { eventsIn, hello, liveRun, toolsIn } from "./support/live-run.ts";
 
 const stack = await startStack({ REMIT_MODEL_ATTEMPTS: "50" });
@@ -200,7 +201,7 @@ test("a denial is restored the same way in every later request, and its result i
 
   expect(model.requests.map(({ refusal }) => refusal)).toEqual([null, null, null]);
   expect(model.requests[2]!.body.messages[2]!.content).toEqual([
-    results[1],
+    { ...results[1], content: inEnvelope("It worked.") },
     { ...results[0], is_error: true, content: expect.stringContaining("Remit denied") },
   ]);
   expect(await payloads("tool.result")).toMatchObject([

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { ENVELOPE_RULE } from "@remit/core";
 import { steps } from "@remit/testkit";
 import { expect, test } from "vitest";
 import { resources, startStack } from "../../web/test/support/stack.ts";
@@ -66,7 +67,8 @@ test("what is listed passes unchanged, under the provider's name for the model, 
     (await ask(fields, { headers: { "anthropic-beta": betas, "x-other": "1", authorization: "Bearer mine" } })).status,
   ).toBe(200);
   const { body, headers } = model.requests[0]!;
-  expect(body).toEqual(request({ ...fields, model: "company/sonnet" }));
+  const system = [...fields.system, { type: "text", text: ENVELOPE_RULE }];
+  expect(body).toEqual(request({ ...fields, system, model: "company/sonnet" }));
   expect(headers).toMatchObject({ "anthropic-beta": betas, "x-api-key": key });
   expect(Object.keys(headers).filter((name) => /other|authorization|remit/.test(name))).toEqual([]);
 });

@@ -94,6 +94,10 @@ export const ConnectionDocument = z.strictObject({
   /** It belongs to whoever saves it, and only their runs can use it. */
   personal: z.boolean().optional(),
   production: Production,
+  /** Outsiders can write what it gives, so a run that reads from it becomes tainted. */
+  untrusted: z.boolean().optional(),
+  /** For mcp: the tools that change nothing, by their server's names for them, such as `get_*`. */
+  read_only_tools: z.array(Word).max(200).optional(),
   type: ConnectionType,
   base_url: HttpUrl.optional(),
   /** Left out means keep. */

@@ -39,6 +39,8 @@ export const Connection = z.object({
   /** Whether the caller may change, test and authorise it. */
   can_change: z.boolean(),
   production: z.boolean(),
+  untrusted: z.boolean(),
+  read_only_tools: z.array(z.string()),
   ...Shared,
   ...Managed,
 });

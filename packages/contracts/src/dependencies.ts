@@ -30,6 +30,7 @@ export const HostRequest = z.object({
   port: z.int(),
   /** Who asked: the setup commands, or the agent. */
   phase: z.enum(["setup", "agent"]),
+  tainted: z.literal(true).optional(),
   /** Set for a request under the address of one of the run's registries. */
   registry: z.object({ connection_id: Id, name: z.string(), method: z.string(), path: z.string() }).optional(),
 });

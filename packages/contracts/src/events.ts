@@ -9,6 +9,7 @@ import { Id, Sha256, Timestamp } from "./primitives.ts";
 import { Submodule } from "./publishing.ts";
 import { Actor, TokenUsage } from "./run-spec.ts";
 import { FinalStatus, Outcome, RunUsage } from "./runs.ts";
+import { Taint } from "./workspace.ts";
 
 const Metered = z.object({
   request_id: Id,
@@ -30,6 +31,8 @@ export const RUN_PAYLOADS = {
     submodules: z.array(Submodule).optional(),
   }),
   "run.started": z.object({ sandbox: z.string() }),
+  /** Committed before the call that reads from an untrusted connection is sent. */
+  "run.tainted": Taint.extend({ call_id: Id }),
   "run.stop_requested": Outcome,
   "run.finished": Outcome.extend({ status: FinalStatus, usage: RunUsage }),
   ...DEPENDENCY_PAYLOADS,

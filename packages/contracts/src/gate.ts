@@ -65,6 +65,8 @@ export const GateFacts = z.object({
   tier: TrustTier,
   tainted: z.boolean(),
   autonomous: z.boolean(),
+  /** The RunSpec says that the tool changes nothing. */
+  read_only: z.literal(true).optional(),
   /** The model's reply ended before the call's input did. */
   truncated: z.literal(true).optional(),
   /** The call is one of Remit's own, `host` or `publish`, and not the model's. */

@@ -41,7 +41,13 @@ export const LocalServer = LocalServerDocument.omit({ tools: true });
 export type LocalServer = z.infer<typeof LocalServer>;
 
 /** Where a call goes. With no connection, the server is one in the sandbox. */
-export const McpRoute = z.object({ server: z.string(), tool: z.string(), connection_id: Id.optional() });
+export const McpRoute = z.object({
+  server: z.string(),
+  tool: z.string(),
+  connection_id: Id.optional(),
+  /** Its connection lists it under `read_only_tools`. */
+  read_only: z.literal(true).optional(),
+});
 export type McpRoute = z.infer<typeof McpRoute>;
 
 /** All that a server listed at one time, by name. */

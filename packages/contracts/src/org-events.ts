@@ -117,6 +117,8 @@ export const ORG_PAYLOADS = {
     base_url: z.string(),
     secret_changed: z.boolean(),
     production: z.boolean().optional(),
+    untrusted: z.boolean().optional(),
+    read_only_tools: z.array(z.string()).optional(),
     personal: z.boolean().optional(),
   }),
   /** A pull request was told how a run ended, or could not be. A later run may have had the comment by then. */

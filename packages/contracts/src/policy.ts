@@ -57,6 +57,9 @@ export const PolicyTest = z.strictObject({
   name: text(200).optional(),
   tool: text(200).min(1),
   input: z.unknown(),
+  /** What a condition is to see. */
+  tainted: z.boolean().optional(),
+  read_only: z.boolean().optional(),
   expect: Verdict,
 });
 

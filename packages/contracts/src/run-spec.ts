@@ -8,6 +8,7 @@ import { BudgetDocument, FrozenPolicy } from "./policy.ts";
 import { Id, Sha256 } from "./primitives.ts";
 import { PublishRequest } from "./publishing.ts";
 import { TriggerType } from "./trigger-document.ts";
+import { Taint } from "./workspace.ts";
 
 export const Actor = z.object({
   kind: z.enum(["member", "token", "run", "system"]),
@@ -71,6 +72,7 @@ export const BoundConnection = z.object({
   base_url: z.string(),
   settings: ConnectionSettings,
   personal: z.boolean(),
+  untrusted: z.literal(true).optional(),
 });
 export type BoundConnection = z.infer<typeof BoundConnection>;
 
@@ -110,6 +112,8 @@ export const RunSpec = z.object({
   continues: z.object({ run_id: Id, diff_sha256: Sha256.nullable() }).optional(),
   task_hash: Sha256,
   tier: TrustTier,
+  /** Set if it is tainted from its start. */
+  taint: Taint.optional(),
   autonomous: z.boolean(),
   tools: z.array(ToolDefinition),
   policies: z.array(FrozenPolicy),

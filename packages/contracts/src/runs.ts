@@ -3,6 +3,7 @@ import { Artifact } from "./artifacts.ts";
 import { Budget, TrustTier } from "./gate.ts";
 import { Id, Person, Timestamp } from "./primitives.ts";
 import { Publication } from "./publishing.ts";
+import { Taint, WorkspaceTrust } from "./workspace.ts";
 
 export const FinalStatus = z.enum(["completed", "failed", "cancelled", "budget_exceeded"]);
 export type FinalStatus = z.infer<typeof FinalStatus>;
@@ -61,6 +62,10 @@ export const Run = z.object({
   ref: z.string().nullable(),
   commit: z.string().nullable(),
   tier: TrustTier,
+  /** Set once it has read what an outsider could have written. */
+  tainted: Taint.nullable(),
+  /** Null if its repository has no agent configuration of its own. */
+  workspace: WorkspaceTrust.nullable(),
   autonomous: z.boolean(),
   started_by: Person,
   /** The trigger that started it. `started_by` is then its owner, or whoever fired it by hand. */

@@ -58,6 +58,8 @@ export const TriggerDocument = z.strictObject({
   runs_per_hour: z.int().min(1).max(10_000).optional(),
   autonomous: z.boolean().optional(),
   tier: TrustTier.optional(),
+  /** Outsiders can write what it receives, so its runs start tainted. */
+  untrusted: z.boolean().optional(),
   /** Can only tighten the budget of the agent and its policies. */
   budget: BudgetDocument.optional(),
   publish: PublishRequest.optional(),

@@ -27,3 +27,5 @@ export * from "./budget/csv.ts";
 export { PATCH_HEADER } from "./actions/files.ts";
 export type { Call } from "./actions/tools.ts";
 export { inspectDiff, inspectFile, MAX_FINDINGS } from "./artifacts/inspect.ts";
+export * from "./gate/facts.ts";
+export * from "./envelopes.ts";

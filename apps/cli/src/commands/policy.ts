@@ -35,7 +35,7 @@ export async function readPolicy(file: string, name: string | undefined): Promis
   throw new Error(`${file} holds the policies ${policies.map((one) => one.name).join(", ")}. Choose with --name.`);
 }
 
-async function check(file: string, { name }: { name?: string }): Promise<void> {
+async function check(file: string, { name, tainted = false }: { name?: string; tainted?: boolean }): Promise<void> {
   const policies = [await readPolicy(file, name)];
   if (process.stdin.isTTY) note(`Type one call a line, such as ${CALL_EXAMPLE}. Ctrl-D ends.`);
   let number = 0;
@@ -45,7 +45,7 @@ async function check(file: string, { name }: { name?: string }): Promise<void> {
     const call = parseCall(line);
     // A line that cannot be read still gets an answer, so that answers stay in step with calls.
     const { verdict, reason } = call
-      ? judgeCall(policies, call)
+      ? judgeCall(policies, call, { tainted })
       : { verdict: "deny", reason: `Line ${number} is not a call such as ${CALL_EXAMPLE}.` };
     print(toJson({ verdict, reason }));
     if (call) continue;
@@ -83,6 +83,8 @@ export function addPolicyChecks(policy: Command): void {
       .argument("<file>", "a YAML file with a Policy")
       .option("--name <name>", "which policy, when the file holds several");
 
-  onFile("check", "read {tool, input} lines on stdin, and print a {verdict, reason} line for each").action(check);
+  onFile("check", "read {tool, input} lines on stdin, and print a {verdict, reason} line for each")
+    .option("--tainted", "judge them as calls of a tainted run")
+    .action(check);
   onFile("test", "run the policy's own tests").action(test);
 }

@@ -57,27 +57,34 @@ export interface StubbedHistory {
   restore(this: void, calls: ReadonlyMap<string, KeptCall>): void;
 }
 
-export function stubbedHistory<Entry>(entries: readonly Entry[], shape: HistoryShape<Entry>): StubbedHistory {
+/** `denials` fills, as the history is restored, with the results that now hold one. */
+export function stubbedHistory<Entry>(
+  entries: readonly Entry[],
+  shape: HistoryShape<Entry>,
+): StubbedHistory & { denials: ReadonlySet<Entry> } {
+  const denials = new Set<Entry>();
   const stubIds = [...new Set(entries.flatMap((entry) => shape.stub(entry)?.ref ?? []))];
   if (stubIds.length > MAX_STUBS)
     throw new Refusal(`The history holds more than ${MAX_STUBS} denied or brokered calls.`);
   return {
     stubIds,
     stubbed: new Set(entries.map((entry) => shape.stub(entry)?.callId)),
+    denials,
     restore(calls) {
-      const answers = new Map<unknown, ToolAnswer>();
+      const answers = new Map<unknown, ToolAnswer & { isDenial?: true }>();
       for (const entry of entries) {
         const stub = shape.stub(entry);
         const answered = shape.answers(entry);
         const answer = answered === undefined ? undefined : answers.get(answered);
         if (stub) {
           const call = calls.get(stub.ref);
-          const given = call?.denial ? { text: call.denial, isError: true } : call?.result;
+          const given = call?.denial ? ({ text: call.denial, isError: true, isDenial: true } as const) : call?.result;
           if (!call || !given) throw new Refusal("The history holds a stub that is not this run's.");
           shape.putCall(entry, call);
           answers.set(stub.callId, given);
         } else if (answer) {
           shape.putAnswer(entry, answer);
+          if (answer.isDenial) denials.add(entry);
           // Some providers use the same ids again in each reply.
           answers.delete(answered);
         }

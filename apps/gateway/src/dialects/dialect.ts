@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { RunSpec, TokenUsage } from "@remit/contracts";
+import type { EnvelopeKeys } from "@remit/core";
 import type { ModelReply, ModelRequest, Stubs } from "@remit/services";
 import type { StubbedHistory } from "./calls.ts";
 import type { Fields } from "./json.ts";
@@ -51,7 +52,8 @@ export interface CheckedRequest extends StubbedHistory {
   stream: boolean;
   /** Whether the reply was cut by an output limit that the caller never set, and so cannot go on from. */
   isCutUnasked(reply: ModelReply): boolean;
-  measure(): Omit<ModelRequest, "id" | "bodyDigest" | "stubbed">;
+  /** Call it once, after `restore`. With `keys` it also puts the task and the results in envelopes. */
+  measure(keys?: EnvelopeKeys | null): Omit<ModelRequest, "id" | "bodyDigest" | "stubbed">;
   toProvider(maxOutput: number, secret: string): Outgoing;
 }
 

@@ -82,7 +82,7 @@ export function createProxy(platform: Platform, trusted: Egress, limits: ProxyLi
     const { decision } = admission;
     if (decision.verdict === "deny") return client.refuse(403, decision.reason);
 
-    passage.begin(decision.phase);
+    passage.begin(decision);
     const signal = AbortSignal.any([gone, passage.cut]);
     try {
       await carry({ egress: decision.registry ? trusted : egress, url, passage, signal }, admission);

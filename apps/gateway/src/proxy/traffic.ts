@@ -1,8 +1,7 @@
 import { Transform } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { HostRequest } from "@remit/contracts";
 import type { RunSession } from "@remit/services";
-import { phaseOfRun } from "@remit/services/dependencies";
+import { type Standing, standingOfRun } from "@remit/services/dependencies";
 
 /** For one run. A gateway counts in memory, so one that restarts counts bytes afresh. */
 export interface ProxyLimits {
@@ -31,8 +30,8 @@ export interface Passage {
   refusal: string | undefined;
   /** Fires when it must end, with a Cut if there is something to say. */
   cut: AbortSignal;
-  /** From here on it ends with this phase of the run, or when it has been silent for too long. */
-  begin(phase: HostRequest["phase"]): void;
+  /** From here on it ends with this phase of the run, when the run becomes tainted, or when it has been silent for too long. */
+  begin(standing: Standing): void;
   /** Throws a Cut once the run is past its limit. */
   count(direction: Direction, bytes: number): void;
   /** Counts what passes through it. */
@@ -41,7 +40,7 @@ export interface Passage {
 }
 
 interface Load extends Record<Direction, number> {
-  open: Map<AbortController, HostRequest["phase"] | null>;
+  open: Map<AbortController, Standing | null>;
   watched: boolean;
 }
 
@@ -55,9 +54,11 @@ async function watch(session: RunSession, load: Load): Promise<void> {
   load.watched = true;
   while (load.open.size > 0) {
     await sleep(CHECK_MS, undefined, { ref: false });
-    const begun = [...load.open].filter(([, phase]) => phase !== null);
-    const now = begun.length > 0 ? await phaseOfRun(session).catch(() => null) : null;
-    for (const [passage, phase] of begun) if (phase !== now) passage.abort();
+    const begun = [...load.open].filter(([, standing]) => standing !== null);
+    const now = begun.length > 0 ? await standingOfRun(session).catch(() => null) : null;
+    for (const [passage, then] of begun) {
+      if (then?.phase !== now?.phase || then?.tainted !== now?.tainted) passage.abort();
+    }
   }
   load.watched = false;
 }
@@ -98,8 +99,8 @@ export function createTraffic(limits: ProxyLimits): (session: RunSession) => Pas
       refusal,
       count,
       cut: cut.signal,
-      begin(phase) {
-        load.open.set(cut, phase);
+      begin(standing) {
+        load.open.set(cut, standing);
         idle = setTimeout(() => cut.abort(), limits.idleMs);
       },
       meter: (direction) =>

@@ -1,8 +1,10 @@
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
-import type { Socket } from "node:net";
+import { type AddressInfo, createServer, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
 import type { Stack } from "../../../web/test/support/stack.ts";
+import { OUTSIDE } from "../../../worker/test/support/dependencies.ts";
 import { socketOf } from "./socket.ts";
 
 interface Options {
@@ -38,4 +40,16 @@ export function proxyClient(stack: Stack, token: string) {
       return { status: reply.statusCode, headers: reply.headers, text: await text(reply) };
     },
   };
+}
+
+export async function echoServer(host = OUTSIDE, serve = (socket: Socket): unknown => socket.pipe(socket)) {
+  const seen = { connections: 0 };
+  const server = createServer((socket) => {
+    seen.connections++;
+    serve(socket.on("error", () => {}));
+  });
+  await once(server.listen(0, host), "listening");
+  onTestFinished(() => void server.close());
+  const { port } = server.address() as AddressInfo;
+  return { seen, port, at: `${host}:${port}` };
 }

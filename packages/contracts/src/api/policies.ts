@@ -43,7 +43,14 @@ export const policyRoutes = {
     permission: "policies:read",
     input: z.strictObject({
       ...Source,
-      call: z.strictObject({ tool: text(200).min(1), input: z.unknown(), tier: TrustTier.optional() }).optional(),
+      call: z
+        .strictObject({
+          tool: text(200).min(1),
+          input: z.unknown(),
+          tier: TrustTier.optional(),
+          tainted: z.boolean().optional(),
+        })
+        .optional(),
     }),
     output: DraftCheck,
   }),

@@ -1,4 +1,4 @@
-import { type ConnectionDocument, ConnectionSettings, type ConnectionType, ServerName } from "@remit/contracts";
+import { type ConnectionDocument, type ConnectionType, ServerName } from "@remit/contracts";
 
 type Member = keyof ConnectionDocument;
 
@@ -6,10 +6,10 @@ type Member = keyof ConnectionDocument;
 const MEMBERS: Record<ConnectionType, Member[]> = {
   anthropic: ["headers", "models"],
   openai: ["headers", "models"],
-  git: ["username"],
-  github: ["app_id", "installation_id", "git_url", "webhook_secret"],
-  mcp: ["headers", "auth", "client_id", "scopes"],
-  registry: ["headers", "ecosystem", "username", "scopes"],
+  git: ["username", "untrusted"],
+  github: ["app_id", "installation_id", "git_url", "webhook_secret", "untrusted"],
+  mcp: ["headers", "auth", "client_id", "scopes", "untrusted", "read_only_tools"],
+  registry: ["headers", "ecosystem", "username", "scopes", "untrusted"],
 };
 
 export const USUAL_ADDRESS: Partial<Record<ConnectionType, string>> = {
@@ -37,7 +37,7 @@ function registryFault({ ecosystem, scopes }: ConnectionDocument): string | null
 /** What makes no sense for a connection of this type, or null. */
 export function connectionFault(document: ConnectionDocument): string | null {
   const { type, base_url, app_id, installation_id } = document;
-  const all: Member[] = ["headers", "models", "webhook_secret", ...ConnectionSettings.keyof().options];
+  const all: Member[] = Object.values(MEMBERS).flat();
   const stray = all.find((member) => document[member] !== undefined && !MEMBERS[type].includes(member));
   if (stray) return `\`${stray}\` has no effect on a connection of type ${type}`;
   if (!base_url && !USUAL_ADDRESS[type]) return `a connection of type ${type} needs \`base_url\``;

@@ -9,6 +9,7 @@ import { replay } from "./replay.ts";
 interface Work {
   spec?: RunSpec;
   commit?: string;
+  tainted: boolean;
   diff?: StoredArtifact & { seq: number };
 }
 
@@ -26,13 +27,15 @@ export function isOfPublishing(type: string): type is PublishEventType {
 }
 
 /** `released` are the artifacts that had been released by then. */
-function decide(event: Proved, { spec, commit, diff }: Work, released: Set<number>): Decided {
+function decide(event: Proved, { spec, commit, diff, tainted }: Work, released: Set<number>): Decided {
   const decision = payloadOf(event, "publish.decision");
   const { input, facts, verdict, approval, publication_id: id } = decision;
   if (
     !spec ||
     facts.tier !== spec.tier ||
     facts.autonomous !== spec.autonomous ||
+    facts.tainted !== tainted ||
+    facts.read_only ||
     facts.origin !== "control" ||
     facts.grants
   ) {

@@ -8,6 +8,7 @@ import type { Proved, RecordOf } from "./format.ts";
 import { Hosts } from "./hosts.ts";
 import { checkPublications, isOfPublishing } from "./publications.ts";
 import type { Checking, Section } from "./section.ts";
+import { Taints } from "./taint.ts";
 import { Teller } from "./teller.ts";
 
 const MOST_LISTED = 100;
@@ -26,6 +27,7 @@ export class RunSection implements Section {
   readonly #work: { spec?: RunSpec; commit?: string; diff?: StoredArtifact & { seq: number } } = {};
   #calls: Calls | undefined;
   #hosts: Hosts | undefined;
+  #taints: Taints | undefined;
   #teller: Teller | undefined;
   #artifact: ArtifactCheck | undefined;
 
@@ -59,7 +61,7 @@ export class RunSection implements Section {
       counts.total += this.#hosts.counts.total;
       counts.checked += this.#hosts.counts.checked;
     }
-    checkPublications(this.#asides, this.#work);
+    checkPublications(this.#asides, { ...this.#work, tainted: this.#taints?.tainted === true });
     if (this.#teller) onRun?.(this.#teller.end());
   }
 
@@ -83,6 +85,7 @@ export class RunSection implements Section {
     result.events++;
     if (event.seq === 1) this.#begin(event);
 
+    if (this.#erased === 0) this.#taints?.follow(event);
     if (event.type === "tool.decision") this.#decision(event);
     else if (this.#erased === 0) this.#calls?.follow(event);
     if (this.#erased === 0) this.#hosts?.follow(event);
@@ -130,6 +133,7 @@ export class RunSection implements Section {
     this.#work.spec = spec;
     this.#calls = new Calls(spec);
     this.#hosts = new Hosts(spec);
+    this.#taints = new Taints(spec);
     if (checking.onRun) this.#teller = new Teller(this.#run, spec);
     for (const aside of this.#asides) this.#teller?.aside(aside);
   }

@@ -41,7 +41,13 @@ function howToAllow(host: string, policies: readonly FrozenPolicy[]): string {
 
 function byPolicy({ policies, budget, tier, autonomous }: HostAuthority, request: HostRequest): HostRuling {
   const call = hostCall(request);
-  const facts = { engine: ENGINE_VERSION, tier, autonomous, tainted: false, counters: NOTHING_SPENT };
+  const facts = {
+    engine: ENGINE_VERSION,
+    tier,
+    autonomous,
+    tainted: request.tainted === true,
+    counters: NOTHING_SPENT,
+  };
   const decision = decideCall({ tools: [], policies, budget }, call, { ...facts, origin: "control" });
   const { verdict, reason, rule } = decision;
   // Without what is said to the approver.
@@ -58,8 +64,11 @@ function byPolicy({ policies, budget, tier, autonomous }: HostAuthority, request
  * policy, and for no more: the baseline holds whole, and once setup is over so do the agent's stricter rules.
  */
 function objection({ policies, tier, autonomous }: HostAuthority, request: HostRequest): HostRuling | undefined {
+  // Setup's commands are the agent's author's, and no model has been called yet.
+  const tainted = request.tainted === true && request.phase === "agent";
+  const facts = { tier, autonomous, tainted, read_only: request.registry !== undefined, vouched: true };
   const objections = policies.flatMap((policy): HostRuling[] => {
-    const { verdict, reason, rule } = assessCall([policy], hostCall(request), { tier, autonomous, vouched: true });
+    const { verdict, reason, rule } = assessCall([policy], hostCall(request), facts);
     const binds = policy.baseline || (request.phase === "agent" && rule !== null);
     if (verdict === "allow" || !binds) return [];
     return [{ verdict, rule, reason: rule ? reason : `${reason} ${howToAllow(request.host, [policy])}` }];

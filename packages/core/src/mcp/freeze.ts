@@ -16,6 +16,7 @@ export interface ListedServer {
   /** Left out for one in the sandbox. */
   connection_id?: string;
   tools: readonly OfferedTool[];
+  read_only_tools?: readonly string[];
 }
 
 const refusal = ({ name }: AgentDocument, message: string): RemitError =>
@@ -55,11 +56,16 @@ export function freezeServers(
     throw refusal(agent, `its MCP servers have ${chosen.length} tools, and a run takes ${MAX_TOOLS}. ${fix}`);
   }
   return {
-    tools: chosen.map(({ server: { name, connection_id }, tool }) => ({
+    tools: chosen.map(({ server: { name, connection_id, read_only_tools = [] }, tool }) => ({
       name: tool.offered_as,
       description: tool.description,
       input_schema: offeredSchema(tool.input_schema),
-      mcp: { server: name, tool: tool.name, ...(connection_id && { connection_id }) },
+      mcp: {
+        server: name,
+        tool: tool.name,
+        ...(connection_id && { connection_id }),
+        ...(read_only_tools.some((pattern) => nameMatcher(pattern)(tool.name)) && { read_only: true }),
+      },
     })),
     mcp_servers: (agent.mcp_servers ?? []).map(({ tools: _declared, ...server }) => server),
   };

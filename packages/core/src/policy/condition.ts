@@ -8,6 +8,7 @@ export interface ConditionContext {
   input: unknown;
   tier: TrustTier;
   tainted: boolean;
+  read_only: boolean;
   autonomous: boolean;
 }
 
@@ -39,6 +40,7 @@ const OF_POLICIES = conditionLanguage({
   input: "dyn",
   tier: "string",
   tainted: "bool",
+  read_only: "bool",
   autonomous: "bool",
 });
 

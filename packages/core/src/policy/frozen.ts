@@ -15,8 +15,8 @@ function describeCall(tool: string, input: unknown): string {
 }
 
 export function runPolicyTests(policy: FrozenPolicy): PolicyTestResult[] {
-  return policy.document.tests.map(({ name, tool, input, expect }, index) => {
-    const { verdict, reason } = judgeCall([policy], { tool, input });
+  return policy.document.tests.map(({ name, tool, input, tainted = false, read_only, expect }, index) => {
+    const { verdict, reason } = judgeCall([policy], { tool, input }, { tainted, read_only });
     return {
       index,
       name: name ?? describeCall(tool, input),

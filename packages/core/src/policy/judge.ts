@@ -27,6 +27,7 @@ export interface Assessment extends Judgement {
 }
 
 type Facts = Partial<Pick<GateFacts, "tier" | "tainted" | "autonomous">> & {
+  read_only?: boolean | undefined;
   /** Something other than a rule names the host: the agent's setup, or a registry's connection. */
   vouched?: boolean;
 };
@@ -37,12 +38,13 @@ function settled(verdict: Verdict, reason: string): Assessment {
 
 /** Evaluates each rule's condition at most once for a call. */
 function conditionsFor({ tool, input }: Call, facts: Facts): (rule: CompiledRule) => boolean | null {
-  const { tier = "trusted", tainted = false, autonomous = false } = facts;
+  const { tier = "trusted", tainted = false, read_only = false, autonomous = false } = facts;
+  const context = { tool, input, tier, tainted, read_only, autonomous };
   const results = new Map<CompiledRule, boolean | null>();
   const meter = { steps: 0 };
   return (rule) => {
     if (!rule.condition) return true;
-    if (!results.has(rule)) results.set(rule, rule.condition({ tool, input, tier, tainted, autonomous }, meter));
+    if (!results.has(rule)) results.set(rule, rule.condition(context, meter));
     return results.get(rule) ?? null;
   };
 }
@@ -68,16 +70,22 @@ export function judgeActions(
   const judged = new Map<string, JudgedAction>();
   const asking: Ruling[] = [];
   const asks: Ask[] = [];
-
-  for (const action of actions.some((one) => one.kind === "tool") ? actions : [...actions, byName]) {
-    const rulings = policies.flatMap((policy) => {
+  const rulingsFor = (action: Action, conditions: typeof holds): Ruling[] =>
+    policies.flatMap((policy) => {
       const table = compilePolicy(policy);
       const matches = action === byName ? matchToolName(table, call.tool) : matchRules(table, action);
       const optional = action === byName || action.kind === "mention";
-      return optional && matches.length === 0 ? [] : rulingsOf(policy, action, matches, holds, optional);
+      return optional && matches.length === 0 ? [] : rulingsOf(policy, action, matches, conditions, optional);
     });
-    const needsRule = action.kind === "host" && action.opens && !facts.vouched;
-    if (needsRule && !rulings.some(({ rule }) => rule)) rulings.unshift(unnamedRuling(action));
+
+  for (const action of actions.some((one) => one.kind === "tool") ? actions : [...actions, byName]) {
+    const rulings = rulingsFor(action, holds);
+    if (action.kind === "host" && action.opens && !facts.vouched) {
+      // A rule that asks about every host once a run is tainted must not open one that was closed before.
+      const usual = facts.tainted ? rulingsFor(action, conditionsFor(call, { ...facts, tainted: false })) : rulings;
+      const isOpen = (some: Ruling[]): boolean => some.some(({ rule }) => rule);
+      if (!isOpen(usual) || !isOpen(rulings)) rulings.unshift(unnamedRuling(action));
+    }
     const result = toJudged(action, rulings);
     if (!result) continue;
     judged.set(`${result.kind} ${result.verdict} ${result.span?.[0]} ${result.target}`, result);

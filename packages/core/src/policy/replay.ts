@@ -9,7 +9,7 @@ export interface RecordedCall extends Call {
   callId: string;
   /** False when redaction or the cap changed the input. */
   exact: boolean;
-  facts: Pick<GateFacts, "tier" | "tainted" | "autonomous">;
+  facts: Pick<GateFacts, "tier" | "tainted" | "read_only" | "autonomous">;
   verdict: Verdict;
   published: readonly FrozenPolicy[];
 }

@@ -122,6 +122,10 @@ ${listed("RUST_BACKTRACE RUST_LOG CARGO_TARGET_DIR", "cargo timeout")}
     reason: sends work out of the sandbox
   - ask: { shell: [rm -r, git clean, git reset --hard, find -delete] }
     reason: deletes work that may not be recoverable
+  # This opens no host that another rule does not name.
+  - ask: { tool: ["mcp__*"], host: ["*"], publish: ["*"] }
+    when: tainted && !read_only
+    reason: the run has read text that an outsider could have written
 tests:
   - { tool: Bash, input: { command: "CI=true npm test 2>&1 | tail -40" }, expect: allow }
   - { tool: Bash, input: { command: "cd api && python3 -m pytest -x" }, expect: allow }
@@ -131,6 +135,7 @@ tests:
   - { tool: Bash, input: { command: "rm -fr build" }, expect: ask }
   - { tool: Bash, input: { command: "curl https://example.com" }, expect: ask }
   - { tool: Bash, input: { command: "cat .env" }, expect: deny }
+  - { tool: mcp__tickets__close, input: {}, tainted: true, expect: ask }
   - { tool: Write, input: { file_path: /workspace/.git/hooks/pre-commit }, expect: deny }
 `;
 

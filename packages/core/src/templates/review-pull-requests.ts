@@ -15,6 +15,7 @@ Your last message is posted on the pull request as plain text, with no Markdown.
 repositories: ${inline(repositories)}
 events: [pull_request, mention]
 overlap: replace # a new commit ends the review of the one before
+untrusted: true # anyone may have written its text
 autonomous: true
 runs_per_hour: 30 # on a public repository, anyone can open a pull request
 task: |

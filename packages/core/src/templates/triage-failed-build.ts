@@ -12,6 +12,7 @@ Say whether the cause is the code, a flaky test or the build's machine, and what
 If the code is at fault and the fix is small, make it. Never weaken or skip a test.`,
   trigger: ({ repository }) => `repository: ${inline(repository)}
 ref: "{{ payload.commit }}"
+untrusted: true # a log holds whatever the build printed
 autonomous: true
 runs_per_hour: 20
 task: |

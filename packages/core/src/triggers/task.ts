@@ -89,3 +89,14 @@ export function headingOf(task: string): string {
   const quoted = task.replace(/<(\/?)untrusted-[0-9a-f]{12}>/g, (_tag, end: string) => (end ? "”" : "“"));
   return quoted === task ? task : (quoted.split("\n", 1)[0] ?? "");
 }
+
+/** The task for the model, with what a payload gave in the envelope that all outside text has. */
+export function withEnvelopes(task: string): string {
+  const tag = /\n\nText inside (untrusted-[0-9a-f]{12}) tags came from outside\.[^\n]*$/.exec(task);
+  if (!tag) return task;
+  const [, name = ""] = tag;
+  return task
+    .replaceAll(`<${name}>`, `<tool-result id="${name}">`)
+    .replaceAll(`</${name}>`, `</tool-result id="${name}">`)
+    .replace(`Text inside ${name} tags`, "Text inside tool-result tags");
+}

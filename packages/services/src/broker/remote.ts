@@ -14,6 +14,7 @@ import { McpProblem } from "../mcp/problem.ts";
 import { reach, scrubberOf, type Visit } from "../mcp/reach.ts";
 import { takeSnapshot } from "../mcp/snapshot.ts";
 import { inSeconds } from "../operation/clock.ts";
+import { taintByCall } from "../runs/taint.ts";
 import type { Binding } from "../secrets/binding.ts";
 import { type Errand, markSent, standingOf } from "./claim.ts";
 import { settleIfAt, unanswered } from "./settle.ts";
@@ -57,6 +58,7 @@ function claim(session: RunSession, bound: BoundConnection, errand: Errand, link
         target: [mcpSessions.orgId, mcpSessions.runId, mcpSessions.connectionId],
         set: { sealed },
       });
+    await taintByCall(work, run, session.spec, errand);
     await markSent(work, run, errand, LEASE_SECONDS);
     return true;
   });

@@ -63,7 +63,15 @@ export function bind(row: ConnectionRow, user: User): BoundConnection {
       `The connection ${name} is not authorised. Run \`remit connections authorise ${name}\`.`,
     );
   }
-  return { id, name, type, base_url: baseUrl, settings, personal: memberId !== null };
+  return {
+    id,
+    name,
+    type,
+    base_url: baseUrl,
+    settings,
+    personal: memberId !== null,
+    ...(row.untrusted && { untrusted: true }),
+  };
 }
 
 /** Why a connection that was bound like this cannot be used as it stands now, or null. */

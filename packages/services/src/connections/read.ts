@@ -39,6 +39,8 @@ function view(caller: Caller, row: ConnectionRow, person: Connection["person"]):
     last_test: row.lastTest,
     can_change: mayChange(caller, row),
     production,
+    untrusted: row.untrusted,
+    read_only_tools: row.readOnlyTools,
     shared_with: row.sharedWith,
     managed_by: row.managedBy,
   };

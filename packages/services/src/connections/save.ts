@@ -67,7 +67,14 @@ export async function storeConnection(
   origin?: Origin,
 ): Promise<AppliedResource> {
   const { db, audit } = context;
-  const { name, type, models = {}, production = false } = document;
+  const {
+    name,
+    type,
+    models = {},
+    production = false,
+    untrusted = false,
+    read_only_tools: readOnlyTools = [],
+  } = document;
   // Locked, because a token may be being refreshed.
   const [existing] = await db.select().from(connections).where(eq(connections.name, name)).for("no key update");
   const holder = await holderOf(context, document, existing);
@@ -86,7 +93,7 @@ export async function storeConnection(
   const headerNames = Object.keys(credential.headers).sort();
   if (type === "mcp") place.settings.auth ??= credential.secret || headerNames.length > 0 ? "key" : "none";
 
-  const plain = { ...place, ...holder, models, production, headerNames };
+  const plain = { ...place, ...holder, models, production, untrusted, readOnlyTools, headerNames };
   const secretChanged = !isDeepStrictEqual(kept, credential);
   if (!secretChanged && isDeepStrictEqual(existing, { ...existing, ...plain }))
     return applied(document, existing, false, null);
@@ -110,6 +117,8 @@ export async function storeConnection(
       base_url: place.baseUrl,
       secret_changed: secretChanged,
       ...(production && { production }),
+      ...(untrusted && { untrusted }),
+      ...(readOnlyTools.length > 0 && { read_only_tools: readOnlyTools }),
       ...(holder.memberId && { personal: true }),
       ...(origin && { origin }),
     },

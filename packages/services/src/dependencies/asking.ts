@@ -27,7 +27,8 @@ function askedBy(db: TenantDb, run: RunRow): Promise<{ host: string; call: typeo
 
 /** Asks about a host and port once for the run, and from then on gives that answer. Null if too many have been asked. */
 export async function askAbout(work: Work, run: RunRow, spec: RunSpec, request: HostRequest): Promise<Answer | null> {
-  const host = endpointLabel(request);
+  // An answer from before the run was tainted does not hold after it.
+  const host = `${endpointLabel(request)}${request.tainted ? " tainted" : ""}`;
   const asked = await askedBy(work.db, run);
   const call = asked.find((one) => one.host === host)?.call;
   if (call) {

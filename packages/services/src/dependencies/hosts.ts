@@ -70,12 +70,16 @@ async function openRegistry(work: Work, spec: RunSpec, registry: BoundConnection
   }
 }
 
+function standingOf({ settingUp, tainted }: RunRow): Standing {
+  return { phase: settingUp ? "setup" : "agent", ...(tainted && { tainted: true }) };
+}
+
 async function admit(work: Work, run: RunRow, spec: RunSpec, wanted: Wanted): Promise<Admission> {
   const { url, method } = wanted;
   const registry = method === "CONNECT" ? undefined : registryAt(spec, url);
   const request: HostRequest = {
     ...endpointOf(url),
-    phase: run.settingUp ? "setup" : "agent",
+    ...standingOf(run),
     ...(registry && {
       registry: {
         connection_id: registry.id,
@@ -122,11 +126,14 @@ export function recordHostFailure(
   });
 }
 
-/** Whose connections may stay open now. Null once the run has ended or been told to stop. */
-export function phaseOfRun(session: RunSession): Promise<HostRequest["phase"] | null> {
+/** What a connection was judged under. It may stay open for as long as that holds. */
+export type Standing = Pick<HostRequest, "phase" | "tainted">;
+
+/** Null once the run has ended or been told to stop. */
+export function standingOfRun(session: RunSession): Promise<Standing | null> {
   return transact(session.platform, session, async ({ db }) => {
     const [run] = await db.select().from(runs).where(eq(runs.id, session.spec.run_id));
     if (!run?.tokenHash || run.stop) return null;
-    return run.settingUp ? "setup" : "agent";
+    return standingOf(run);
   });
 }

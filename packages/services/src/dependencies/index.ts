@@ -1,4 +1,12 @@
 export { setupCacheKeys } from "./cache-keys.ts";
-export { type Admission, admitHost, MAX_HOST_REQUESTS, phaseOfRun, recordHostFailure, type Wanted } from "./hosts.ts";
+export {
+  type Admission,
+  admitHost,
+  MAX_HOST_REQUESTS,
+  recordHostFailure,
+  type Standing,
+  standingOfRun,
+  type Wanted,
+} from "./hosts.ts";
 export { indexOf, type RegistryAccess, registriesOf, rootOf } from "./registries.ts";
 export { endSetup, recordSetupStep, setupOf } from "./setup.ts";

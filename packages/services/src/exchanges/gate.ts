@@ -1,7 +1,7 @@
 import { hash, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { GateFacts, RunSpec, Verdict } from "@remit/contracts";
-import { canonicalJson, capStrings, decideCall, ENGINE_VERSION } from "@remit/core";
+import { canonicalJson, capStrings, decideCall, ENGINE_VERSION, isReadOnly } from "@remit/core";
 import { approvals, toolCalls } from "@remit/db";
 import { only } from "../access/scope.ts";
 import { liveGrants, spendUses, suggestPatterns } from "../approvals/grants.ts";
@@ -41,8 +41,9 @@ export async function gateCall(
   const facts: GateFacts = {
     engine: ENGINE_VERSION,
     tier: spec.tier,
-    tainted: false,
+    tainted: run.tainted !== null,
     autonomous: spec.autonomous,
+    ...(exchange && isReadOnly(spec, call.tool) && { read_only: true }),
     ...(!exchange && { origin: "control" }),
     ...(call.truncated && { truncated: true }),
     counters: {

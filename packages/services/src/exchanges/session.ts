@@ -1,5 +1,5 @@
 import type { RunSpec } from "@remit/contracts";
-import { createRedactor, isLive, type Redactor } from "@remit/core";
+import { createRedactor, type EnvelopeKeys, isLive, type Redactor } from "@remit/core";
 import { assumeTenant, organisations, runs } from "@remit/db";
 import { and, eq } from "drizzle-orm";
 import { only } from "../access/scope.ts";
@@ -18,6 +18,8 @@ export interface RunSession extends Principal, CredentialWatch {
   platform: Platform;
   redactor: Redactor;
   spec: RunSpec;
+  /** Null for a run that began without envelopes, whose prefix must stay as it is. */
+  envelope: EnvelopeKeys | null;
   /** The model's. */
   credential: Credential;
 }
@@ -80,6 +82,7 @@ export async function authenticateRun(platform: Platform, token: string): Promis
       actor: { kind: "run", id: runId, on_behalf_of: run.startedBy },
       redactor,
       spec,
+      envelope: run.envelope,
       credential,
       ...watchCredentials(model, others),
     };

@@ -1,4 +1,4 @@
-import { capText } from "@remit/core";
+import { capText, withEnvelopes } from "@remit/core";
 import { runs, type TenantDb } from "@remit/db";
 import { eq, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
@@ -30,7 +30,7 @@ function framed(tag: string, text: string): string {
 
 /** What the agent is told to do. A follow-up also hears what the runs before it were asked, and how they ended. */
 export async function briefing(work: Work, run: RunRow): Promise<string> {
-  const task = await openTask(work, run.id);
+  const task = withEnvelopes(await openTask(work, run.id));
   const earlier: string[] = [];
   for (let id = run.continues; id && earlier.length < RUNS_RECALLED;) {
     const { before, erased } = only(

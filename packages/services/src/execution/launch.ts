@@ -1,5 +1,6 @@
+import { randomBytes } from "node:crypto";
 import type { Launch, RunPayload } from "@remit/contracts";
-import { launchLimits } from "@remit/core";
+import { envelopeKeys, launchLimits } from "@remit/core";
 import { beginSetup } from "../dependencies/setup.ts";
 import { updateRun } from "../runs/rows.ts";
 import { mintToken } from "../secrets/bearer.ts";
@@ -22,7 +23,9 @@ export function authoriseLaunch(
   return withLease(lease, async (work, run) => {
     if (run.stop || (await obeyStop(work, run))) return null;
     const { token, hash } = mintToken("run", spec.org_id, run.id);
-    await updateRun(work.db, run, { commit, status: "running", tokenHash: hash, activeSince: new Date() });
+    const task = await briefing(work, run);
+    const envelope = envelopeKeys(randomBytes(32).toString("hex"), task);
+    await updateRun(work.db, run, { commit, status: "running", tokenHash: hash, activeSince: new Date(), envelope });
     work.record(run, { type: "run.source_resolved", payload: { commit, ...fetched } });
     work.record(run, { type: "run.started", payload: { sandbox } });
     await beginSetup(work, run, spec);
@@ -33,7 +36,7 @@ export function authoriseLaunch(
       dialect: spec.model.dialect,
       run_token: token,
       model: spec.model.name,
-      task: await briefing(work, run),
+      task,
       instructions: spec.agent.instructions,
       tools: spec.tools.flatMap(({ name, mcp }) => (mcp ? [] : name)),
       mcp_servers: spec.tier === "trusted" ? spec.mcp_servers : undefined,

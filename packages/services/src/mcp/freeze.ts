@@ -18,7 +18,12 @@ export function freezeSurface(
   model: ConnectionRow,
   servers: readonly ConnectionRow[],
 ): Pick<RunSpec, "harness" | "custom" | "tools" | "mcp_servers"> {
-  const remote = servers.map(({ id, name, tools }) => ({ name, connection_id: id, tools: tools?.tools ?? [] }));
+  const remote = servers.map(({ id, name, tools, readOnlyTools }) => ({
+    name,
+    connection_id: id,
+    tools: tools?.tools ?? [],
+    read_only_tools: readOnlyTools,
+  }));
   const checking = allowance("Checking the agent's tools", "Give their schemas fewer patterns.");
   const [harness, { tools, mcp_servers }] = checking(
     () => [freezeHarness(agent, model), freezeServers(agent, remote)] as const,

@@ -46,7 +46,11 @@ export const checkPolicy = defineOperation({
       issues,
       tests: timed(() => runPolicyTests(draft)).map((result) => ({ ...result, line: lines[result.index] ?? 1 })),
       warnings: await unanswerableApprovals(db, [draft.document]),
-      judgement: call ? timed(() => judgeCall(all, { tool: call.tool, input: call.input }, { tier: call.tier })) : null,
+      judgement: call
+        ? timed(() =>
+            judgeCall(all, { tool: call.tool, input: call.input }, { tier: call.tier, tainted: call.tainted }),
+          )
+        : null,
     };
   },
 });

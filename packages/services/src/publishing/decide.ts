@@ -29,7 +29,7 @@ export async function decidePublication(
   const facts: GateFacts = {
     engine: ENGINE_VERSION,
     tier: spec.tier,
-    tainted: false,
+    tainted: run.tainted !== null,
     autonomous: spec.autonomous,
     origin: "control",
     ...(attended && { attended }),

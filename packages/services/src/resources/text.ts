@@ -21,7 +21,7 @@ async function heading(db: TenantDb, { kind, name, teamId }: Head): Promise<obje
 
 const WRITERS: Record<ResourceKind, (db: TenantDb, head: Head) => Promise<string>> = {
   async Connection(db, head) {
-    const { type, baseUrl, models, headerNames, production, settings, memberId } = only(
+    const { type, baseUrl, models, headerNames, production, settings, memberId, untrusted, readOnlyTools } = only(
       await db.select().from(connections).where(eq(connections.id, head.id)),
     );
     const document = {
@@ -31,6 +31,8 @@ const WRITERS: Record<ResourceKind, (db: TenantDb, head: Head) => Promise<string
       type,
       base_url: baseUrl,
       ...settings,
+      ...(untrusted && { untrusted }),
+      ...(readOnlyTools.length > 0 && { read_only_tools: readOnlyTools }),
       ...(Object.keys(models).length > 0 && { models }),
     };
     const also = settings.app_id ? "webhook_secret" : headerNames.length > 0 && `headers (${headerNames.join(", ")})`;

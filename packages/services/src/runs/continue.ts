@@ -35,6 +35,7 @@ export const continueRun = defineOperation({
     };
     const diff_sha256 = workOf(run, spec);
     await requireEarlierWork(context.db, diff_sha256);
-    return startRun(context, request, { continues: { run_id: run.id, diff_sha256 } });
+    const taint = run.tainted ? ({ source: "run", name: run.id } as const) : undefined;
+    return startRun(context, request, { continues: { run_id: run.id, diff_sha256 }, taint });
   },
 });

@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { type NewRun, RemitError, routes, type Run, type RunSpec } from "@remit/contracts";
+import { type NewRun, RemitError, routes, type Run, type RunSpec, type Taint } from "@remit/contracts";
 import { canonicalJson, createRedactor, hashJson, saltedHash, tightestBudget } from "@remit/core";
 import { agents, connections as connectionRows, runs, runSpecs, runTasks } from "@remit/db";
 import { and, eq, isNull } from "drizzle-orm";
@@ -21,6 +21,7 @@ import { chooseConnections, refusePersonal } from "./choose-connections.ts";
 import { freezeOrigin } from "./freeze-source.ts";
 import { freezeModel, freezePolicies } from "./freeze.ts";
 import { viewRun } from "./read.ts";
+import { taintAtStart } from "./taint.ts";
 
 /** What a run follows from: an earlier one, or a trigger. */
 interface Lineage {
@@ -29,6 +30,8 @@ interface Lineage {
   trigger?: RunSpec["trigger"];
   /** For an auditor's run: the one whose source it reads. */
   investigates?: string;
+  /** Set if its task, or the work that it starts from, holds an outsider's text. */
+  taint?: Taint | undefined;
   /** The id of a connection that comes before any other for the repository. */
   fetchWith?: string | null;
 }
@@ -37,7 +40,7 @@ interface Lineage {
 export async function startRun(
   context: Context,
   request: NewRun,
-  { rerunOf, continues, trigger, investigates, fetchWith }: Lineage = {},
+  { rerunOf, continues, trigger, investigates, fetchWith, ...lineage }: Lineage = {},
 ): Promise<Run> {
   const { db, caller, platform, record, enqueue } = context;
   const agent = await findAgent(
@@ -85,6 +88,7 @@ export async function startRun(
 
   const id = randomUUID();
   const { tier, autonomous } = request;
+  const taint = taintAtStart({ tier, connections }, lineage.taint);
   const spec: RunSpec = {
     v: 1,
     run_id: id,
@@ -102,6 +106,7 @@ export async function startRun(
     ...(continues && { continues }),
     task_hash: saltedHash(task.salt, task.canonical),
     tier,
+    ...(taint && { taint }),
     autonomous,
     policies,
     budget,
@@ -117,6 +122,7 @@ export async function startRun(
     repositoryId: spec.source.repository_id,
     ref: spec.source.ref,
     tier,
+    tainted: taint,
     autonomous,
     budget,
     startedBy: caller.member.id,

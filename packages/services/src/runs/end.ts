@@ -50,7 +50,7 @@ export async function finish(work: Work, run: RunRow, reported: Outcome): Promis
 
   const outcome = run.stop ?? storable(work, reported);
   const status = statusFor(outcome.code);
-  const released = { tokenHash: null, leaseId: null, leaseUntil: null, activeSince: null };
+  const released = { tokenHash: null, leaseId: null, leaseUntil: null, activeSince: null, envelope: null };
   await updateRun(db, run, { status, outcome, finishedAt: new Date(), activeMs: workedMs(run), ...released });
   work.record(run, { type: "run.finished", payload: { ...outcome, status, usage: usageOf(run) } });
 }

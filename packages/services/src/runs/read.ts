@@ -57,6 +57,8 @@ async function findRuns(context: Context, where: SQL | undefined, order: SQL[] =
     ref: run.ref,
     commit: run.commit,
     tier: run.tier,
+    tainted: run.tainted,
+    workspace: run.workspace,
     autonomous: run.autonomous,
     started_by: starter,
     trigger,

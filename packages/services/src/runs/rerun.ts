@@ -43,6 +43,8 @@ export const rerun = defineOperation({
     const { run, spec, like } = await recall(context, run_id);
     await requireEarlierWork(context.db, spec.continues?.diff_sha256);
     const task = await openTask(context, run.id);
-    return startRun(context, { ...like, task }, { rerunOf: run.id, continues: spec.continues });
+    // The same task and the same earlier work. A connection is asked afresh whether it is untrusted.
+    const taint = spec.taint?.source === "trigger" || spec.taint?.source === "run" ? spec.taint : undefined;
+    return startRun(context, { ...like, task }, { rerunOf: run.id, continues: spec.continues, taint });
   },
 });

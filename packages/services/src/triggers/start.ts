@@ -103,6 +103,7 @@ export async function startFor(
   const request = requestOf(trigger, occasion, plan);
   const run = await startRun(context, request, {
     trigger: { id, name, type, settings_hash: hashJson(settings) },
+    taint: settings.untrusted ? { source: "trigger", name } : undefined,
     fetchWith: trigger.connectionId,
   });
   for (const old of earlier)

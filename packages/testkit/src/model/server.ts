@@ -5,6 +5,7 @@ import { json } from "node:stream/consumers";
 import { brotliCompressSync, constants, gzipSync } from "node:zlib";
 import { anthropicDialect } from "./anthropic/dialect.ts";
 import type { Dialect } from "./dialect.ts";
+import { readThrough } from "./envelopes.ts";
 import { openaiDialect } from "./openai/dialect.ts";
 import type { Answer, ProviderError, RequestBody, Script } from "./script.ts";
 
@@ -76,7 +77,7 @@ function sendWhole(response: ServerResponse, whole: object, delivery: Delivery):
 
 async function play(script: Script, dialect: Dialect, request: ModelRequest, response: ServerResponse): Promise<void> {
   const { headers, body } = request;
-  const reply = await script(dialect.turn(headers, body));
+  const reply = await script(readThrough(dialect.turn(headers, body)));
   if ("error" in reply) return sendError(response, dialect, reply.error);
   if ("events" in reply) {
     dialect.remember(body, reply.events);

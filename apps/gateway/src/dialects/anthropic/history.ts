@@ -10,7 +10,7 @@ function harnessNotes(content: Block["content"]): string {
   return start < 0 ? "" : `\n\n${text.slice(start)}`;
 }
 
-export function stubsIn(messages: readonly Message[]): StubbedHistory {
+export function stubsIn(messages: readonly Message[]): StubbedHistory & { denials: ReadonlySet<Block> } {
   const blocks = messages.flatMap(({ content }) => blocksOf(content));
   return stubbedHistory(blocks, {
     stub({ type, name, id, input }) {

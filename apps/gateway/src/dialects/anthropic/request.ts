@@ -4,6 +4,7 @@ import { readBody } from "../allow-list.ts";
 import type { CheckedRequest, Incoming } from "../dialect.ts";
 import { agentId } from "../json.ts";
 import { allowing, checkBody } from "./allow-list.ts";
+import { addEnvelopes } from "./envelopes.ts";
 import { latestResults, stubsIn } from "./history.ts";
 import { measurePrompt } from "./measure.ts";
 
@@ -23,16 +24,17 @@ export function checkRequest(
   const body = readBody(bytes, model.name);
   checkBody(allow, body);
   addTools(body, spec, ({ name, description, input_schema }) => ({ name, description, input_schema }));
+  const { denials, ...history } = stubsIn(body.messages);
 
   return {
-    ...stubsIn(body.messages),
+    ...history,
     stream: body.stream === true,
     isCutUnasked: () => false,
-    measure: () => ({
-      subAgent: agentId(headers["x-claude-code-agent-id"]),
-      results: latestResults(body.messages),
-      ...measurePrompt(body),
-    }),
+    measure(keys) {
+      const results = latestResults(body.messages);
+      if (keys) addEnvelopes(body, keys, denials);
+      return { subAgent: agentId(headers["x-claude-code-agent-id"]), results, ...measurePrompt(body) };
+    },
     toProvider: (maxOutput, secret) => ({
       path: url,
       headers: { "x-api-key": secret, "anthropic-version": version, ...(betas && { "anthropic-beta": betas }) },

@@ -4,7 +4,7 @@ import { isCallId, refIn, type StubbedHistory, stubbedHistory } from "../calls.t
 import { type Fields, parseFields } from "../json.ts";
 import { type CallItem, CALLS, isCall, isFromModel, isResult, type Item, qualifier, withInput } from "./wire.ts";
 
-export function stubsIn(items: readonly Item[]): StubbedHistory {
+export function stubsIn(items: readonly Item[]): StubbedHistory & { denials: ReadonlySet<Item> } {
   return stubbedHistory(items, {
     stub(item) {
       const input = isCall(item) && item.name === STUB_TOOL ? item[CALLS[item.type].member] : undefined;

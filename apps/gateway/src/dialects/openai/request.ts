@@ -4,6 +4,7 @@ import { readBody } from "../allow-list.ts";
 import type { CheckedRequest, Incoming } from "../dialect.ts";
 import { agentId } from "../json.ts";
 import { allowing, checkBody } from "./allow-list.ts";
+import { addEnvelopes } from "./envelopes.ts";
 import { latestResults, stubsIn, withoutReference } from "./history.ts";
 import { measurePrompt } from "./measure.ts";
 import { itemsOf } from "./wire.ts";
@@ -27,16 +28,18 @@ export function checkRequest(
     strict: false,
   }));
   const items = itemsOf(body);
+  const { denials, ...history } = stubsIn(items);
 
   return {
-    ...stubsIn(items),
+    ...history,
     stream: body.stream === true,
     isCutUnasked: ({ stopReason }) => stopReason === "max_output_tokens" && body.max_output_tokens == null,
-    measure: () => ({
-      subAgent: headers["x-openai-subagent"] ? agentId(headers["thread-id"]) : null,
-      results: latestResults(items),
-      ...measurePrompt(body),
-    }),
+    measure(keys) {
+      const results = latestResults(items);
+      if (keys) addEnvelopes(body, keys, denials);
+      const subAgent = headers["x-openai-subagent"] ? agentId(headers["thread-id"]) : null;
+      return { subAgent, results, ...measurePrompt(body) };
+    },
     toProvider: (maxOutput, secret) => ({
       path: "/responses",
       headers: { authorization: `Bearer ${secret}`, ...(betas && { "openai-beta": betas }) },
