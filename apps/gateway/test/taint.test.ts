@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { parseDocuments, STARTER_POLICIES } from "@remit/core";
 import { finishRun, redactorFor } from "@remit/services";
 import { afterAll, expect, test } from "vitest";
 import { eventsOf, exported, faultsIn, verify } from "../../web/test/support/evidence.ts";
@@ -7,6 +6,7 @@ import { forged } from "../../web/test/support/forge.ts";
 import { keyedDesk } from "../../web/test/support/mcp.ts";
 import { problemOf, resources, startStack } from "../../web/test/support/stack.ts";
 import { OUTSIDE } from "../../worker/test/support/dependencies.ts";
+import { standardWith } from "../../worker/test/support/standard.ts";
 import { startGateway } from "../src/server.ts";
 import { addComment, brokeredRun, getTicket } from "./support/brokering.ts";
 import { echoServer, proxyClient } from "./support/proxy.ts";
@@ -15,12 +15,7 @@ const stack = await startStack({ REMIT_SANDBOX_EGRESS_ALLOW: "127.0.0.0/8" });
 const gateway = await startGateway(stack.platform);
 afterAll(() => gateway.stop());
 
-const standard = parseDocuments(STARTER_POLICIES.standard, "standard.yaml").documents[0]!.document as any;
-/** The standard policy, with the ticket system and one host allowed. */
-const OPENED = {
-  default: standard.default,
-  rules: [...standard.rules, { allow: { tool: ["mcp__tickets__*"], host: [OUTSIDE] } }],
-};
+const OPENED = standardWith({ allow: { tool: ["mcp__tickets__*"], host: [OUTSIDE] } });
 
 async function ticketRun(marks: object = { untrusted: true, read_only_tools: ["get_*"] }, policy: object = OPENED) {
   const { desk, connection } = await keyedDesk();

@@ -5,6 +5,7 @@ import type { Launcher } from "./harnesses/launcher.ts";
 import { serveLocalCalls } from "./mcp/serve.ts";
 import { openNetwork } from "./network/open.ts";
 import { startRelay } from "./relay/server.ts";
+import { startRepositoryServers } from "./repository/servers.ts";
 import { runSetupCommand } from "./setup.ts";
 
 // Takes the Launch as one line on stdin. Writes the harness's log to stderr, and the outcome alone to stdout.
@@ -25,7 +26,7 @@ async function run(socketPath: string, programs: string): Promise<HarnessOutcome
   if ("setup_command" in launch) return runSetupCommand(launch);
   const runHarness = await LAUNCHERS[launch.harness]();
   const relay = await startRelay({ socketPath }, ownHost);
-  void serveLocalCalls(launch, socketPath, process.stderr);
+  void serveLocalCalls(launch, socketPath, process.stderr, await startRepositoryServers(launch, process.stderr));
   return runHarness(launch, { programs, modelUrl: relay.url, log: process.stderr });
 }
 

@@ -6,6 +6,7 @@ import { addIdleApp } from "./support/scene-github.ts";
 import { incidentInputs } from "./support/scene-incidents.ts";
 import { triggerInputs } from "./support/scene-triggers.ts";
 import { webhookInputs } from "./support/scene-webhooks.ts";
+import { workspaceInputs } from "./support/scene-workspace.ts";
 import { resources, startStack } from "./support/stack.ts";
 
 const stack = await startStack();
@@ -66,10 +67,12 @@ test("the OpenAPI document lists every route, and real requests and replies meet
   await org.call("cancelRun", { run_id: id });
   const { name: triggers, receipt_id } = (await triggerInputs(org)).getReceipt;
   const { name: webhooks, delivery_id } = (await webhookInputs(org)).getDelivery;
+  const { manifest_id } = (await workspaceInputs(stack, org, id)).getManifest;
   const named: Record<string, string> = {
     triggers,
     webhooks,
     agents: "fixer",
+    skills: "notes",
     repositories: "shop",
     connections: "tickets",
   };
@@ -89,6 +92,7 @@ test("the OpenAPI document lists every route, and real requests and replies meet
       route.path
         .replace("{run_id}", id)
         .replace("{delivery_id}", delivery_id)
+        .replace("{manifest_id}", manifest_id)
         .replace("{receipt_id}", receipt_id)
         .replace("{incident_id}", incident_id)
         .replace("{name}/app", `${app}/app`)

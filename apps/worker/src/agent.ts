@@ -5,7 +5,7 @@ import { authoriseLaunch, type Lease } from "@remit/services";
 import { sandboxId, type WorkerContext } from "./context.ts";
 import { networkFor } from "./dependencies/network.ts";
 import { type PlannedSetup, planSetup } from "./dependencies/setup.ts";
-import { fetchRunSource, SourceError } from "./source/index.ts";
+import { fetchRunSource, findConfig, SourceError } from "./source/index.ts";
 
 export interface AgentEnd {
   outcome: Outcome;
@@ -41,8 +41,10 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
   try {
     await context.requireSandbox();
     const source = await fetchRunSource(context, lease, stop);
-    const launch = await authoriseLaunch(lease, source.commit, provider.name, source.fetched);
-    if (!launch) return { outcome: SHUT_DOWN };
+    const found = await findConfig(platform, source, stop);
+    const authorised = await authoriseLaunch(lease, source.commit, provider.name, source.fetched, found);
+    if (!authorised) return { outcome: SHUT_DOWN };
+    const { skills, ...launch } = authorised;
     token = launch.run_token;
     setup = await planSetup(lease, { source, token, onToken: (next) => (token = next) }, stop);
     const earlierWork = lease.spec.continues?.diff_sha256;
@@ -52,6 +54,7 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
       patch: earlierWork ? platform.blobs.path(lease.tenant, earlierWork) : undefined,
       readOnlyWorkspace: lease.spec.tier === "untrusted",
       setup,
+      skills,
       launch: { ...launch, network: await networkFor(platform.settings, lease.spec) },
       limits: platform.settings.sandboxLimits,
     });

@@ -5,6 +5,7 @@ import { CustomHarness, Harness } from "./harness.ts";
 import { LocalServerDocument } from "./mcp.ts";
 import { BudgetDocument, PolicyDocument } from "./policy.ts";
 import { DocumentVersion, HttpUrl, Name, Production, Slug, text } from "./primitives.ts";
+import { AGENT_SKILLS, SkillDocument } from "./skills.ts";
 import { TriggerDocument } from "./trigger-document.ts";
 import { WebhookDocument } from "./webhook-document.ts";
 
@@ -29,6 +30,7 @@ export const AgentDocument = z.strictObject({
   /** Of its MCP servers' tools it is given only those that match, such as `mcp__tickets__get_*`. */
   only_tools: z.array(text(200).min(1)).min(1).max(200).optional(),
   ...AGENT_DEPENDENCIES,
+  ...AGENT_SKILLS,
   policy: Name,
   instructions: text(50_000).optional(),
   /** Can only tighten the policies' budget. */
@@ -52,6 +54,7 @@ export const ResourceDocument = z.discriminatedUnion("kind", [
   PolicyDocument,
   AgentDocument,
   RepositoryDocument,
+  SkillDocument,
   TriggerDocument,
   WebhookDocument,
 ]);

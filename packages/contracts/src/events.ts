@@ -9,7 +9,7 @@ import { Id, Sha256, Timestamp } from "./primitives.ts";
 import { Submodule } from "./publishing.ts";
 import { Actor, TokenUsage } from "./run-spec.ts";
 import { FinalStatus, Outcome, RunUsage } from "./runs.ts";
-import { Taint } from "./workspace.ts";
+import { Taint, WorkspaceTrust } from "./workspace.ts";
 
 const Metered = z.object({
   request_id: Id,
@@ -30,6 +30,8 @@ export const RUN_PAYLOADS = {
     branch: z.string().optional(),
     submodules: z.array(Submodule).optional(),
   }),
+  /** `executes` is each hook and MCP server that the run was given. The gate sees neither start. */
+  "workspace.captured": WorkspaceTrust.extend({ executes: z.array(z.string()) }),
   "run.started": z.object({ sandbox: z.string() }),
   /** Committed before the call that reads from an untrusted connection is sent. */
   "run.tainted": Taint.extend({ call_id: Id }),

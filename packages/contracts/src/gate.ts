@@ -95,6 +95,8 @@ export const GateDecision = z.object({
     z.object({ stage: GateStage, outcome: z.enum(["passed", "denied", "held", "skipped"]), detail: z.string() }),
   ),
   approval: ApprovalTerms.nullable(),
+  /** It was denied because none of a confined run's skills declares it, which ends the run. */
+  violation: z.literal(true).optional(),
   /** The grants that let the call through, and how many of its commands each paid for. */
   grants_used: z.array(z.object({ approval_id: Id, uses: z.int() })).optional(),
 });

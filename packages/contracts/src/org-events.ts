@@ -11,6 +11,7 @@ import { TriggerType } from "./trigger-document.ts";
 import { PauseCause } from "./triggers.ts";
 import { EvidenceScope } from "./verification.ts";
 import { WEBHOOK_PAYLOADS } from "./webhook-document.ts";
+import { WORKSPACE_PAYLOADS } from "./workspace.ts";
 
 const Saved = z.object({ id: Id, name: z.string(), origin: Origin.optional() });
 const Published = Saved.extend({ version: z.int(), document_hash: Sha256 });
@@ -113,6 +114,7 @@ export const ORG_PAYLOADS = {
   "hold.lifted": OfHold,
   "policy.published": Published,
   "agent.published": Published,
+  "skill.published": Published,
   "connection.saved": Saved.extend({
     base_url: z.string(),
     secret_changed: z.boolean(),
@@ -151,6 +153,7 @@ export const ORG_PAYLOADS = {
   "trigger.token_revoked": Saved,
   ...WEBHOOK_PAYLOADS,
   ...INCIDENT_PAYLOADS,
+  ...WORKSPACE_PAYLOADS,
   "resource.archived": OfResource,
   "resource.restored": OfResource,
   "cap.set": OfCap.extend({ limit_nano_usd: z.int().nullable() }),

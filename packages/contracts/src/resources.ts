@@ -36,6 +36,8 @@ export const Repository = z.object({
   url: z.string().nullable(),
   /** The connection that it names. With none, a run takes one of its team's that covers the address, if there is one. */
   connection: z.string().nullable(),
+  /** Whether plain instruction text on its default branch is used without review. */
+  trusts_text: z.boolean(),
   created_at: Timestamp,
   ...Shared,
   ...Managed,
@@ -104,7 +106,7 @@ export const AppliedResource = z.object({
 export type AppliedResource = z.infer<typeof AppliedResource>;
 
 /** In the order in which they can be applied: each refers only to those before it. */
-export const ResourceKind = z.enum(["Connection", "Policy", "Repository", "Agent", "Trigger", "Webhook"]);
+export const ResourceKind = z.enum(["Connection", "Policy", "Repository", "Skill", "Agent", "Trigger", "Webhook"]);
 export type ResourceKind = z.infer<typeof ResourceKind>;
 
 export const ResourceText = z.object({

@@ -7,6 +7,7 @@ import { LocalServer } from "./mcp.ts";
 import { BudgetDocument, FrozenPolicy } from "./policy.ts";
 import { Id, Sha256 } from "./primitives.ts";
 import { PublishRequest } from "./publishing.ts";
+import { FrozenSkill } from "./skills.ts";
 import { TriggerType } from "./trigger-document.ts";
 import { Taint } from "./workspace.ts";
 
@@ -105,7 +106,12 @@ export const RunSpec = z.object({
   requested_connections: z.array(z.string()).optional(),
   mcp_servers: z.array(LocalServer).optional(),
   ...FrozenDependencies.shape,
+  skills: z.array(FrozenSkill).optional(),
+  /** It may use only what its skills declare. */
+  confined: z.literal(true).optional(),
   source: RunSource,
+  /** An admin trusts the instruction text on the repository's default branch. */
+  trusts_text: z.literal(true).optional(),
   /** Set if its work is to be published once it has completed. A title is kept apart, where erasure reaches it. */
   publish: PublishRequest.omit({ title: true }).optional(),
   /** For a follow-up: the run before it, and the patch that its workspace starts with. */

@@ -18,6 +18,49 @@ export interface SetupLaunch extends Pick<Launch, "run_token" | "network"> {
   setup_command: string;
 }
 
+/** The workspace's files that a command was approved with. It starts only while they are as they were. */
+export interface Pins {
+  /** Files and folders. */
+  paths: string[];
+  /** SHA-256 over a line for each file, of its path, a NUL and its own SHA-256, with the lines sorted. */
+  digest: string;
+}
+
+export interface RepositoryHook {
+  event: string;
+  matcher?: string;
+  command: string;
+  /** In seconds. */
+  timeout?: number;
+  pins: Pins;
+}
+
+export interface RepositoryServer {
+  name: string;
+  command: string[];
+  pins: Pins;
+}
+
+export interface SubAgent {
+  description: string;
+  prompt: string;
+  tools?: string[];
+}
+
+/** The approved parts of a repository's configuration that the runner applies. */
+export interface RepositoryLaunch {
+  hooks: RepositoryHook[];
+  servers: RepositoryServer[];
+  sub_agents: Record<string, SubAgent>;
+}
+
+/** A file of the sandbox's skills folder, by its path there. */
+export interface SkillFile {
+  path: string;
+  content: Uint8Array;
+  executable: boolean;
+}
+
 /** What the runner is told when its sandbox starts. The run token is the only secret in it. */
 export interface Launch {
   harness: Harness;
@@ -32,6 +75,9 @@ export interface Launch {
   tools: string[];
   /** The MCP servers to start in the sandbox. */
   mcp_servers?: LocalServer[] | undefined;
+  /** The run has a tool whose calls the runner must answer, if only to say that no server was approved. */
+  serves_calls?: boolean | undefined;
+  repository?: RepositoryLaunch | undefined;
   network?: SandboxNetwork | undefined;
   /** Sized from the budget; null leaves the harness's own limit. */
   max_output_tokens: number | null;

@@ -18,6 +18,7 @@ export const OutcomeCode = z.enum([
   "approval_expired",
   "stopped",
   "contained",
+  "skill_violation",
   "repository_unavailable",
   "ref_not_found",
   "sandbox_unavailable",

@@ -86,3 +86,13 @@ export const Taint = z.object({
   name: z.string(),
 });
 export type Taint = z.infer<typeof Taint>;
+
+const OfManifest = z.object({ id: Id, repository_id: Id, repository: z.string(), digest: Sha256 });
+
+export const WORKSPACE_PAYLOADS = {
+  "workspace.review_needed": OfManifest.extend({ run_id: Id }),
+  "workspace.approved": OfManifest,
+  /** Also when an approval is withdrawn. */
+  "workspace.rejected": OfManifest,
+  "workspace.text_trust_changed": z.object({ repository_id: Id, repository: z.string(), trusted: z.boolean() }),
+} as const;

@@ -1,4 +1,4 @@
-import { OUTPUT_FOLDER } from "@remit/contracts";
+import { OUTPUT_FOLDER, SKILLS_FOLDER } from "@remit/contracts";
 import { SOCKET_NAME } from "./socket.ts";
 
 /** Where things are inside a sandbox, under every provider. */
@@ -6,6 +6,7 @@ export const INSIDE = {
   workspace: "/workspace",
   output: OUTPUT_FOLDER,
   home: "/tmp/home",
+  skills: SKILLS_FOLDER,
   node: "/opt/node",
   runner: "/opt/remit/runner",
   harnesses: "/opt/remit/harnesses",

@@ -1,4 +1,4 @@
-import type { HarnessOutcome, Launch, SetupStep } from "@remit/contracts";
+import type { HarnessOutcome, Launch, SetupStep, SkillFile } from "@remit/contracts";
 import type { SandboxSource } from "./source.ts";
 
 export interface SandboxLimits {
@@ -45,6 +45,8 @@ export interface SandboxSpec {
   patch?: string | undefined;
   readOnlyWorkspace: boolean;
   setup?: SandboxSetup | undefined;
+  /** The sandbox sees them in its skills folder, and cannot change them. */
+  skills?: SkillFile[] | undefined;
   launch: Launch;
   limits: SandboxLimits;
 }

@@ -45,3 +45,4 @@ export { expireReceipts } from "./triggers/forget.ts";
 export { receiveHook } from "./triggers/hook.ts";
 export { MAX_PAYLOAD_BYTES } from "./triggers/payload.ts";
 export { fireSchedules } from "./triggers/schedules.ts";
+export type { Found } from "./workspace/consider.ts";

@@ -12,6 +12,7 @@ const SPELLINGS: [RegExp, ResourceKind | "all"][] = [
   [/^connections?$/i, "Connection"],
   [/^polic(y|ies)$/i, "Policy"],
   [/^repo(s|sitory|sitories)?$/i, "Repository"],
+  [/^skills?$/i, "Skill"],
   [/^triggers?$/i, "Trigger"],
   [/^webhooks?$/i, "Webhook"],
   [/^all$/i, "all"],
@@ -20,7 +21,9 @@ const SPELLINGS: [RegExp, ResourceKind | "all"][] = [
 function parseKind(value: string): ResourceKind | "all" {
   const kind = SPELLINGS.find(([spelling]) => spelling.test(value))?.[1];
   if (kind) return kind;
-  throw new InvalidArgumentError("Give agents, connections, policies, repositories, triggers, webhooks or all.");
+  throw new InvalidArgumentError(
+    "Give agents, connections, policies, repositories, skills, triggers, webhooks or all.",
+  );
 }
 
 function summary(resources: ResourceText[]): string {
@@ -56,7 +59,7 @@ export function addGet(program: Command): void {
   program
     .command("get")
     .description("list resources, or print them as the files that apply takes")
-    .argument("[kind]", "agents, connections, policies, repositories, triggers, webhooks or all", parseKind)
+    .argument("[kind]", "agents, connections, policies, repositories, skills, triggers, webhooks or all", parseKind)
     .argument("[name]", "only the one of this name")
     .addOption(new Option("-o, --output <format>", "print their documents, without secrets").choices(["yaml"]))
     .option("--archived", "those that were pruned")

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { HarnessOutcome, Launch } from "@remit/contracts";
+import { hookSettings } from "../repository/hooks.ts";
 import { HOLD_MS, type LauncherContext } from "./launcher.ts";
 import { describeCrash, parseLine, runHarnessProcess } from "./process.ts";
 
@@ -22,7 +23,6 @@ const TIMEOUT_VARIABLES = [
 ];
 
 const SETTINGS = {
-  disableAllHooks: true,
   disableSkillShellExecution: true,
   autoMemoryEnabled: false,
   // Otherwise the harness runs git of its own accord, unseen by the gate.
@@ -71,6 +71,7 @@ function thinkingArguments(tokens: number | null): string[] {
 }
 
 function commandArguments(launch: Launch): string[] {
+  const hooks = hookSettings(launch);
   return [
     "--input-format=stream-json",
     "--output-format=stream-json",
@@ -82,18 +83,18 @@ function commandArguments(launch: Launch): string[] {
     "--permission-mode=bypassPermissions",
     "--allow-dangerously-skip-permissions",
     "--setting-sources=",
-    `--settings=${JSON.stringify(SETTINGS)}`,
+    `--settings=${JSON.stringify({ ...SETTINGS, hooks, disableAllHooks: !hooks })}`,
     "--strict-mcp-config",
     "--disable-slash-commands",
     "--no-session-persistence",
   ];
 }
 
-function inputLines({ task, instructions }: Launch): string {
+function inputLines({ task, instructions, repository }: Launch): string {
   const initialize = {
     type: "control_request",
     request_id: "initialize",
-    request: { subtype: "initialize", appendSystemPrompt: instructions ?? undefined },
+    request: { subtype: "initialize", appendSystemPrompt: instructions ?? undefined, agents: repository?.sub_agents },
   };
   const prompt = {
     type: "user",

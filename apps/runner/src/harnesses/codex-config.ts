@@ -1,6 +1,7 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Launch } from "@remit/contracts";
+import { hookSettings } from "../repository/hooks.ts";
 import { HOLD_MS, type LauncherContext } from "./launcher.ts";
 import { inheritedEnvironment } from "./process.ts";
 
@@ -12,7 +13,7 @@ const MAX_SKILL_DEPTH = 10;
 
 const FEATURES_OFF = [
   // These run or load things that the gate would not see.
-  "hooks plugins remote_plugin apps skill_mcp_dependency_install workspace_dependencies shell_snapshot code_mode_host",
+  "plugins remote_plugin apps skill_mcp_dependency_install workspace_dependencies shell_snapshot code_mode_host",
   "daemon_auto_start guardian_approval",
   // A terminal would take input that is not whole commands.
   "unified_exec_tty",
@@ -51,6 +52,7 @@ function skillFiles(): string[] {
 /** As arguments, because a file could be rewritten by a command before a sub-agent reads it. */
 export function configArguments(launch: Launch, { modelUrl, programs }: LauncherContext, catalog: string): string[] {
   const inherited = inheritedEnvironment();
+  const hooks = hookSettings(launch);
   const config = {
     model: launch.model,
     model_catalog_json: catalog,
@@ -84,9 +86,13 @@ export function configArguments(launch: Launch, { modelUrl, programs }: Launcher
     "tools.update_plan.enabled": true,
     "tools.experimental_request_user_input.enabled": false,
     ...Object.fromEntries(FEATURES_OFF.map((name) => [`features.${name}`, false])),
+    "features.hooks": hooks !== undefined,
+    ...(hooks && { hooks }),
     "analytics.enabled": false,
     sqlite_home: STATE,
     log_dir: STATE,
   };
-  return Object.entries(config).flatMap(([key, value]) => ["--config", `${key}=${toml(value)}`]);
+  const pairs = Object.entries(config).flatMap(([key, value]) => ["--config", `${key}=${toml(value)}`]);
+  // The only hooks that Codex finds are these, which a person has approved.
+  return hooks ? [...pairs, "--dangerously-bypass-hook-trust"] : pairs;
 }

@@ -3,12 +3,18 @@ import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Launch, LocalCall } from "@remit/contracts";
 import { sendToGateway } from "../relay/gateway.ts";
+import type { RepositoryServers } from "../repository/servers.ts";
 import { type Reply, startServer, type StdioServer } from "./server.ts";
 
 const RETRY_MS = 500;
 
 /** Runs the calls that the gate releases to the sandbox's own MCP servers, for as long as the run lives. */
-export async function serveLocalCalls(launch: Launch, socketPath: string, log: Writable): Promise<void> {
+export async function serveLocalCalls(
+  launch: Launch,
+  socketPath: string,
+  log: Writable,
+  ofRepository: RepositoryServers,
+): Promise<void> {
   const declared = new Map(launch.mcp_servers?.map((server) => [server.name, server]));
   const running = new Map<string, StdioServer>();
   /** The gateway offers a call until it has the answer, so only this keeps one from running twice. */
@@ -34,6 +40,7 @@ export async function serveLocalCalls(launch: Launch, socketPath: string, log: W
   /** A server starts with its first call, and so after any setup has installed it. */
   function run({ server: name, tool, input }: LocalCall): Promise<Reply> {
     const [known, document] = [running.get(name), declared.get(name)];
+    if (!document && name === "repository") return ofRepository(tool, input);
     if (!document) return Promise.resolve({ outcome: "not_sent", error: `There is no server ${name}.` });
     const server = known && !known.hasEnded() ? known : startServer(document, log);
     running.set(name, server);
@@ -52,7 +59,7 @@ export async function serveLocalCalls(launch: Launch, socketPath: string, log: W
     unanswered.delete(id);
   }
 
-  while (declared.size > 0) {
+  while (launch.serves_calls || declared.size > 0) {
     const offer = (await post("/remit/mcp/calls", { begun: [...unanswered] })) as { calls: LocalCall[] } | null;
     if (!offer) return;
     const fresh = offer.calls.filter(({ id }) => !seen.has(id));

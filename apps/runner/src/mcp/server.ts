@@ -8,6 +8,9 @@ import { createTail } from "../harnesses/tail.ts";
 export type Reply = Omit<LocalAnswer, "id">;
 
 export interface StdioServer {
+  /** Settles once it has begun, or has failed to. */
+  ready: Promise<void>;
+  request(method: string, params: object): Promise<Reply>;
   call(tool: string, input: unknown): Promise<Reply>;
   hasEnded(): boolean;
 }
@@ -82,8 +85,12 @@ export function startServer({ name, command: [program = "", ...args], env }: Loc
     if (error) end(`would not begin: ${error}`);
     else write({ method: "notifications/initialized" });
   });
+  const whenReady = (method: string, params: object): Promise<Reply> =>
+    ready.then(() => request(method, params, CALL_MS));
   return {
-    call: (tool, input) => ready.then(() => request("tools/call", { name: tool, arguments: input }, CALL_MS)),
+    ready,
+    request: whenReady,
+    call: (tool, input) => whenReady("tools/call", { name: tool, arguments: input }),
     hasEnded: () => ended !== undefined,
   };
 }

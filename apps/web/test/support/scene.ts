@@ -9,6 +9,7 @@ import { githubInputs } from "./scene-github.ts";
 import { incidentInputs } from "./scene-incidents.ts";
 import { triggerInputs } from "./scene-triggers.ts";
 import { webhookInputs } from "./scene-webhooks.ts";
+import { workspaceInputs } from "./scene-workspace.ts";
 import { problemOf, resources, type Stack, yaml } from "./stack.ts";
 
 /** An organisation with a run that waits for a person, and a valid input for every operation. */
@@ -37,6 +38,7 @@ export async function scene(stack: Stack) {
 
   const more = { ...(await artifactInputs(stack, org, run_id)), ...(await forgettingInputs(stack, org, run_id)) };
   const ofConnections = await connectionInputs(org);
+  const ofWorkspace = await workspaceInputs(stack, org, run_id);
   const ofTriggers = await triggerInputs(org);
   const ofGitHub = await githubInputs(stack, org, run_id);
   const ofIncidents = await incidentInputs(stack, run_id);
@@ -77,6 +79,7 @@ export async function scene(stack: Stack) {
     setCap: { monthly_usd: 1 },
     listConnections: {},
     saveConnection: connection,
+    ...ofWorkspace,
     ...ofConnections,
     ...ofGitHub,
     listRepositories: {},

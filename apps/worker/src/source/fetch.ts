@@ -7,7 +7,7 @@ import { createEntry, emptyEntry, publishEntry, removeExpired, seedEntry } from 
 import { unavailable } from "./error.ts";
 import { initRepository, runGit, type Scratch } from "./git.ts";
 import { checkRefName } from "./refs.ts";
-import { branchFor, fetchRemote, FormatMismatch, type Remote } from "./remote.ts";
+import { branchFor, defaultTip, fetchRemote, FormatMismatch, type Remote } from "./remote.ts";
 
 export type SourceOrigin = { kind: "url"; url: string } | { kind: "bundle"; path: string };
 
@@ -22,6 +22,8 @@ export interface SourceRequest {
   login?: (GitLogin & { connectionId: string }) | undefined;
   /** Whether to ask for `branch`, which costs another request. */
   findBranch?: boolean;
+  /** The same for `isDefault`. */
+  findDefault?: boolean;
   /** Once it fires, the fetch throws the signal's reason. */
   signal?: AbortSignal;
   limits?: { timeoutMs?: number; maxBytes?: number };
@@ -33,6 +35,8 @@ export interface FetchedSource {
   commit: string;
   /** The branch that the ref names, or else the default one. */
   branch?: string | undefined;
+  /** The commit is the tip of the default branch. */
+  isDefault?: boolean | undefined;
 }
 
 async function fetchWithSeed(
@@ -60,7 +64,7 @@ async function fetchWithSeed(
 
 async function fetchInto(
   scratch: Scratch,
-  { cacheDir, origin, ref, egress, login, findBranch, limits }: SourceRequest,
+  { cacheDir, origin, ref, egress, login, findBranch, findDefault, limits }: SourceRequest,
 ): Promise<FetchedSource> {
   const maxBytes = limits?.maxBytes ?? 2 * 1024 ** 3;
   if (ref !== null) await checkRefName(scratch, ref);
@@ -75,7 +79,8 @@ async function fetchInto(
       const key = login ? `${remote.url.href} ${login.connectionId}` : remote.url.href;
       const commit = await fetchWithSeed(scratch, await seedEntry(cacheDir, scratch.gitDir, key), remote, ref);
       const branch = findBranch ? await branchFor(scratch, remote, ref) : undefined;
-      return { gitDir: await publishEntry(scratch.gitDir, key, commit), commit, branch };
+      const isDefault = findDefault ? ref === null || (await defaultTip(scratch, remote)) === commit : undefined;
+      return { gitDir: await publishEntry(scratch.gitDir, key, commit), commit, branch, isDefault };
     },
     { maxBytes },
   );

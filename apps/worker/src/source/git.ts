@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { addAbortListener, once } from "node:events";
-import { pipeline, type Readable } from "node:stream";
+import { pipeline, type Readable, type Writable } from "node:stream";
 import { unavailable } from "./error.ts";
 
 /** A repository that one fetch has to itself. */
@@ -71,6 +71,26 @@ function killGroup(pid: number | undefined): void {
   } catch {
     // The group ended just before.
   }
+}
+
+/** For output that is too long to keep as text. Disposing of it ends it. */
+export function spawnGit(
+  { gitDir, signal }: Scratch,
+  args: string[],
+): { stdin: Writable; stdout: Readable; ended: Promise<number | null> } & Disposable {
+  const child = spawn("git", args, {
+    cwd: gitDir,
+    env: environment(gitDir, {}),
+    signal,
+    stdio: ["pipe", "pipe", "ignore"],
+  });
+  const ended = new Promise<number | null>((resolve) => child.on("error", () => resolve(null)).on("close", resolve));
+  return {
+    stdin: child.stdin.on("error", () => {}),
+    stdout: child.stdout,
+    ended,
+    [Symbol.dispose]: () => void child.kill("SIGKILL"),
+  };
 }
 
 export async function runGit(

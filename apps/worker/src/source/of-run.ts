@@ -15,6 +15,8 @@ const SUBMODULES_MS = 10 * 60_000;
 const MAX_SUBMODULE_BYTES = 512 * 1024 ** 2;
 
 export interface RunSource extends SandboxSource {
+  /** The commit is the tip of the default branch. It is known only where that matters. */
+  isDefault?: boolean | undefined;
   /** What the ledger is told, besides the commit. */
   fetched?: Omit<RunPayload<"run.source_resolved">, "commit">;
 }
@@ -45,7 +47,11 @@ export async function fetchRunSource(
   }
 
   const key = await keyFor(lease, source.url, false);
-  const { branch, ...top } = await fetchWithKey(source.url, key, { ...request, findBranch: key !== null });
+  const { branch, ...top } = await fetchWithKey(source.url, key, {
+    ...request,
+    findBranch: key !== null,
+    findDefault: lease.spec.trusts_text === true,
+  });
   const deadline = Date.now() + SUBMODULES_MS;
   const { fetched, report } = await fetchSubmodules(source.url, top, signal, async (url, ref) => {
     const limits = { timeoutMs: deadline - Date.now(), maxBytes: MAX_SUBMODULE_BYTES };

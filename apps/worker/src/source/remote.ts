@@ -126,3 +126,10 @@ export async function branchFor(scratch: Scratch, remote: Remote, ref: string | 
   if (ref !== null && names.includes(asBranch) && !names.includes(asTag) && !isFullId(ref)) return name;
   return /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(result.stdout)?.[1];
 }
+
+/** The commit that the remote's default branch is at. */
+export async function defaultTip(scratch: Scratch, remote: Remote): Promise<string | undefined> {
+  const result = await runRemote(scratch, remote, ["ls-remote", "--", remote.url.href, "HEAD"]);
+  if (!result.ok) throw failure(result, remote);
+  return /^(\w+)\tHEAD$/m.exec(result.stdout)?.[1];
+}

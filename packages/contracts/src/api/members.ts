@@ -5,7 +5,7 @@ import { Member } from "../resources.ts";
 import { page, PageQuery, route } from "./route.ts";
 
 export const OwnedThing = z.object({
-  kind: z.enum(["Agent", "Connection", "Repository", "Trigger", "Webhook", "ServiceToken", "ScimToken"]),
+  kind: z.enum(["Agent", "Connection", "Repository", "Skill", "Trigger", "Webhook", "ServiceToken", "ScimToken"]),
   id: Id,
   name: z.string(),
 });

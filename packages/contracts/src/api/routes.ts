@@ -12,6 +12,7 @@ import { invitationRoutes } from "./invitations.ts";
 import { memberRoutes } from "./members.ts";
 import { roleRoutes } from "./roles.ts";
 import { sharingRoutes } from "./sharing.ts";
+import { skillRoutes } from "./skills.ts";
 import { ssoRoutes } from "./sso.ts";
 import { templateRoutes } from "./templates.ts";
 import { tokenRoutes } from "./tokens.ts";
@@ -24,12 +25,15 @@ import { resourceRoutes } from "./resources.ts";
 import { runRoutes } from "./runs.ts";
 import { spendingRoutes } from "./spending.ts";
 import { webhookRoutes } from "./webhooks.ts";
+import { workspaceRoutes } from "./workspace.ts";
 
 export const routes = {
   ...runRoutes,
   ...publishingRoutes,
   ...approvalRoutes,
   ...resourceRoutes,
+  ...workspaceRoutes,
+  ...skillRoutes,
   ...connectionRoutes,
   ...githubRoutes,
   ...policyRoutes,

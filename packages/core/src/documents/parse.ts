@@ -5,6 +5,7 @@ import { checkResource, type Fault } from "./explain.ts";
 import { memberOf, offsetOf, resolved, resourcesOf, startOf } from "./locate.ts";
 import { policyFaults } from "./policy-faults.ts";
 import { readYaml, type YamlFile } from "./read.ts";
+import { skillFaults } from "./skill-faults.ts";
 import { webhookFaults } from "./webhook-faults.ts";
 
 export interface ParsedDocument {
@@ -71,6 +72,7 @@ function faultsBeyondSchema(document: ResourceDocument): Fault[] {
   if (document.kind === "Policy") return policyFaults(document);
   if (document.kind === "Trigger") return triggerFaults(document);
   if (document.kind === "Webhook") return webhookFaults(document);
+  if (document.kind === "Skill") return skillFaults(document);
   return [];
 }
 

@@ -10,6 +10,7 @@ import {
 import type { Action } from "../actions/action.ts";
 import { actionsOf } from "../actions/tools.ts";
 import { type Assessment, judgeActions } from "../policy/judge.ts";
+import { type Confinement, undeclared } from "../skills/confine.ts";
 import { CONTROL_TOOLS } from "./control.ts";
 import { spendGrants } from "./grants.ts";
 import {
@@ -27,7 +28,7 @@ import {
 export type { GateCall };
 
 /** The part of a RunSpec that the gate reads. */
-export interface GateAuthority {
+export interface GateAuthority extends Confinement {
   tools: readonly ToolDefinition[];
   policies: readonly FrozenPolicy[];
   budget: Budget;
@@ -48,6 +49,7 @@ export function decideCall(authority: GateAuthority, call: GateCall, facts: Gate
   const found: {
     tool?: ToolDefinition;
     actions?: Action[];
+    violation?: string | null;
     judgement?: Assessment;
     granted?: GateDecision["grants_used"] | null;
   } = {};
@@ -61,7 +63,10 @@ export function decideCall(authority: GateAuthority, call: GateCall, facts: Gate
         : checkBudget(authority.budget, facts.counters),
     surface: () => checkSurface((found.tool = tools.find(({ name }) => name === call.tool)), call),
     schema: () => checkSchema(found.tool, call),
-    trust: () => checkTrust(facts.tier, actions()),
+    trust() {
+      found.violation = undeclared(authority, call.tool, actions());
+      return found.violation ? denied(found.violation) : checkTrust(facts.tier, actions());
+    },
     policy: () => checkPolicy(judgement()),
     approval() {
       found.granted = spendGrants(facts.grants ?? [], judgement().asks);
@@ -88,6 +93,7 @@ export function decideCall(authority: GateAuthority, call: GateCall, facts: Gate
     actions: found.judgement?.actions ?? [],
     stages,
     approval: verdict === "ask" ? (found.judgement?.approval ?? null) : null,
+    ...(found.violation && { violation: true }),
     ...(found.granted && { grants_used: found.granted }),
   };
 }

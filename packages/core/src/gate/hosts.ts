@@ -2,16 +2,19 @@ import type { FrozenPolicy, HostRequest, RuleRef, RunSpec, Verdict } from "@remi
 import { hostPatterns, patternsOf, verdictOf } from "../policy/compile.ts";
 import { assessCall, ENGINE_VERSION } from "../policy/judge.ts";
 import { strictest } from "../policy/ruling.ts";
+import { type Confinement, undeclared } from "../skills/confine.ts";
 import { decideCall } from "./decide.ts";
 import { checkTrust } from "./stages.ts";
 
 /** The part of a RunSpec that says which hosts are open. */
-export type HostAuthority = Pick<RunSpec, "policies" | "budget" | "tier" | "autonomous" | "setup">;
+export type HostAuthority = Pick<RunSpec, "policies" | "budget" | "tier" | "autonomous" | "setup"> & Confinement;
 
 export interface HostRuling {
   verdict: Verdict;
   reason: string;
   rule: RuleRef | null;
+  /** None of a confined run's skills declares the host. */
+  violation?: true;
 }
 
 const NOTHING_SPENT = { tool_calls: 0, tokens: 0, cost_nano_usd: 0, wall_clock_ms: 0 };
@@ -82,7 +85,10 @@ function isOnSetupList({ setup }: HostAuthority, host: string): boolean {
 
 function judge(authority: HostAuthority, request: HostRequest): HostRuling {
   const { host, phase, registry } = request;
-  const trust = checkTrust(authority.tier, [{ kind: "host", target: host, span: null }]);
+  const actions = [{ kind: "host", target: host, span: null }] as const;
+  const violation = phase === "agent" && undeclared(authority, "host", actions);
+  if (violation) return { verdict: "deny", reason: violation, rule: null, violation: true };
+  const trust = checkTrust(authority.tier, actions);
   if (trust.outcome === "denied") return { verdict: "deny", reason: trust.detail, rule: null };
   if (phase === "agent" && !registry) return byPolicy(authority, request);
   if (!registry && !isOnSetupList(authority, host)) {

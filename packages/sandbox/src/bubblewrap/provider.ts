@@ -11,6 +11,7 @@ import { type BubblewrapOptions, type Host, inspectHost } from "./host.ts";
 import { collectOutput, createOutput } from "./output.ts";
 import { releaseRecorded } from "./record.ts";
 import { isSetupUnfinished, prepareSetup } from "./setup.ts";
+import { writeSkills } from "./skills.ts";
 import { setStage } from "./stage.ts";
 
 export type { BubblewrapOptions };
@@ -41,6 +42,7 @@ export function createBubblewrapProvider(options: BubblewrapOptions): SandboxPro
       if (spec.setup) await prepareSetup(folder);
       await checkOut(host, folder, spec.setup ? { ...spec, patch: undefined } : spec);
       await createOutput(folder);
+      await writeSkills(folder, spec.skills ?? []);
       const sandbox = startAgent(setStage(options, host, folder, spec), spec);
       running.set(spec.id, sandbox);
       void sandbox.exited.then(() => running.delete(spec.id));

@@ -37,6 +37,7 @@ export function setStage(options: BubblewrapOptions, host: Host, folder: string,
       socketMount(options, host),
       own(spec.readOnlyWorkspace ? "read" : "write", "workspace", INSIDE.workspace),
       own("write", "output", INSIDE.output),
+      ...(spec.skills?.length ? [own("read", "skills", INSIDE.skills)] : []),
       ...(spec.setup ? [own("write", "home", INSIDE.home)] : []),
     ],
     environment: {

@@ -35,6 +35,12 @@ export function namesConnection(name: SQLWrapper | string): SQL {
   return sql`(${member("connection")} = ${name} or jsonb_exists(${others}, ${name}))`;
 }
 
+/** Whether an agent's version has a skill, at any of its versions. */
+export function namesSkill(name: string): SQL {
+  const listed = sql`json_array_elements_text(coalesce(${agentVersions.document} -> 'skills', '[]'))`;
+  return sql`exists (select from ${listed} as reference where split_part(reference, '@', 1) = ${name})`;
+}
+
 /** An agent is production if it is marked so, or if one of its connections is. */
 async function anyProductionAgent(db: TenantDb, where?: SQL): Promise<boolean> {
   const rows = await db
@@ -86,6 +92,7 @@ export async function bearsOnProduction(db: TenantDb, kind: ResourceKind, name: 
     if (!row) return false;
     return (await anyProductionAgent(db, eq(agents.name, row.settings.agent))) || fetchesWithProduction(db, row);
   }
+  if (kind === "Skill") return usedBy(namesSkill(name));
   if (kind === "Repository" || kind === "Webhook") return false;
   const [policy] = await db.select({ baseline: policies.baseline }).from(policies).where(eq(policies.name, name));
   return policy?.baseline ? hasProduction(db) : usedBy(eq(member("policy"), name));

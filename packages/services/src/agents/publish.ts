@@ -13,6 +13,7 @@ import { policyNamed } from "../policies/read.ts";
 import { applied, owningTeam } from "../resources/ownership.ts";
 import { saveResource } from "../resources/save.ts";
 import { chooseConnections } from "../runs/choose-connections.ts";
+import { freezeSkills } from "../skills/freeze.ts";
 import { findAgent } from "./read.ts";
 
 /** A version can be read by the whole team, and can never be changed. */
@@ -39,6 +40,7 @@ export async function publishAgent(
   const { model, servers, registries } = await chooseConnections(db, { teamId, memberId: caller.member.id }, document);
   freezeSurface(document, model, servers);
   freezeDependencies(document, registries);
+  await freezeSkills(db, teamId, document);
   for (const connection of [model, ...servers, ...registries]) await refuseOwnKey(context, document, connection);
   await policyNamed(db, document.policy);
   const document_hash = hashJson(document);

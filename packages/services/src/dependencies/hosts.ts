@@ -46,7 +46,8 @@ async function byPolicy(
   request: HostRequest,
   wanted: Wanted,
 ): Promise<Ruled | null> {
-  const { verdict, reason, rule } = judgeHost(spec, request);
+  const { verdict, reason, rule, violation } = judgeHost(spec, request);
+  if (violation) await requestStop(work, run, { code: "skill_violation", message: reason });
   if (verdict === "allow") return { verdict, stage: "policy", reason, rule };
   if (verdict === "deny") {
     return { verdict, stage: "policy", reason: reason + (request.registry ? "" : hintBeside(spec, wanted)), rule };

@@ -15,6 +15,8 @@ export interface DecidedCall {
   verdict: Verdict;
   /** Null unless it is to an MCP server. */
   execution: string | null;
+  /** Set if it ends the run, since none of its skills declares it. */
+  violation?: string;
 }
 
 const MAX_INPUT_TEXT = 8000;
@@ -98,7 +100,7 @@ export async function gateCall(
       facts,
     },
   });
-  if (verdict !== "ask") return { id, verdict, execution };
+  if (verdict !== "ask") return { id, verdict, execution, ...(decision.violation && { violation: decision.reason }) };
 
   if (!terms) throw new Error("The gate asked for an approval without its terms.");
   const [createdAt, decisionSeq] = [new Date(), await work.flush(run)];

@@ -2,6 +2,7 @@ import type { TokenUsage } from "@remit/contracts";
 import { inputTokens } from "@remit/core";
 import { followApprovals } from "../approvals/close.ts";
 import { watchReply } from "../incidents/detectors/reply.ts";
+import { requestStop } from "../runs/end.ts";
 import { updateRun } from "../runs/rows.ts";
 import type { ModelCall } from "./calls.ts";
 import { type DecidedCall, gateCall } from "./gate.ts";
@@ -36,6 +37,8 @@ export function settleExchange(session: RunSession, id: string, reply: ModelRepl
     for (const call of reply.calls) calls.push(await gateCall(work, run, spec, exchange, call, calls.length));
     await updateRun(db, run, { toolCalls: run.toolCalls + calls.length, modelFailures: 0, modelFailure: null });
     await watchReply(work, run, session, { exchangeId: id, calls: reply.calls, decided: calls });
+    const violation = calls.find((call) => call.violation)?.violation;
+    if (violation) await requestStop(work, run, { code: "skill_violation", message: violation });
     if (run.stop) {
       await updateExchange(db, exchange, { state: "dropped" });
       return STOPPED;

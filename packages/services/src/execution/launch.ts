@@ -6,7 +6,9 @@ import { updateRun } from "../runs/rows.ts";
 import { mintToken } from "../secrets/bearer.ts";
 import { capsOn } from "../spending/standing.ts";
 import { obeyStop } from "../stops/halt.ts";
+import type { Found } from "../workspace/consider.ts";
 import { briefing } from "./briefing.ts";
+import { equip, type Equipment } from "./equip.ts";
 import { type Lease, withLease } from "./lease.ts";
 
 /**
@@ -18,7 +20,8 @@ export function authoriseLaunch(
   commit: string,
   sandbox: string,
   fetched?: Omit<RunPayload<"run.source_resolved">, "commit">,
-): Promise<Launch | null> {
+  found?: Found,
+): Promise<(Launch & Equipment) | null> {
   const { spec } = lease;
   return withLease(lease, async (work, run) => {
     if (run.stop || (await obeyStop(work, run))) return null;
@@ -27,6 +30,7 @@ export function authoriseLaunch(
     const envelope = envelopeKeys(randomBytes(32).toString("hex"), task);
     await updateRun(work.db, run, { commit, status: "running", tokenHash: hash, activeSince: new Date(), envelope });
     work.record(run, { type: "run.source_resolved", payload: { commit, ...fetched } });
+    const equipment = await equip(work, run, spec, found);
     work.record(run, { type: "run.started", payload: { sandbox } });
     await beginSetup(work, run, spec);
     const limits = launchLimits(spec.budget, spec.model.price, await capsOn(work.db, run));
@@ -37,9 +41,10 @@ export function authoriseLaunch(
       run_token: token,
       model: spec.model.name,
       task,
-      instructions: spec.agent.instructions,
+      ...equipment,
       tools: spec.tools.flatMap(({ name, mcp }) => (mcp ? [] : name)),
       mcp_servers: spec.tier === "trusted" ? spec.mcp_servers : undefined,
+      serves_calls: spec.tools.some(({ mcp }) => mcp?.server === "repository" && !mcp.connection_id),
       max_output_tokens: limits.output,
       thinking_tokens: limits.thinking,
     };

@@ -22,6 +22,7 @@ import { publishEventsOf } from "../publishing/events.ts";
 import { noteFiles } from "./files.ts";
 import { erasable } from "./survey.ts";
 import { forgetPayloadsOf } from "../triggers/forget.ts";
+import { forgetManifestsOf } from "../workspace/forget.ts";
 
 /** The organisation's stream is locked while a batch's payloads go, so a batch is small. */
 const MOST_RUNS = 50;
@@ -105,6 +106,7 @@ export async function eraseBatch(work: Work, chosen: SQL, cause: NonNullable<Run
   await forgetReplies(work, ids);
   await forgetPayloadsOf(db, ids);
   await forgetNotesOn(db, ids);
+  await forgetManifestsOf(db, ids);
 
   for (const { id, events: last } of batch) {
     const own = copies.filter(({ runId }) => runId === id).map(({ seq }) => seq);

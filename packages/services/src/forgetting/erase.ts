@@ -6,6 +6,7 @@ import { found } from "../access/scope.ts";
 import { defineOperation } from "../operation/define.ts";
 import type { Platform } from "../platform/platform.ts";
 import { forgetPayloadsAbout } from "../triggers/forget.ts";
+import { purgeManifests } from "../workspace/forget.ts";
 import { eraseBatch } from "./batch.ts";
 import { lockForgetting } from "./erased.ts";
 import { noteFiles, sweepFiles } from "./files.ts";
@@ -78,6 +79,7 @@ export const purgeRepository = defineOperation({
     const { runs: all, skipped } = await countRuns(db, chosen);
     await noteFiles(platform, db, [id]);
     await forgetPayloadsAbout(db, name);
+    await purgeManifests(db, id);
     const erased = await eraseBatch(context, chosen, "purge");
     audit({ type: "repository.purged", payload: { id, runs: erased } });
     return { erased, remaining: Math.max(0, all - erased), skipped };

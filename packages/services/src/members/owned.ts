@@ -1,5 +1,15 @@
 import { type OwnedThing, RemitError, routes } from "@remit/contracts";
-import { agents, connections, members, repositories, type TenantDb, tokens, triggers, webhooks } from "@remit/db";
+import {
+  agents,
+  connections,
+  members,
+  repositories,
+  skills,
+  type TenantDb,
+  tokens,
+  triggers,
+  webhooks,
+} from "@remit/db";
 import { and, eq, isNull } from "drizzle-orm";
 import { authorise, visible } from "../access/scope.ts";
 import type { Caller } from "../access/caller.ts";
@@ -15,6 +25,7 @@ const RESOURCES = [
   { kind: "Agent", table: agents, read: "agents:read" },
   { kind: "Connection", table: connections, read: "connections:read" },
   { kind: "Repository", table: repositories, read: "repositories:read" },
+  { kind: "Skill", table: skills, read: "agents:read" },
   { kind: "Trigger", table: triggers, read: "triggers:read" },
   { kind: "Webhook", table: webhooks, read: "webhooks:manage" },
 ] as const;

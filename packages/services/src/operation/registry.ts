@@ -44,6 +44,7 @@ import { rerun } from "../runs/rerun.ts";
 import { startSample } from "../runs/sample.ts";
 import { streamRunEvents } from "../runs/stream.ts";
 import { createUpload } from "../runs/upload.ts";
+import { skillOperations } from "../skills/operations.ts";
 import { listCaps, setCap } from "../spending/caps.ts";
 import { getUsage } from "../spending/usage.ts";
 import { activateSso, disableSso, requireSso, resetMemberSignIn } from "../sso/activate.ts";
@@ -59,6 +60,7 @@ import { createServiceToken, listServiceTokens, revokeServiceToken } from "../to
 import { exportTrailCsv, exportTrailLines } from "../trail/export.ts";
 import { searchTrail } from "../trail/search.ts";
 import { webhookOperations } from "../webhooks/operations.ts";
+import { workspaceOperations } from "../workspace/operations.ts";
 import type { Operation } from "./define.ts";
 import { triggerOperations } from "../triggers/operations.ts";
 
@@ -150,6 +152,8 @@ export const operations: Registry = {
   exportTrailCsv,
   exportTrailLines,
   searchTrail,
+  ...workspaceOperations,
+  ...skillOperations,
   ...connectionOperations,
   ...githubOperations,
   ...artifactOperations,

@@ -7,6 +7,7 @@ import {
   repositories,
   roleGrants,
   runs,
+  skills,
   teams,
   type TenantDb,
   triggers,
@@ -21,6 +22,7 @@ import { lockResources } from "../resources/ownership.ts";
 const HOLDINGS = [
   [runs, "it has runs, whose record must stay"],
   [agents, "it owns an agent. Move that to another team first"],
+  [skills, "it owns a skill. Move that to another team first"],
   [triggers, "it owns a trigger. Move that to another team first"],
   [connections, "it owns a connection. Move that to another team first"],
   [repositories, "it owns a repository. Move that to another team first"],

@@ -4,6 +4,7 @@ import { and, eq, getTableColumns, isNull } from "drizzle-orm";
 import { visible } from "../access/scope.ts";
 import { defineOperation } from "../operation/define.ts";
 import { alphabetical, mapPage } from "../operation/paging.ts";
+import { trustsText } from "../workspace/rows.ts";
 
 export const listRepositories = defineOperation({
   ...routes.listRepositories,
@@ -22,12 +23,13 @@ export const listRepositories = defineOperation({
       .orderBy(...paging.order)
       .limit(paging.limit);
     const page = paging.page(rows, ({ name }) => name);
-    return mapPage(page, ({ id, name, teamId, url, connection, createdAt, sharedWith, managedBy }) => ({
+    return mapPage(page, ({ id, name, teamId, url, connection, createdAt, sharedWith, managedBy, textTrustedFor }) => ({
       id,
       name,
       team_id: teamId,
       url,
       connection,
+      trusts_text: trustsText({ url, textTrustedFor }),
       created_at: createdAt.toISOString(),
       shared_with: sharedWith,
       managed_by: managedBy,

@@ -8,6 +8,7 @@ import { type Context, defineOperation } from "../operation/define.ts";
 import { unanswerableApprovals } from "../policies/approvers.ts";
 import { publishPolicy } from "../policies/publish.ts";
 import { storeRepository } from "../repositories/save.ts";
+import { publishSkill } from "../skills/publish.ts";
 import { storeTrigger } from "../triggers/save.ts";
 import { storeWebhook } from "../webhooks/save.ts";
 import { archive, findGone } from "./prune.ts";
@@ -52,6 +53,7 @@ function store(context: Context, parsed: Resource): Promise<AppliedResource> {
   if (document.kind === "Connection") return storeConnection(context, document, origin);
   if (document.kind === "Agent") return publishAgent(context, document, origin);
   if (document.kind === "Repository") return storeRepository(context, document, origin);
+  if (document.kind === "Skill") return publishSkill(context, document, origin);
   if (document.kind === "Trigger") return storeTrigger(context, document, origin);
   if (document.kind === "Webhook") return storeWebhook(context, document, origin);
   authorise(context.caller, "policies:write");

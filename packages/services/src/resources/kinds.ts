@@ -1,13 +1,20 @@
 import type { Origin, Permission, ResourceKind } from "@remit/contracts";
 import { can } from "@remit/core";
-import { agents, connections, policies, repositories, type TenantDb, triggers, webhooks } from "@remit/db";
+import { agents, connections, policies, repositories, skills, type TenantDb, triggers, webhooks } from "@remit/db";
 import { type SQL, sql } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
 import { visible } from "../access/scope.ts";
 import { readableConnections } from "../connections/access.ts";
 
 interface Kind {
-  table: typeof agents | typeof connections | typeof policies | typeof repositories | typeof triggers | typeof webhooks;
+  table:
+    | typeof agents
+    | typeof connections
+    | typeof policies
+    | typeof repositories
+    | typeof skills
+    | typeof triggers
+    | typeof webhooks;
   read: Permission;
   write: Permission;
 }
@@ -16,6 +23,7 @@ export const KINDS: Record<ResourceKind, Kind> = {
   Connection: { table: connections, read: "connections:read", write: "connections:write" },
   Policy: { table: policies, read: "policies:read", write: "policies:write" },
   Repository: { table: repositories, read: "repositories:read", write: "repositories:write" },
+  Skill: { table: skills, read: "agents:read", write: "agents:write" },
   Agent: { table: agents, read: "agents:read", write: "agents:write" },
   Trigger: { table: triggers, read: "triggers:read", write: "triggers:write" },
   Webhook: { table: webhooks, read: "webhooks:manage", write: "webhooks:manage" },

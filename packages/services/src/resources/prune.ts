@@ -8,7 +8,7 @@ import {
 import { can, isReadFromFolder } from "@remit/core";
 import { agents, agentVersions, repositories } from "@remit/db";
 import { and, eq, inArray, isNull, sql } from "drizzle-orm";
-import { bearsOnProduction, namesConnection, requireSecondFactor } from "../access/production.ts";
+import { bearsOnProduction, namesConnection, namesSkill, requireSecondFactor } from "../access/production.ts";
 import { authorise } from "../access/scope.ts";
 import type { Context } from "../operation/define.ts";
 import { readOrganisation } from "../organisations/read.ts";
@@ -56,11 +56,15 @@ async function whyInUse({ db, caller }: Context, { kind, id, name }: Head): Prom
       : "another team's trigger";
     return `${user} uses it. Change or remove that trigger first`;
   }
-  if (kind !== "Policy" && kind !== "Connection") return null;
+  if (kind !== "Policy" && kind !== "Connection" && kind !== "Skill") return null;
   if (kind === "Policy" && (await readOrganisation(db)).baseline_policy === name) {
     return "it is the organisation's baseline. Choose another baseline first";
   }
-  const naming = kind === "Policy" ? sql`${agentVersions.document} ->> 'policy' = ${name}` : namesConnection(name);
+  const naming = {
+    Policy: sql`${agentVersions.document} ->> 'policy' = ${name}`,
+    Connection: namesConnection(name),
+    Skill: namesSkill(name),
+  }[kind];
   const [user] = await db
     .select({ name: agents.name, teamId: agents.teamId })
     .from(agents)

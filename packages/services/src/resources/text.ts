@@ -6,6 +6,7 @@ import { only } from "../access/scope.ts";
 import { defineOperation } from "../operation/define.ts";
 import { alphabetical, type Paging } from "../operation/paging.ts";
 import { FIRST_TEAM } from "../organisations/teams.ts";
+import { filesOfSkill } from "../skills/read.ts";
 import { webhookText } from "../webhooks/text.ts";
 import { findHeads, type Head, KINDS, readableOf } from "./kinds.ts";
 
@@ -47,6 +48,9 @@ const WRITERS: Record<ResourceKind, (db: TenantDb, head: Head) => Promise<string
     const { url, connectionId } = only(await db.select().from(repositories).where(eq(repositories.id, head.id)));
     const [named] = connectionId ? await db.select().from(connections).where(eq(connections.id, connectionId)) : [];
     return writeDocument({ ...(await heading(db, head)), url, ...(named && { connection: named.name }) });
+  },
+  async Skill(db, head) {
+    return writeDocument({ ...(await heading(db, head)), files: await filesOfSkill(db, head) });
   },
   async Agent(db, { id, version }) {
     const newest = and(eq(agentVersions.agentId, id), eq(agentVersions.version, version ?? 0));

@@ -15,8 +15,10 @@ import { freezeSurface, requireListed } from "../mcp/freeze.ts";
 import { holdMembership } from "../members/locks.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { addPublication } from "../publishing/state.ts";
+import { freezeSkills } from "../skills/freeze.ts";
 import { capsOn, refuseIfReached } from "../spending/standing.ts";
 import { refuseIfStopped } from "../stops/standing.ts";
+import { freezeWorkspace } from "../workspace/freeze.ts";
 import { chooseConnections, refusePersonal } from "./choose-connections.ts";
 import { freezeOrigin } from "./freeze-source.ts";
 import { freezeModel, freezePolicies } from "./freeze.ts";
@@ -88,6 +90,7 @@ export async function startRun(
 
   const id = randomUUID();
   const { tier, autonomous } = request;
+  const surface = freezeSurface(document, model, servers);
   const taint = taintAtStart({ tier, connections }, lineage.taint);
   const spec: RunSpec = {
     v: 1,
@@ -97,7 +100,9 @@ export async function startRun(
     initiator: caller.actor,
     ...(trigger && { trigger }),
     agent: { id: agent.id, name: agent.name, version: agent.version, instructions },
-    ...freezeSurface(document, model, servers),
+    ...surface,
+    ...(await freezeWorkspace(db, document, { source: origin.source, tier, tools: surface.tools })),
+    ...(await freezeSkills(db, teamId, document)),
     model: freezeModel(document.model, model, budget.cost_nano_usd !== null || caps.length > 0),
     ...(connections.length > 0 && { connections }),
     ...(request.connections?.length && { requested_connections: request.connections }),

@@ -151,6 +151,15 @@ const SENTENCES: Sentences = {
       : `Made version ${p.version} of the organisation's data key, and sealed ${plural(p.resealed, "credential")} under it`,
   "repository.saved": (p) =>
     `Saved the repository ${p.name}${p.url ? ` at ${p.url}` : ""}${p.connection ? `, with the connection ${p.connection}` : ""}`,
+  "workspace.review_needed": (p) =>
+    `Found the new agent configuration ${p.digest.slice(0, 12)} in the repository ${p.repository}`,
+  "workspace.approved": (p) =>
+    `Approved the agent configuration ${p.digest.slice(0, 12)} of the repository ${p.repository}`,
+  "workspace.rejected": (p) =>
+    `Rejected the agent configuration ${p.digest.slice(0, 12)} of the repository ${p.repository}`,
+  "workspace.text_trust_changed": (p) =>
+    `${p.trusted ? "Trusted" : "Stopped trusting"} the instruction text on the default branch of the repository ${p.repository}`,
+  "skill.published": (p) => `Published version ${p.version} of the skill ${p.name}`,
   "trigger.saved": (p) =>
     `Saved the ${p.type} trigger ${p.name} for the agent ${p.agent}${p.secret_changed ? ", with a new secret" : ""}`,
   "trigger.paused": (p) =>

@@ -15,6 +15,7 @@ const KINDS: Record<OwnedThing["kind"], string> = {
   Agent: "Agent",
   Connection: "Connection",
   Repository: "Repository",
+  Skill: "Skill",
   Trigger: "Trigger",
   Webhook: "Webhook",
   ServiceToken: "Service token",

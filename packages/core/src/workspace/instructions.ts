@@ -1,0 +1,92 @@
+import type { Harness } from "@remit/contracts";
+import type { CapturedFile, Files } from "./files.ts";
+import { folderOf, joinPath, type Tree } from "./tree.ts";
+
+/** A file of instructions, with all that it imports. */
+export interface Instructions {
+  /** The folder whose work it is about. */
+  scope: string;
+  family: "claude" | "agents";
+  file: CapturedFile;
+  imports: CapturedFile[];
+}
+
+const NAMED = /(?:^|\/)(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?)\.md$/;
+const MAX_IMPORT_DEPTH = 5;
+
+/** What stands in code is not an import. */
+function importsIn(text: string): string[] {
+  let fenced = false;
+  return text.split("\n").flatMap((line) => {
+    if (/^\s*(```|~~~)/.test(line)) fenced = !fenced;
+    const prose = fenced ? "" : line.replace(/`[^`]*`/g, " ");
+    return [...prose.matchAll(/(?:^|[\s(*])@((?:\\ |[^\s#]){1,500})/g)].map(([, path = ""]) =>
+      path.replaceAll("\\ ", " "),
+    );
+  });
+}
+
+async function importsOf(files: Files, first: CapturedFile): Promise<CapturedFile[]> {
+  const depths = new Map([[first, 0]]);
+  for (const [{ path, text }, depth] of depths) {
+    for (const written of depth < MAX_IMPORT_DEPTH ? new Set(importsIn(text ?? "")) : []) {
+      // A sentence may end with one.
+      for (const spelling of new Set([written, written.replace(/[.,;:!?)*]{1,5}$/, "")])) {
+        const wanted = joinPath(folderOf(path), spelling);
+        const file = wanted ? await files.add(wanted, "import") : undefined;
+        if (file && !depths.has(file)) depths.set(file, depth + 1);
+      }
+    }
+  }
+  return [...depths.keys()].slice(1);
+}
+
+export async function captureInstructions(tree: Tree, files: Files): Promise<Instructions[]> {
+  const found: CapturedFile[] = [];
+  for (const path of tree.entries.keys()) {
+    const file = NAMED.test(path) ? await files.add(path, "instructions") : undefined;
+    if (file) found.push(file);
+  }
+  const rules = await files.addFolder(".claude/rules", "instructions");
+  const all: Instructions[] = [];
+  for (const file of new Set([...found, ...rules.filter(({ path }) => path.endsWith(".md"))])) {
+    const scope = rules.includes(file) ? "" : folderOf(file.path).replace(/(^|\/)\.claude$/, "");
+    const family = /(^|\/)AGENTS[^/]*$/.test(file.path) ? "agents" : "claude";
+    all.push({ scope, family, file, imports: await importsOf(files, file) });
+  }
+  const depth = ({ scope }: Instructions): number => (scope ? scope.split("/").length : 0);
+  return all.toSorted((a, b) => depth(a) - depth(b));
+}
+
+/** A harness takes its own kind of file, and in a folder with none of those it takes the other's. */
+function chosenFor(all: readonly Instructions[], harness: Harness): Instructions[] {
+  const own = harness === "claude-code" ? "claude" : "agents";
+  return all.filter(({ scope, family, file }) => {
+    const beside = all.filter((other) => other.scope === scope);
+    const overridden = file.path.endsWith("AGENTS.md") && beside.some((one) => one.file.path.endsWith(".override.md"));
+    return !overridden && (family === own || !beside.some((other) => other.family === own));
+  });
+}
+
+/** One text for the model, of at most `room` bytes as JSON. Files nearer the top of the repository come first. */
+export function composeInstructions(
+  all: readonly Instructions[],
+  harness: Harness,
+  room: number,
+): { text: string; leftOut: string[] } {
+  const [parts, leftOut, seen] = [[] as string[], [] as string[], new Set<string>()];
+  let left = room;
+  for (const { scope, file: first, imports } of chosenFor(all, harness)) {
+    for (const { path, text, sha256 } of [first, ...imports]) {
+      if (!text?.trim() || seen.has(`${scope}/${sha256}`)) continue;
+      seen.add(`${scope}/${sha256}`);
+      const about = scope ? `, for work under ${scope}/` : "";
+      const part = `# From the repository's ${path}${about}\n\n${text.replace(/\r\n?/g, "\n").trim()}`;
+      const bytes = new TextEncoder().encode(JSON.stringify(part)).length + 2;
+      if (bytes > left) leftOut.push(path);
+      else parts.push(part);
+      if (bytes <= left) left -= bytes;
+    }
+  }
+  return { text: parts.join("\n\n"), leftOut };
+}
