@@ -11,7 +11,15 @@ describe("an admin of one team", () => {
     const team = await org.call("createTeam", { slug: "other", name: "Other" });
     const admin = await org.member({ role: "admin", team_id: team.id });
     expect((await attempt(admin, "createRun")).code).toBe("unknown_reference");
-    for (const name of ["listRuns", "listApprovals", "listAgents", "listConnections", "listRepositories", "listManifests", "listSkills"] as const) {
+    for (const name of [
+      "listRuns",
+      "listApprovals",
+      "listAgents",
+      "listConnections",
+      "listRepositories",
+      "listManifests",
+      "listSkills",
+    ] as const) {
       expect((await admin.call(name, {})).items).toEqual([]);
     }
     await org.call("setCap", { agent: "fixer", monthly_usd: 1 });

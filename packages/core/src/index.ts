@@ -6,6 +6,7 @@ export * from "./budget/cost.ts";
 export * from "./budget/reservation.ts";
 export * from "./runs/status.ts";
 export * from "./runs/starter.ts";
+export * from "./runs/taint.ts";
 export * from "./access/grants.ts";
 export * from "./access/approvers.ts";
 export * from "./access/claims.ts";

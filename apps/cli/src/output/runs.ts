@@ -1,5 +1,5 @@
-import type { Run } from "@remit/contracts";
-import { formatUsd, headingOf, starterOf } from "@remit/core";
+import type { Run, WorkspaceTrust } from "@remit/contracts";
+import { formatUsd, headingOf, starterOf, whyTainted } from "@remit/core";
 import { describePublication } from "./publication.ts";
 import { fields, table } from "./table.ts";
 import { escapeLine, escapeText, paint, type Style } from "./terminal.ts";
@@ -23,6 +23,12 @@ export function runTable(runs: Run[]): string {
   );
 }
 
+export function describeWorkspace({ state, message, manifest_id }: WorkspaceTrust): string {
+  return state === "unreviewed" || state === "text_only"
+    ? `${message} See \`remit trust show ${manifest_id}\`.`
+    : message;
+}
+
 const ERASED_BY = { request: "on request", purge: "with its repository", retention: "by the retention period" };
 
 export function describeRun(run: Run, page: string | null): string {
@@ -39,6 +45,8 @@ export function describeRun(run: Run, page: string | null): string {
     Ref: run.ref === run.commit ? null : run.ref,
     Continues: run.continues,
     Trust: run.tier === "untrusted" ? "untrusted" : null,
+    Tainted: run.tainted && `yes, because ${whyTainted(run.tainted)}`,
+    Configuration: run.workspace && describeWorkspace(run.workspace),
     Commit: run.commit,
     Started: `${shortTime(run.created_at)} by ${starterOf(run)}`,
     Cost: `${formatUsd(usage.cost_nano_usd)}${ceiling} (tokens: ${usage.tokens}, tool calls: ${usage.tool_calls})`,

@@ -1,6 +1,6 @@
 import type { CommandGrant, ErasedEvent, HostDecision, RunEvent, SetupStep, Verdict } from "@remit/contracts";
-import { endpointLabel } from "@remit/core";
-import { shortTime } from "./runs.ts";
+import { endpointLabel, whyTainted } from "@remit/core";
+import { describeWorkspace, shortTime } from "./runs.ts";
 import { escapeLine, paint, type Style } from "./terminal.ts";
 
 type Line = [label: string, style: Style, text: string];
@@ -54,6 +54,10 @@ function lineOf({ type, payload }: RunEvent): Line | null {
       if (empty.length === 0) return ["source", "dim", `commit ${payload.commit}`];
       return ["source", "yellow", `commit ${payload.commit}, without the submodules ${empty.join(", ")}`];
     }
+    case "workspace.captured":
+      return ["config", payload.state === "approved" ? "dim" : "yellow", describeWorkspace(payload)];
+    case "run.tainted":
+      return ["tainted", "yellow", `from here on, because ${whyTainted(payload)}`];
     case "run.started":
       return ["started", "dim", "in a sandbox with no network and no credential"];
     case "setup.ran":
@@ -120,8 +124,8 @@ export function emptiedLine({ at, seq, type }: ErasedEvent, erased: boolean, str
 /** One line for an event that a person would want to see, or null. */
 export function timelineLine(event: RunEvent, stream: NodeJS.WriteStream): string | null {
   const line = lineOf(event);
-  // A refusal ends with what to allow.
-  return line && drawn(event.at, line, stream, event.type.startsWith("host.") ? 3 * WIDTH : WIDTH);
+  // These end with what to do next.
+  return line && drawn(event.at, line, stream, /^(host|workspace)\./.test(event.type) ? 3 * WIDTH : WIDTH);
 }
 
 /** As `timelineLine`, for a run's events in order. It tells of like connections once, and shows why a setup failed. */

@@ -34,7 +34,7 @@ export function describeTrigger(trigger: Trigger): string {
     Agent: trigger.agent,
     Repository: trigger.repository ?? null,
     Ref: trigger.ref ?? null,
-    Trust: trigger.tier === "untrusted" ? "untrusted" : null,
+    Trust: trigger.tier === "untrusted" ? "untrusted" : trigger.untrusted ? "its runs start tainted" : null,
     Oversight: trigger.autonomous ? "autonomous" : "asks people",
     Overlap: trigger.overlap ?? "allow",
     "Runs an hour":

@@ -60,7 +60,12 @@ async function askModel(egress: Egress, exchange: Exchange, maxOutput: number, w
 export async function runExchange(egress: Egress, exchange: Exchange, body: Buffer): Promise<void> {
   const { id, session, request, channel } = exchange;
   request.restore(await callsBehindStubs(session, request.stubIds));
-  const measured = { id, bodyDigest: hash("sha256", body), stubbed: request.stubbed, ...request.measure(session.envelope) };
+  const measured = {
+    id,
+    bodyDigest: hash("sha256", body),
+    stubbed: request.stubbed,
+    ...request.measure(session.envelope),
+  };
   const begun = await whenReady(
     exchange,
     () => beginExchange(session, measured),

@@ -5,8 +5,9 @@ import { table } from "../../output/table.ts";
 import { escapeLine, escapeText } from "../../output/terminal.ts";
 import { action, changing, listed, type Outcome, said } from "./action.ts";
 
-function notesOn({ type, status, stale, tools, last_test }: Connection): string {
+function notesOn({ type, status, stale, tools, last_test, untrusted }: Connection): string {
   const notes = [
+    untrusted && "untrusted",
     stale && `over ${STALE_AFTER_DAYS} days old`,
     type === "mcp" && status === "ready" && !tools && "tools not listed",
     tools?.changed && "tools changed",

@@ -17,15 +17,19 @@ import { addMcp } from "./mcp.ts";
 import { addMembers } from "./members.ts";
 import { addRoles } from "./roles.ts";
 import { addShare } from "./share.ts";
+import { addSkills } from "./skills.ts";
 import { addSso } from "./sso.ts";
 import { addTeams } from "./teams.ts";
 import { addTokens } from "./tokens.ts";
+import { addTrust } from "./trust.ts";
 import { addWebhooks } from "./webhooks.ts";
 
 export function addOrganisationCommands(program: Command): void {
   for (const add of [addLogin, addMembers, addInvitations, addTeams, addRoles, addTokens, addShare, addSso, addAudit])
     add(program);
   for (const add of [
+    addTrust,
+    addSkills,
     addConnections,
     addGitHub,
     addMcp,
