@@ -58,7 +58,7 @@ export function createSenders(context: WorkerContext): Pool[] {
     ),
     inLanes(
       context,
-      { topic: "incidents", most: 3 },
+      { topic: "incidents", most: 100 },
       () => directory.dueIncidents(),
       (due) => advanceIncident(platform, due),
     ),

@@ -170,6 +170,21 @@ describe("the gate", () => {
     expect(pushes()).toEqual([]);
   });
 
+  test("sends nothing under a stop, which withdraws what was waiting", async () => {
+    const { org, run, settled, pushes } = await scene(asking());
+    const { id } = await run();
+    await org.call("publishRun", { run_id: id });
+    await org.call("stopAgent", { name: "fixer" });
+    expect((await settled(id)).status).toBe("withdrawn");
+
+    await org.call("resumeAgent", { name: "fixer" });
+    const { approval_id } = await org.call("publishRun", { run_id: id });
+    // As a pause leaves it if the run was busy.
+    await stack.admin`insert into stops (org_id) values (${org.tenant.orgId})`;
+    await org.call("approve", { approval_id: approval_id! });
+    expect([await settled(id), pushes()]).toMatchObject([ended("failed", "stop switch"), []]);
+  });
+
   test("is not asked about a quarantined diff, a run that failed, or a run with nowhere to go", async () => {
     const script = `[ ! -f fail ]; echo ${AWS_KEY.slice(0, 4)}''${AWS_KEY.slice(4)} > key`;
     const { org, repository, start, settled, publish, pushes } = await scene({ script });

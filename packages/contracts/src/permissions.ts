@@ -51,7 +51,7 @@ export const PERMISSION_MEANING: Record<Permission, string> = {
   "tokens:own": "Create personal tokens",
   "runs:read": "See runs, approvals and usage",
   "runs:create": "Start and share runs",
-  "runs:cancel": "Cancel runs, and stop an agent",
+  "runs:cancel": "Cancel runs",
   "approvals:decide": "Approve and deny calls",
   "artifacts:release": "Read and release quarantined artifacts",
   "incidents:manage": "Resolve incidents, and resume stopped agents",

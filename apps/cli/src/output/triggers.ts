@@ -7,6 +7,7 @@ import { escapeLine, escapeText } from "./terminal.ts";
 
 export function stateOf({ paused }: Trigger): string {
   if (!paused) return "active";
+  if (paused.cause === "incident") return "paused: by an incident";
   return paused.cause === "owner_removed" ? "paused: its owner was removed" : "paused";
 }
 

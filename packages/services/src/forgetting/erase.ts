@@ -22,7 +22,7 @@ async function obstacleTo(db: TenantDb, runId: string): Promise<RemitError | nul
   if (skipped.held > 0) return holdOver(db, run.repositoryId, run.id);
   if (skipped.live === 0) return null;
   const what = run.finishedAt
-    ? "A follow-up or a publication that needs this run's work has not ended"
+    ? "A follow-up, an investigation or a publication that needs this run's work has not ended"
     : "The run has not ended";
   return new RemitError("conflict", `${what}. Wait for it, or cancel it first.`);
 }

@@ -6,6 +6,8 @@ import type { OrganisationRow } from "../organisations/read.ts";
 import type { Platform } from "../platform/platform.ts";
 import { limitsOf } from "./use.ts";
 
+const MOST_STOPS = 60;
+
 export async function countRequest(platform: Platform, organisation: OrganisationRow): Promise<void> {
   const { requests_per_minute: limit } = limitsOf(platform, organisation);
   if (limit === null) return;
@@ -33,6 +35,9 @@ export function requireOpenTo(
 
 /** The operator's say on a request. It is counted first, so that refusals are limited too. */
 export async function admit(platform: Platform, caller: Caller, route: Pick<Route, "method" | "path">): Promise<void> {
-  await countRequest(platform, caller.organisation);
+  // Whoever floods the organisation must not be able to keep it from being stopped.
+  if (route.path === routes.stopAgent.path || route.path === routes.stopOrganisation.path) {
+    await countInMinute(platform, `stops:${caller.actor.id}`, MOST_STOPS, "You have asked for too many stops.");
+  } else await countRequest(platform, caller.organisation);
   requireOpenTo(caller, route);
 }

@@ -1,5 +1,5 @@
 import { StepName } from "@remit/contracts";
-import { incidents } from "@remit/db";
+import { incidents, takingTurns } from "@remit/db";
 import { and, eq, lte, sql } from "drizzle-orm";
 import { tenantOfSweep } from "../access/tenants.ts";
 import { lockForgetting } from "../forgetting/erased.ts";
@@ -17,6 +17,9 @@ import type { Step } from "./steps/step.ts";
 const STEPS: Record<Exclude<StepName, "contain">, Step> = { snapshot, notify, investigate, remediate, postmortem };
 const WAIT_SECONDS = 1;
 const MOST_TRIES = 5;
+
+/** However many are due, runs keep most of the worker's connections. */
+const inTurn = takingTurns(2);
 
 /** The row's lock is the lease: a worker that dies loses it, and all that it had done of the step. */
 async function takeStep(work: Work, id: string): Promise<boolean> {
@@ -49,7 +52,7 @@ async function takeStep(work: Work, id: string): Promise<boolean> {
 export async function advanceIncident(platform: Platform, due: { org_id: string; id: string }): Promise<boolean> {
   const principal = { tenant: tenantOfSweep(due), actor: systemActor("responder") };
   try {
-    return await transact(platform, principal, (work) => takeStep(work, due.id));
+    return await inTurn("", () => transact(platform, principal, (work) => takeStep(work, due.id)));
   } catch (error) {
     // A step that always fails must not keep the later ones from being taken.
     await transact(platform, principal, async ({ db }) => {

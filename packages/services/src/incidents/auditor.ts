@@ -1,4 +1,4 @@
-import { AuditorFinding, type NewRun, type Outcome, type Run } from "@remit/contracts";
+import { AuditorFinding, type NewRun, type Outcome, RemitError, type Run } from "@remit/contracts";
 import { can, withNeeds } from "@remit/core";
 import { agents, repositories, runs } from "@remit/db";
 import { eq } from "drizzle-orm";
@@ -20,12 +20,14 @@ const BUDGET = { tool_calls: 50, tokens: 2_000_000, wall_clock: "10m" };
 /** It may start a run on the auditor's team for as long as whoever chose the auditor may, and can do nothing else. */
 async function inNameOf({ db }: Work, memberId: string, teamId: string): Promise<Caller> {
   const member = await memberWithId(db, memberId);
-  const permissions = withNeeds(["runs:create"]).filter((one) => member.active && can(member.grants, one, teamId));
+  if (!member.active || !can(member.grants, "runs:create", teamId)) {
+    throw new RemitError("forbidden", "Whoever chose it may no longer start its runs. Choose it again.");
+  }
   const caller: Caller = {
     tenant: tenantOfSweep({ org_id: db.orgId }),
     actor: { kind: "system", id: "responder", on_behalf_of: memberId },
     member,
-    grants: [{ role: "responder", team_id: teamId, permissions }],
+    grants: [{ role: "responder", team_id: teamId, permissions: withNeeds(["runs:create"]) }],
     organisation: await organisationRow(db),
     personId: memberId,
     ownerId: memberId,

@@ -14,8 +14,7 @@ export async function containRun(
   detector: Detector,
   response: DetectorResponse,
 ): Promise<string[]> {
-  // An artifact is inspected once its agent has gone, and the run keeps the outcome that it had come to.
-  if (response === "notify" || detector === "quarantined_artifact" || run.stop) return [];
+  if (response === "notify" || run.stop) return [];
   const message = `Remit stopped the run, and opened an incident. ${DETECTORS[detector].title}.`;
   await requestStop(work, run, { code: "contained", message });
   await updateRun(work.db, run, { tokenHash: null });

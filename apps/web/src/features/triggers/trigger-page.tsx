@@ -29,7 +29,8 @@ function Paused({ trigger: { paused, type } }: { trigger: Trigger }): ReactNode 
   return (
     <Notice tone="wait">
       Paused on {formatDay(paused.at)}
-      {left && ", when its owner was removed"}. Whoever resumes it becomes its owner.
+      {left && ", when its owner was removed"}
+      {paused.cause === "incident" && ", as the fix for an incident"}. Whoever resumes it becomes its owner.
       {left && type === "webhook" && " They may know its signing secret, so replace that first."}
     </Notice>
   );

@@ -10,8 +10,7 @@ const ADVICE: Record<Detector, string> = {
     "Read the denied calls. If the task needs them, change the policy. If not, find what told the agent to.",
   credential_leak: "Change the secret at its provider and in the connection. Then find where the agent read it.",
   unreleased_result: "Find what in the sandbox wrote the request: the harness, or a program that uses the run's token.",
-  quarantined_artifact:
-    "Review the findings. Release the artifact if they are harmless, and else change any real secret.",
+  quarantined_artifact: "Review the findings. Release the artifact if they are harmless. Change any real secret.",
   ledger_check: "Export the evidence, and verify it against a checkpoint that was kept outside Remit.",
   sign_in_spike: "Search the trail for the refusals, and have whoever was tried add a second factor.",
   unusual_spend:
