@@ -85,6 +85,10 @@ export interface RunStory {
   startedBy: string;
   startedAt: string;
   commit: string | null;
+  /** Left out if its repository had no agent configuration. */
+  workspace?: RunPayload<"workspace.captured">;
+  /** Left out unless it became tainted after its start. */
+  tainted?: RunPayload<"run.tainted">;
   finishedAt: string | null;
   finish: RunPayload<"run.finished"> | null;
   erasure: { at: string; by: string; cause: NonNullable<Run["erased"]>["cause"]; reason: string | null } | null;

@@ -80,6 +80,8 @@ export class Teller {
     if (isErased(event)) return;
     if (type === "run.finished") story.finish = payloadOf(event, type);
     else if (type === "run.source_resolved") story.commit = payloadOf(event, type).commit;
+    else if (type === "workspace.captured") story.workspace = payloadOf(event, type);
+    else if (type === "run.tainted") story.tainted = payloadOf(event, type);
     else if (isOfReach(event)) tellReach((story.reach ??= { setup: null, hosts: [], leftOut: 0 }), event);
     else if (type === "artifact.stored") {
       story.artifacts.push({ artifact: payloadOf(event, type), releasedBy: this.#releasers.get(event.seq) ?? null });

@@ -1,6 +1,7 @@
 import type { FinalStatus } from "@remit/contracts";
 import { formatUsd } from "../budget/cost.ts";
 import type { CallStory, RunStory } from "../evidence/story.ts";
+import { whyTainted } from "../runs/taint.ts";
 import { artifact } from "./artifacts.ts";
 import { code, type Content, facts, markup, list, type Markup, quote } from "./markup.ts";
 import { publication } from "./publications.ts";
@@ -28,13 +29,18 @@ export function ending({ finish, erasure }: RunStory): string {
 }
 
 function particulars(story: RunStory): Markup {
-  const { spec, finish, finishedAt, commit } = story;
+  const { spec, finish, finishedAt, commit, workspace, tainted = spec.taint } = story;
   const ceiling = spec.budget.cost_nano_usd;
   return facts({
     "Asked by": story.startedBy,
     Agent: `${spec.agent.name}, version ${spec.agent.version}, using the model ${spec.model.name}`,
     Repository: markup`${story.repository}${commit && markup`, as of ${code(commit.slice(0, 12))}`}`,
     Rules: inAll(spec.policies.map(({ name, version }) => `${name} (version ${version})`)),
+    Skills: spec.skills && inAll(spec.skills.map(({ name, version }) => `${name} (version ${version})`)),
+    Configuration:
+      workspace &&
+      markup`${workspace.message}${workspace.executes.length > 0 && list(workspace.executes.map((one) => code(one)))}`,
+    "Outside text": tainted && `It was tainted, because ${whyTainted(tainted)}`,
     Oversight: spec.autonomous
       ? "Ran unattended, with nobody to ask"
       : "Waited for a person where the rules ask for one",

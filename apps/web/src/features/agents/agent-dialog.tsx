@@ -20,6 +20,7 @@ import { budgetOf, type FormValues } from "../../lib/form-values.ts";
 import { useAll, useClient } from "../../lib/queries.ts";
 import { usableBy } from "../../lib/teams.ts";
 import { useRefusal } from "../../lib/viewer.ts";
+import { SkillFields, skillsIn } from "../skills/skill-fields.tsx";
 import { DEFAULT_POLICY } from "./defaults.ts";
 import { ModelFields } from "./model-fields.tsx";
 import { ReachFields, reachIn } from "./reach-fields.tsx";
@@ -63,6 +64,7 @@ function AgentFields({ agent, connections, policies }: FieldsProps): ReactNode {
       />
       <ProductionSwitch on={document?.production} />
       <ReachFields document={document} connections={usable} />
+      <SkillFields document={document} teamId={team?.id} />
       <BudgetFields budget={document?.budget} />
     </>
   );
@@ -87,6 +89,7 @@ export function AgentDialog({ agent }: { agent?: Agent }): ReactNode {
       instructions: values.optional("instructions") && values.raw("instructions"),
       production: values.checked("production") || undefined,
       ...reachIn(values, agent?.document),
+      ...skillsIn(values),
       budget: budgetOf(values),
       create_only: !agent,
     });

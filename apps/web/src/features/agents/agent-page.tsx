@@ -40,6 +40,9 @@ function Version({ of: { version, document, origin }, policies }: { of: AgentVer
             Connection: document.connection,
             "Also uses": document.connections?.join(", "),
             "Only tools": document.only_tools && <AgentText>{document.only_tools.join(", ")}</AgentText>,
+            Skills:
+              document.skills &&
+              `${document.skills.join(", ")}${document.confine_to_skills ? ", and it is confined to them" : ""}`,
             Personal: document.personal_connections && "People may add their own connections",
             Production: document.production && "Yes",
             Budget: describeBudget(document.budget) || "As the policy sets it",

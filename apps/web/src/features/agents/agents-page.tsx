@@ -58,7 +58,12 @@ export function AgentsPage(): ReactNode {
     <Page
       title="Agents"
       about="An agent is a harness, a model, a policy and instructions."
-      actions={<AgentDialog />}
+      actions={
+        <div className="flex flex-wrap justify-end gap-2">
+          <ButtonLink href={`/${useOrg()}/skills`}>Skills</ButtonLink>
+          <AgentDialog />
+        </div>
+      }
       fill
     >
       <div className="card flex min-h-0 flex-1 flex-col overflow-hidden">

@@ -10,6 +10,7 @@ import { ProductionSwitch } from "../../components/production.tsx";
 import type { FormValues } from "../../lib/form-values.ts";
 import { useClient, useOrg } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
+import { marksIn, TrustFields } from "./trust-fields.tsx";
 import { TypeFields } from "./type-fields.tsx";
 import { placeIn, secretIn, TYPE_NAMES } from "./types.ts";
 
@@ -31,6 +32,7 @@ export function AddConnection(): ReactNode {
       ...placeIn(values),
       ...secretIn(values),
       production: values.checked("production"),
+      ...marksIn(values),
       create_only: true,
     });
     // What comes next, such as authorising, is there.
@@ -67,6 +69,7 @@ export function AddConnection(): ReactNode {
         hint={forTeam ? `${OWN} A team's connection is an admin's to add.` : OWN}
       />
       <ProductionSwitch />
+      <TrustFields type={type} />
     </FormDialog>
   );
 }

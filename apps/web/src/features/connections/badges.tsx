@@ -16,6 +16,7 @@ export function ConnectionBadges({ of }: { of: Connection }): ReactNode {
       {of.status === "needs_authorisation" && <Badge tone="wait">Not authorised</Badge>}
       {of.stale && <Badge tone="wait">Over {STALE_AFTER_DAYS} days old</Badge>}
       {of.tools?.changed && <Badge tone="wait">Tools changed</Badge>}
+      {of.untrusted && <Badge>Untrusted</Badge>}
       <ProductionBadge on={of.production} />
       <SharedBadge of={of} />
       <ManagedBadge by={of.managed_by} />

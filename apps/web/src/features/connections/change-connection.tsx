@@ -10,6 +10,7 @@ import type { FormValues } from "../../lib/form-values.ts";
 import { useClient } from "../../lib/queries.ts";
 import { KeyInput } from "./model-inputs.tsx";
 import { useChangeRefusal } from "./refusal.ts";
+import { marksIn, marksOf, TrustFields } from "./trust-fields.tsx";
 import { PrivateKeyInput, TypeFields } from "./type-fields.tsx";
 import { placeIn, secretIn, takesSecret } from "./types.ts";
 
@@ -28,6 +29,7 @@ export function ChangeConnection({ connection }: { connection: Connection }): Re
       models,
       base_url,
       production,
+      ...marksOf(connection),
       ...settings,
       ...change,
     });
@@ -83,10 +85,11 @@ export function ChangeConnection({ connection }: { connection: Connection }): Re
         title={`Protect ${name}`}
         about="This holds for every agent that uses the connection."
         verb="Save protection"
-        submit={(values) => save({ production: values.checked("production") })}
+        submit={(values) => save({ production: values.checked("production"), ...marksIn(values) })}
       >
         {warning}
         <ProductionSwitch on={production} />
+        <TrustFields type={type} current={connection} />
       </FormDialog>
       {!person && (
         <ShareDialog

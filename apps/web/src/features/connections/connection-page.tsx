@@ -43,6 +43,7 @@ function Details({ connection }: { connection: Connection }): ReactNode {
           "Client ID": settings.client_id,
           Packages: settings.ecosystem,
           Scopes: settings.scopes?.join(" "),
+          "Read-only": connection.read_only_tools.join(" "),
           Headers: header_names.join(", "),
           Models: Object.keys(models).join(", "),
         }}

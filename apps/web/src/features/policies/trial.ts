@@ -11,6 +11,7 @@ export interface Trial {
   path: string;
   tool: string;
   json: string;
+  tainted?: boolean;
 }
 
 export const NO_TRIAL: Trial = { kind: "command", command: "", path: "", tool: "", json: "" };
@@ -35,7 +36,10 @@ export function callOf({
 }
 
 /** The text with one more test at the end of its list, or null where a line cannot simply be added, as in JSON. */
-export function withTest(source: string, test: { tool: string; input: unknown; expect: Verdict }): string | null {
-  const item = `- { tool: ${asYaml(test.tool)}, input: ${asYaml(test.input)}, expect: ${test.expect} }`;
+export function withTest(
+  source: string,
+  test: { tool: string; input: unknown; tainted?: boolean | undefined; expect: Verdict },
+): string | null {
+  const item = `- { tool: ${asYaml(test.tool)}, input: ${asYaml(test.input)}, ${test.tainted ? "tainted: true, " : ""}expect: ${test.expect} }`;
   return withItems(source, "tests", [item]);
 }

@@ -4,6 +4,7 @@ import type { ChangeEvent, ComponentProps, ReactNode } from "react";
 import { ActionList } from "../../components/action-list.tsx";
 import { StateBadge } from "../../components/badge.tsx";
 import { Button } from "../../components/button.tsx";
+import { Checkbox } from "../../components/checkbox.tsx";
 import { Choice } from "../../components/choice.tsx";
 import { ErrorNotice } from "../../components/notice.tsx";
 import { Section } from "../../components/page.tsx";
@@ -28,7 +29,8 @@ export interface Tried {
 export function useTried(source: string, trial: Trial): Tried {
   const client = useClient();
   const call = callOf(trial);
-  const typed = call && call !== "malformed" ? JSON.stringify({ source, call }) : "";
+  const typed =
+    call && call !== "malformed" ? JSON.stringify({ source, call: { ...call, tainted: trial.tainted } }) : "";
   const request = useDebounced(typed, PAUSE_MS);
   const { data, error, isPlaceholderData } = useQuery({
     queryKey: [useOrg(), "tried", request],
@@ -74,7 +76,7 @@ export function TryCall({
   goTo,
 }: TryProps): ReactNode {
   const baseline = useViewer().organisation.baseline_policy;
-  const bind = (key: keyof Trial): ComponentProps<"input"> & ComponentProps<"textarea"> => ({
+  const bind = (key: Exclude<keyof Trial, "tainted">): ComponentProps<"input"> & ComponentProps<"textarea"> => ({
     value: trial[key],
     onChange: ({ target }: ChangeEvent<{ value: string }>) => setTrial({ ...trial, [key]: target.value }),
     className: "control block font-mono field-sizing-content resize-none sm:text-xs/5",
@@ -85,7 +87,8 @@ export function TryCall({
   const { kind } = trial;
   const call = callOf(trial);
   const verdict = check?.judgement?.verdict;
-  const tested = call && call !== "malformed" && verdict && withTest(text, { ...call, expect: verdict });
+  const tested =
+    call && call !== "malformed" && verdict && withTest(text, { ...call, tainted: trial.tainted, expect: verdict });
   // A test is of this policy alone, so a verdict that a baseline had a part in would not hold.
   const alone = !baseline || baseline === name;
   return (
@@ -107,6 +110,13 @@ export function TryCall({
           <input aria-label="Tool to try" maxLength={200} placeholder="e.g. mcp__billing__refund" {...bind("tool")} />
           <textarea aria-label="Input as JSON" rows={2} placeholder='e.g. { "amount": 250 }' {...bind("json")} />
         </>
+      )}
+      {text.includes("tainted") && (
+        <Checkbox
+          label="In a tainted run"
+          checked={trial.tainted === true}
+          onChange={({ target }) => setTrial({ ...trial, tainted: target.checked })}
+        />
       )}
       <ErrorNotice error={error} />
       <div role="status" aria-label="Verdict" aria-busy={stale} className="aria-busy:opacity-50">

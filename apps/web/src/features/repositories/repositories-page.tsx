@@ -15,6 +15,7 @@ import { useTeamName } from "../../lib/teams.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { ArchivedRepositories } from "../forgetting/archived.tsx";
 import { usePurge } from "../forgetting/purge.tsx";
+import { TextTrust } from "../trust/text-trust.tsx";
 import { AddRepository, ChangeRepository } from "./repository-dialog.tsx";
 
 function RepositoryRow({ repository }: { repository: Repository }): ReactNode {
@@ -26,7 +27,8 @@ function RepositoryRow({ repository }: { repository: Repository }): ReactNode {
       title={name}
       badges={
         <>
-          {team && <Badge tone="accent">{team}</Badge>} <SharedBadge of={repository} /> <ManagedBadge by={managed_by} />
+          {team && <Badge tone="accent">{team}</Badge>} <SharedBadge of={repository} /> <ManagedBadge by={managed_by} />{" "}
+          {repository.trusts_text && <Badge>Instructions trusted</Badge>}
         </>
       }
       detail={
@@ -38,6 +40,7 @@ function RepositoryRow({ repository }: { repository: Repository }): ReactNode {
       actions={
         <>
           {url && <ChangeRepository repository={repository} />}
+          {url && <TextTrust repository={repository} />}
           <ShareDialog
             of={repository}
             name={name}

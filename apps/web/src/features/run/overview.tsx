@@ -9,6 +9,7 @@ import { Facts, Section } from "../../components/page.tsx";
 import { formatDate } from "../../lib/format.ts";
 import { useOrg } from "../../lib/queries.ts";
 import { useTeamName } from "../../lib/teams.ts";
+import { describeTaint, WorkspaceText } from "../trust/run-notices.tsx";
 
 export function RunFacts({ run }: { run: Run }): ReactNode {
   const org = useOrg();
@@ -34,6 +35,8 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
             Ref: ref && ref !== commit && <AgentText>{ref}</AgentText>,
             Commit: commit && <code className="text-xs">{commit}</code>,
             "Trust tier": run.tier,
+            Tainted: describeTaint(run),
+            Configuration: run.workspace && <WorkspaceText of={run.workspace} />,
             Oversight: run.autonomous ? "autonomous" : "waits for approvals",
             Started: `${formatDate(run.created_at)}, by ${starterOf(run)}`,
             Repeats: rerun_of && (

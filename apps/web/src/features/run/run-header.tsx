@@ -49,6 +49,7 @@ function Cancel({ run }: { run: Run }): ReactNode {
 
 const INTERRUPTIONS: Partial<Record<OutcomeCode, string>> = {
   approval_expired: "An approval expired",
+  skill_violation: "The agent went beyond its skills",
   stopped: "The run was stopped",
   contained: "The run was contained",
 };
@@ -111,6 +112,7 @@ export function RunHeader({ run, liveness, check, openEvidence }: RunHeaderProps
           </span>
           {run.autonomous && <Badge>Autonomous</Badge>}
           {run.tier === "untrusted" && <Badge>Untrusted</Badge>}
+          {run.tier === "trusted" && run.tainted && <Badge tone="wait">Tainted</Badge>}
           {run.legal_hold && <Badge tone="accent">Legal hold</Badge>}
           <RunIncidents run={run} />
           <SharedBadge of={run} />

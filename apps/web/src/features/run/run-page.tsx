@@ -19,6 +19,7 @@ import { QuarantineNotice } from "../artifacts/quarantine.tsx";
 import { EvidenceTab } from "../evidence/evidence-tab.tsx";
 import { useCheck } from "../evidence/mark.tsx";
 import { Erased } from "../forgetting/run-keeping.tsx";
+import { WorkspaceNotice } from "../trust/run-notices.tsx";
 import { DiffTab, LogTab } from "./artifact-tabs.tsx";
 import { CostTab } from "./cost-tab.tsx";
 import { EmptySubmodules } from "./empty-submodules.tsx";
@@ -98,6 +99,7 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
       {waiting && !inView && <Waiting row={waiting} review={() => setPlace({ tab: "timeline", call: waitingSeq })} />}
       <QuarantineNotice run={run} tab={tab} open={(next) => setPlace({ tab: next })} />
       {tab === "timeline" && <EmptySubmodules events={events} />}
+      {tab === "timeline" && <WorkspaceNotice run={run} />}
       {lacking && (
         <Notice tone="wait">
           <AgentText>{lacking}</AgentText>

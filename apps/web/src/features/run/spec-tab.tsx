@@ -22,6 +22,8 @@ export function SpecTab({ run }: { run: Run }): ReactNode {
                   Provider: spec.model.base_url,
                   Source: spec.source.kind === "url" ? spec.source.url : "an upload",
                   Tools: spec.tools.map(({ name }) => name).join(", "),
+                  Skills: spec.skills?.map(({ name, version }) => `${name} v${version}`).join(", "),
+                  Confined: spec.confined && "To what its skills declare",
                   "SHA-256": <code className="text-xs">{hash}</code>,
                 }}
               />

@@ -9,6 +9,7 @@ import { SectionFrame, type Sections } from "../shell/section-frame.tsx";
 
 const SECTIONS: Sections = [
   ["incidents", "Incidents", "runs:read"],
+  ["trust", "Workspace trust", "repositories:read"],
   ["failure-modes", "Failure modes", "runs:read"],
   ["response", "Stop and response", "org:read"],
 ];

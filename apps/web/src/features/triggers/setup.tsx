@@ -83,7 +83,7 @@ export function Setup({ trigger }: { trigger: Trigger }): ReactNode {
             Ref: code(trigger.ref),
             Owner: `${owner.name}${owner.active ? "" : ", who has been removed"}`,
             Oversight: trigger.autonomous ? "Autonomous" : "Waits for approvals",
-            Trust: trigger.tier === "untrusted" && "Untrusted",
+            Trust: trigger.tier === "untrusted" ? "Untrusted" : trigger.untrusted && "Its runs start tainted",
             Overlap: OVERLAPS[overlap],
             "Runs an hour": most && `At most ${most}`,
             Budget: code(

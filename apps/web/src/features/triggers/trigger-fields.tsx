@@ -56,6 +56,7 @@ export function settingsIn(values: FormValues): Omit<TriggerDocument, "kind" | "
     runs_per_hour: values.number("runs_per_hour"),
     autonomous: values.text("oversight") === "autonomous" || undefined,
     tier: values.checked("untrusted") ? "untrusted" : undefined,
+    untrusted: values.checked("taints") || undefined,
     budget: budgetOf(values),
     publish: publishOf(values),
   };
@@ -73,7 +74,10 @@ export function RepositorySelect({ of, initial }: { of: Repository[]; initial?: 
 
 function Narrowing({ trigger, type }: { trigger?: Trigger; type: TriggerType }): ReactNode {
   return (
-    <More title="Limits and publishing" open={Boolean(trigger?.runs_per_hour ?? trigger?.tier ?? trigger?.publish)}>
+    <More
+      title="Limits and publishing"
+      open={Boolean(trigger?.runs_per_hour ?? trigger?.tier ?? trigger?.untrusted ?? trigger?.publish)}
+    >
       <Input
         label="Runs an hour, at most"
         name="runs_per_hour"
@@ -87,6 +91,12 @@ function Narrowing({ trigger, type }: { trigger?: Trigger; type: TriggerType }):
         name="untrusted"
         hint="A read-only workspace, no open host and no brokered tool."
         defaultChecked={trigger?.tier === "untrusted"}
+      />
+      <Checkbox
+        label="Outsiders write what it receives"
+        name="taints"
+        hint="Its runs start tainted, so the standard policy asks before anything leaves."
+        defaultChecked={trigger?.untrusted}
       />
       <PublishFields initial={trigger?.publish} />
     </More>

@@ -1,0 +1,1 @@
+export { ManifestPage as default } from "../../../../../features/trust/manifest-page.tsx";

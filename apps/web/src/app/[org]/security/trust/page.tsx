@@ -1,0 +1,1 @@
+export { ManifestsPage as default } from "../../../../features/trust/manifests-page.tsx";

@@ -1,0 +1,1 @@
+export { SkillPage as default } from "../../../../features/skills/skill-page.tsx";

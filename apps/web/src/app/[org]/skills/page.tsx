@@ -1,0 +1,1 @@
+export { SkillsPage as default } from "../../../features/skills/skills-page.tsx";
