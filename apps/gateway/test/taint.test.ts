@@ -143,3 +143,13 @@ test("the verifier works out the taint for itself", async () => {
   ]);
   expect(await faultsAfter((all) => delete all[2]!.spec.tools.at(-1).mcp.read_only)).toEqual(["wrong_facts"]);
 });
+
+test("applying warns of a mark that the agent's policy takes no notice of", async () => {
+  const [org, { connection }] = [await stack.createOrg(), await keyedDesk()];
+  const agent = { connections: ["tickets"] };
+  expect((await org.apply(connection, ...resources({ agent }))).warnings).toEqual([]);
+  expect((await org.apply({ ...connection, untrusted: true })).warnings).toEqual([
+    expect.stringContaining("fixer can become tainted"),
+  ]);
+  expect((await org.apply(...resources({ agent, policy: OPENED }))).warnings).toEqual([]);
+});

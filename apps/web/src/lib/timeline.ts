@@ -92,6 +92,10 @@ function rowOf(event: RunEvent): Row | null {
       return step(event.payload.continues ? "Created as a follow-up" : "Created", event.actor);
     case "run.source_resolved":
       return step(`Checked out ${event.payload.commit.slice(0, 10)}`);
+    case "workspace.captured":
+      return event.payload.state === "approved" ? step("Given the repository's approved configuration") : undefined;
+    case "run.tainted":
+      return step(`Tainted by ${event.payload.name}`);
     case "run.started":
       return step("Sandbox started");
     case "setup.started":

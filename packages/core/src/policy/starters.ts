@@ -51,7 +51,7 @@ description: Reads the repository and changes nothing. For reviews and questions
 default: deny
 budget: { cost_usd: 2, tool_calls: 200, wall_clock: 20m }
 rules:
-  - allow: { read: ["/workspace/**"] }
+  - allow: { read: ["/workspace/**", "/tmp/skills/**"] }
 ${SECRETS}
   # Only commands that cannot write a file or start another program, or not without an option that is denied.
   - allow:
@@ -147,7 +147,7 @@ budget: { cost_usd: 2, tool_calls: 100, wall_clock: 30m }
 approvals: { expires_in: 1h }
 autonomous_fallback: deny
 rules:
-  - allow: { read: ["/workspace/**", "/output/**"] }
+  - allow: { read: ["/workspace/**", "/output/**", "/tmp/skills/**"] }
   - ask: { write: ["/workspace/**", "/output/**"] }
     reason: every edit is reviewed
 ${SECRETS}

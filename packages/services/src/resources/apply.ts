@@ -7,6 +7,7 @@ import { listFirstTools } from "../mcp/first-tools.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { unanswerableApprovals } from "../policies/approvers.ts";
 import { publishPolicy } from "../policies/publish.ts";
+import { unheededTaint } from "../policies/taint.ts";
 import { storeRepository } from "../repositories/save.ts";
 import { publishSkill } from "../skills/publish.ts";
 import { storeTrigger } from "../triggers/save.ts";
@@ -90,7 +91,11 @@ export const apply = defineOperation({
       const results = await storeResources(context, resources);
       for (const head of await findGone(context, prune, documents)) results.push(await archive(context, head));
       const policies = documents.filter((document) => document.kind === "Policy");
-      return { resources: results, warnings: await unanswerableApprovals(context.db, policies) };
+      const warnings = [
+        ...(await unanswerableApprovals(context.db, policies)),
+        ...(await unheededTaint(context, documents)),
+      ];
+      return { resources: results, warnings };
     }
     return dry_run ? rehearse(outer, applyAll) : applyAll(outer);
   },

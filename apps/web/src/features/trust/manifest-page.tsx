@@ -104,10 +104,11 @@ function Review({ review }: { review: ManifestReview }): ReactNode {
           }}
         />
       </div>
-      <Effects effects={review.effects} />
+      {!since && <Effects effects={review.effects} />}
       <Panel title="Files" about={since ?? "There is no earlier approval to compare with."}>
         <Changes key={review.id} changes={changes} />
       </Panel>
+      {since && <Effects effects={review.effects} />}
     </Page>
   );
 }
