@@ -93,7 +93,7 @@ function rowOf(event: RunEvent): Row | null {
     case "run.source_resolved":
       return step(`Checked out ${event.payload.commit.slice(0, 10)}`);
     case "workspace.captured":
-      return event.payload.state === "approved" ? step("Given the repository's approved configuration") : undefined;
+      return event.payload.state === "approved" ? step("Given the repository's approved configuration") : null;
     case "run.tainted":
       return step(`Tainted by ${event.payload.name}`);
     case "run.started":
