@@ -2,17 +2,18 @@ import { finishRun, redactorFor } from "@remit/services";
 import { expect, test } from "vitest";
 import { configuredFiles } from "../../worker/test/support/configured.ts";
 import { AWS_KEY } from "./support/artifacts.ts";
-import { problemOf, resources, startStack } from "./support/stack.ts";
+import { newKey, problemOf, resources, startStack } from "./support/stack.ts";
 import { launchOn } from "./support/workspace.ts";
 
 const stack = await startStack();
 const FILES = configuredFiles();
+const KEY = newKey();
 const SHOP = { name: "shop", url: "https://git.example.com/shop.git" };
 
 /** An organisation in which a first run has found the configuration of the repository shop. */
-async function found(files: Record<string, string> = FILES, agent = {}) {
+async function found(files: Record<string, string> = FILES) {
   const org = await stack.createOrg();
-  await org.apply(...resources({ agent }), { kind: "Repository", ...SHOP });
+  await org.apply(...resources({ key: KEY }), { kind: "Repository", ...SHOP });
   const run = async (request: Parameters<typeof org.queue>[0] = {}, changes = {}, onDefault = false) =>
     launchOn(
       stack,
@@ -52,7 +53,11 @@ test("a fork inherits nothing: as another repository, at another address, as a p
   await org.call("approveManifest", { manifest_id });
   const fork = "https://git.example.com/stranger/shop.git";
   expect(await run({ repository: { url: fork } })).toMatchObject({ state: "unreviewed", launch: NOTHING });
-  expect(await run({ ref: "refs/pull/7/head" })).toMatchObject({ state: "fork", launch: NOTHING });
+  const pull = await run({ ref: "refs/pull/7/head" });
+  expect(pull).toMatchObject({ state: "fork", launch: NOTHING });
+  await finishRun(pull.lease, await redactorFor(pull.lease), { code: "completed", message: "" });
+  const followUp = await org.call("continueRun", { run_id: pull.id, message: "Go on." });
+  expect((await launchOn(stack, org, followUp.id, FILES)).state).toBe("fork");
   expect(await run({ tier: "untrusted" })).toMatchObject({ state: "fork", launch: NOTHING });
   expect((await run({ ref: "feature" })).state).toBe("approved");
   await org.call("saveRepository", { name: "shop", url: fork });
@@ -72,12 +77,13 @@ test("an approval does not reach a run that was created before it", async () => 
 test("a change is a new manifest, shown as a diff from the approved one, with its secrets hidden", async () => {
   const { org, run, manifest_id } = await found();
   await org.call("approveManifest", { manifest_id });
-  const next = await run({}, { "scripts/start.sh": `${FILES["scripts/start.sh"]}send ${AWS_KEY}\n` });
+  const next = await run({}, { "scripts/start.sh": `${FILES["scripts/start.sh"]}send ${AWS_KEY} ${KEY}\n` });
   const review = await org.call("getManifest", { manifest_id: next.manifest_id });
   expect(review).toMatchObject({ status: "pending", executes: true, compared_with: { id: manifest_id } });
   expect(review.changes.filter(({ change }) => change !== "unchanged")).toMatchObject([
     { path: "scripts/start.sh", diff: expect.stringContaining("\n+send [REDACTED") },
   ]);
+  expect(JSON.stringify(review)).not.toContain(KEY);
   expect((await run()).state).toBe("approved");
 });
 

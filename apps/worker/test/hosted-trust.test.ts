@@ -5,7 +5,7 @@ import { hostedScene } from "./support/hosted.ts";
 
 const host = await startGitHost();
 afterAll(() => host.close());
-const stack = await startStack();
+const stack = await startStack({ REMIT_EGRESS_CA: host.caFile });
 await Promise.all([stack.start("gateway"), stack.start("worker")]);
 
 const script = 'echo "$AGENT_INSTRUCTIONS"';

@@ -125,10 +125,18 @@ test("links are followed within the repository, and neither they nor imports lea
   expect(found.skills).toHaveLength(1);
 });
 
+const FOLDERS = Array.from({ length: 30 }, (_, at) => `folder${at}`);
+
 test.each<[string, Files]>([
   ["too many files", Object.fromEntries(Array.from({ length: 1001 }, (_, at) => [`${at}/AGENTS.md`, ""]))],
   ["too many bytes", { "AGENTS.md": "x".repeat(8 * 2 ** 20 + 1) }],
   ["folders that hold each other", { ".claude/skills/a": { link: "." }, ".claude/skills/b": { link: "." } }],
+  [
+    "files that all import each other",
+    Object.fromEntries(
+      FOLDERS.map((name) => [`${name}/AGENTS.md`, FOLDERS.map((other) => `@../${other}/AGENTS.md`).join(" ")]),
+    ),
+  ],
   ["endless imports", { "CLAUDE.md": Array.from({ length: 30_000 }, (_, at) => `@${at}`).join(" ") }],
 ])("a configuration with %s is refused", async (_what, files) => {
   await expect(capture(files)).rejects.toThrow(ConfigTooLarge);

@@ -7,6 +7,8 @@ export interface CapturedFile extends ConfigFile {
   content: Uint8Array;
 }
 
+const MAX_PATH = 1024;
+
 /** Null for what is not text. An editor on Windows may have saved it as UTF-16. */
 function textOf(content: Uint8Array): string | null {
   const mark = bytesToHex(content.subarray(0, 2));
@@ -31,6 +33,7 @@ export class Files {
     const known = this.all.get(path);
     const entry = known ? undefined : await this.#walker.file(path);
     if (!entry) return known;
+    if (path.length > MAX_PATH) throw new ConfigTooLarge(`one of its paths is over ${MAX_PATH} characters long`);
     const content = await this.#tree.read(entry.oid);
     this.#bytes += content.length;
     if (this.all.size === MAX_CONFIG_FILES) throw new ConfigTooLarge(`it has more than ${MAX_CONFIG_FILES} files`);

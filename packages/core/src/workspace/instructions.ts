@@ -1,6 +1,6 @@
 import type { Harness } from "@remit/contracts";
 import type { CapturedFile, Files } from "./files.ts";
-import { folderOf, joinPath, type Tree } from "./tree.ts";
+import { ConfigTooLarge, folderOf, joinPath, type Tree } from "./tree.ts";
 
 /** A file of instructions, with all that it imports. */
 export interface Instructions {
@@ -13,6 +13,7 @@ export interface Instructions {
 
 const NAMED = /(?:^|\/)(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?)\.md$/;
 const MAX_IMPORT_DEPTH = 5;
+const MAX_IMPORTS = 5000;
 
 /** What stands in code is not an import. */
 function importsIn(text: string): string[] {
@@ -26,19 +27,35 @@ function importsIn(text: string): string[] {
   });
 }
 
-async function importsOf(files: Files, first: CapturedFile): Promise<CapturedFile[]> {
-  const depths = new Map([[first, 0]]);
-  for (const [{ path, text }, depth] of depths) {
-    for (const written of depth < MAX_IMPORT_DEPTH ? new Set(importsIn(text ?? "")) : []) {
-      // A sentence may end with one.
-      for (const spelling of new Set([written, written.replace(/[.,;:!?)*]{1,5}$/, "")])) {
-        const wanted = joinPath(folderOf(path), spelling);
-        const file = wanted ? await files.add(wanted, "import") : undefined;
-        if (file && !depths.has(file)) depths.set(file, depth + 1);
-      }
+async function namedBy(files: Files, { path, text }: CapturedFile): Promise<CapturedFile[]> {
+  const named = new Set<CapturedFile>();
+  for (const written of new Set(importsIn(text ?? ""))) {
+    // A sentence may end with one.
+    for (const spelling of new Set([written, written.replace(/[.,;:!?)*]{1,5}$/, "")])) {
+      const wanted = joinPath(folderOf(path), spelling);
+      const file = wanted ? await files.add(wanted, "import") : undefined;
+      if (file) named.add(file);
     }
   }
-  return [...depths.keys()].slice(1);
+  return [...named];
+}
+
+/** Gives all that a file imports. Many files can import the same one, which is read only once. */
+function importer(files: Files): (first: CapturedFile) => Promise<CapturedFile[]> {
+  const known = new Map<CapturedFile, CapturedFile[]>();
+  let followed = 0;
+  return async (first) => {
+    const depths = new Map([[first, 0]]);
+    for (const [file, depth] of depths) {
+      if (depth === MAX_IMPORT_DEPTH) continue;
+      const named = known.get(file) ?? (await namedBy(files, file));
+      known.set(file, named);
+      followed += named.length;
+      if (followed > MAX_IMPORTS) throw new ConfigTooLarge(`it has more than ${MAX_IMPORTS} imports`);
+      for (const next of named) if (!depths.has(next)) depths.set(next, depth + 1);
+    }
+    return [...depths.keys()].slice(1);
+  };
 }
 
 export async function captureInstructions(tree: Tree, files: Files): Promise<Instructions[]> {
@@ -49,10 +66,11 @@ export async function captureInstructions(tree: Tree, files: Files): Promise<Ins
   }
   const rules = await files.addFolder(".claude/rules", "instructions");
   const all: Instructions[] = [];
+  const importsOf = importer(files);
   for (const file of new Set([...found, ...rules.filter(({ path }) => path.endsWith(".md"))])) {
     const scope = rules.includes(file) ? "" : folderOf(file.path).replace(/(^|\/)\.claude$/, "");
     const family = /(^|\/)AGENTS[^/]*$/.test(file.path) ? "agents" : "claude";
-    all.push({ scope, family, file, imports: await importsOf(files, file) });
+    all.push({ scope, family, file, imports: await importsOf(file) });
   }
   const depth = ({ scope }: Instructions): number => (scope ? scope.split("/").length : 0);
   return all.toSorted((a, b) => depth(a) - depth(b));
@@ -81,11 +99,15 @@ export function composeInstructions(
       if (!text?.trim() || seen.has(`${scope}/${sha256}`)) continue;
       seen.add(`${scope}/${sha256}`);
       const about = scope ? `, for work under ${scope}/` : "";
-      const part = `# From the repository's ${path}${about}\n\n${text.replace(/\r\n?/g, "\n").trim()}`;
+      const body = text.length > left ? null : text.replace(/\r\n?/g, "\n").trim();
+      const part = `# From the repository's ${path}${about}\n\n${body}`;
       const bytes = new TextEncoder().encode(JSON.stringify(part)).length + 2;
-      if (bytes > left) leftOut.push(path);
-      else parts.push(part);
-      if (bytes <= left) left -= bytes;
+      if (body === null || bytes > left) {
+        leftOut.push(path);
+        continue;
+      }
+      parts.push(part);
+      left -= bytes;
     }
   }
   return { text: parts.join("\n\n"), leftOut };

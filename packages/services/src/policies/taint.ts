@@ -21,7 +21,7 @@ export async function unheededTaint(
     inArray(triggers.name, named("Trigger")),
   );
   const exposed = await db
-    .selectDistinct({ name: agents.name, policy: sql<string>`${agentVersions.document} ->> 'policy'` })
+    .select({ name: agents.name, policy: sql<string>`${agentVersions.document} ->> 'policy'` })
     .from(agents)
     .innerJoin(agentVersions, and(eq(agentVersions.agentId, agents.id), eq(agentVersions.version, agents.version)))
     .leftJoin(connections, byConnection)
@@ -37,7 +37,7 @@ export async function unheededTaint(
 
   const documentOf = async (where: SQL): Promise<PolicyDocument | undefined> => (await findPolicy(db, where))?.document;
   const warnings: string[] = [];
-  for (const { name, policy } of exposed) {
+  for (const [name, policy] of new Map(exposed.map((agent) => [agent.name, agent.policy]))) {
     const [own, baseline] = [
       await documentOf(eq(policies.name, policy)),
       await documentOf(eq(policies.baseline, true)),

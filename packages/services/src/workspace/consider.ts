@@ -1,9 +1,10 @@
 import type { RunSpec, WorkspaceTrust } from "@remit/contracts";
 import type { Capture } from "@remit/core/workspace";
-import { manifests, repositories } from "@remit/db";
+import { manifests, repositories, runs } from "@remit/db";
 import { and, desc, eq, inArray } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import type { Work } from "../operation/transact.ts";
+import { redactorOfRun } from "../redaction/of-run.ts";
 import type { RepositoryRow } from "../repositories/save.ts";
 import type { RunRow } from "../runs/rows.ts";
 import { addressOf, ofSource, trustsText } from "./rows.ts";
@@ -25,13 +26,14 @@ async function standingOf(
   { name }: RepositoryRow,
   capture: Capture,
 ): Promise<Standing> {
-  const { db, redactor, audit } = work;
+  const { db, audit } = work;
   const { digest, files, effects } = capture;
   const columns = { id: manifests.id, status: manifests.status, decidedAt: manifests.decidedAt };
   const same = and(ofSource(spec.source), eq(manifests.digest, digest));
   const [known] = await db.select(columns).from(manifests).where(same);
   if (known) return known;
 
+  const redactor = await redactorOfRun(work, spec);
   const [added] = await db
     .insert(manifests)
     .values({
@@ -62,13 +64,20 @@ async function standingOf(
   return added;
 }
 
+/** A follow-up names its commit by its id, which no longer says where that came from. */
+async function isFork({ db }: Work, { tier, ref, continues }: RunRow): Promise<boolean> {
+  if (tier === "untrusted" || FORK_REF.test(ref ?? "")) return true;
+  const [before] = continues ? await db.select().from(runs).where(eq(runs.id, continues)) : [];
+  return before?.workspace?.state === "fork";
+}
+
 /** How much of its repository's configuration a locked run may use. What nobody has seen yet is put up for review. */
 export async function considerConfig(work: Work, run: RunRow, spec: RunSpec, found: Found): Promise<WorkspaceTrust> {
   const without = (why: string): string => `The run goes without the repository's own agent configuration: ${why}.`;
   if ("problem" in found)
     return { state: "unreadable", message: without(found.problem), manifest_id: null, digest: null };
   const { digest } = found.capture;
-  if (spec.tier === "untrusted" || FORK_REF.test(spec.source.ref ?? "")) {
+  if (await isFork(work, run)) {
     const message = without("an untrusted run or a pull request's ref inherits no approval");
     return { state: "fork", message, manifest_id: null, digest };
   }

@@ -3,6 +3,7 @@ import { configChanges } from "@remit/core/workspace";
 import { manifests, repositories } from "@remit/db";
 import { and, desc, eq, lt, ne } from "drizzle-orm";
 import { authorise, found, only } from "../access/scope.ts";
+import { allowance } from "../operation/allowance.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { newestFirst } from "../operation/paging.ts";
 import { findManifests } from "./rows.ts";
@@ -47,10 +48,11 @@ export const getManifest = defineOperation({
       )
       .orderBy(desc(manifests.decidedAt))
       .limit(1);
+    const comparing = allowance("Comparing the configurations", "Change less of it at a time.");
     return {
       ...manifest,
       compared_with: before ? { id: before.id, digest: before.digest } : null,
-      changes: configChanges(before?.files ?? [], row.files),
+      changes: comparing(() => configChanges(before?.files ?? [], row.files)),
       effects: row.effects,
     };
   },
