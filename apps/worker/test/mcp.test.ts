@@ -80,3 +80,18 @@ test.each(HARNESSES)("$name uses a remote server and one in its sandbox, under t
   expect([desk.calls.length, model.requests.flatMap(({ refusal }) => refusal ?? [])]).toEqual([1, []]);
   for (const { body } of model.requests) expect(body.tools!.map(({ name }) => name)).toContain(getTicket().tool);
 });
+
+test.each(HARNESSES)("$name writes a note with Remit's own tool, and finds it", async (harness) => {
+  const told: string[] = [];
+  const script = steps([
+    { calls: [{ tool: "notes_write", input: { text: "The tests need a database." } }] },
+    { calls: [{ tool: "notes_search", input: { query: "test" } }] },
+  ]);
+  const { org, id } = await startRun(stack, (turn) => (told.push(...turn.results.map(({ text }) => text)), script(turn)), {
+    agent: { ...harness.agent, notes: true },
+    connection: harness.connection,
+  });
+  expect((await org.finished(id)).status).toBe("completed");
+  expect(told.at(-1)).toContain("The tests need a database.");
+  expect((await org.call("listNotes", {})).items).toMatchObject([{ run_id: id, status: "kept", url: null }]);
+});

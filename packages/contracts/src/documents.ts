@@ -31,6 +31,8 @@ export const AgentDocument = z.strictObject({
   only_tools: z.array(text(200).min(1)).min(1).max(200).optional(),
   ...AGENT_DEPENDENCIES,
   ...AGENT_SKILLS,
+  /** Whether it gets tools to keep notes between its runs on a repository, and to search them. */
+  notes: z.boolean().optional(),
   policy: Name,
   instructions: text(50_000).optional(),
   /** Can only tighten the policies' budget. */

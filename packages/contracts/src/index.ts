@@ -50,3 +50,4 @@ export * from "./api/forgetting.ts";
 export * from "./api/redaction.ts";
 export * from "./skills.ts";
 export * from "./workspace.ts";
+export * from "./notes.ts";

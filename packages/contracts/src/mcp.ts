@@ -40,11 +40,12 @@ export type LocalServerDocument = z.infer<typeof LocalServerDocument>;
 export const LocalServer = LocalServerDocument.omit({ tools: true });
 export type LocalServer = z.infer<typeof LocalServer>;
 
-/** Where a call goes. With no connection, the server is one in the sandbox. */
+/** Where a call goes. With no connection, the server is one in the sandbox, unless it is Remit's `own`. */
 export const McpRoute = z.object({
   server: z.string(),
   tool: z.string(),
   connection_id: Id.optional(),
+  own: z.literal(true).optional(),
   /** Its connection lists it under `read_only_tools`. */
   read_only: z.literal(true).optional(),
 });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ArtifactKind } from "./artifacts.ts";
 import { INCIDENT_PAYLOADS } from "./incidents.ts";
+import { NOTE_PAYLOADS } from "./notes.ts";
 import { Origin } from "./origin.ts";
 import { Grant, Permission } from "./permissions.ts";
 import { Id, Sha256, Timestamp } from "./primitives.ts";
@@ -153,6 +154,7 @@ export const ORG_PAYLOADS = {
   "trigger.token_revoked": Saved,
   ...WEBHOOK_PAYLOADS,
   ...INCIDENT_PAYLOADS,
+  ...NOTE_PAYLOADS,
   ...WORKSPACE_PAYLOADS,
   "resource.archived": OfResource,
   "resource.restored": OfResource,

@@ -33,3 +33,5 @@ export * from "./gate/facts.ts";
 export * from "./envelopes.ts";
 export * from "./skills/read.ts";
 export { undeclared } from "./skills/confine.ts";
+export * from "./notes.ts";
+export * from "./redaction/identifiers.ts";

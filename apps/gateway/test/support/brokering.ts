@@ -1,6 +1,7 @@
 import type { Reply, Turn } from "@remit/testkit";
 import type { Org, Stack } from "../../../web/test/support/stack.ts";
-import { hello, liveRun } from "./live-run.ts";
+import { hello, liveRun, request } from "./live-run.ts";
+import { post } from "./socket.ts";
 
 export const getTicket = (id = 7) => ({ tool: "mcp__tickets__get_ticket", input: { id } });
 export const addComment = (text = "Fixed.") => ({ tool: "mcp__tickets__add_comment", input: { id: 7, text } });
@@ -28,11 +29,11 @@ export async function brokeredRun(stack: Stack, before: (org: Org) => Promise<un
   }
 
   /** Answers a reply's stubs as a harness would, and gives what the model is told instead. */
-  async function told(fields: ReturnType<typeof opening>, reply: { text: string }) {
+  async function told(fields: ReturnType<typeof opening>, reply: { text: string }, token = run.token) {
     const { content } = JSON.parse(reply.text);
     const errors = content.map(({ id }: any) => ({ type: "tool_result", tool_use_id: id, content: "No such tool." }));
     const messages = [...fields.messages, { role: "assistant", content }, { role: "user", content: errors }];
-    await run.ask({ ...fields, messages });
+    await post(stack, token, request({ ...fields, messages }));
     return turns.get(fields.messages[0]!.content)!.results!.map(({ text, isError }) => ({ text, isError }));
   }
 

@@ -48,7 +48,7 @@ export function CallInput({ runId, ...call }: Call & { runId: string; actions: J
   const { command, change, rest } = viewCall(call, definition?.actions);
   return (
     <div className="space-y-2">
-      {spec && definition?.mcp && <Destination spec={spec} route={definition.mcp} />}
+      {spec && definition?.mcp && !definition.mcp.own && <Destination spec={spec} route={definition.mcp} />}
       {command !== undefined && <Command command={command} actions={actions} />}
       {change && (
         <div className="overflow-hidden rounded-md border">

@@ -7,6 +7,7 @@ import { connectionInputs } from "./scene-connections.ts";
 import { forgettingInputs } from "./scene-forgetting.ts";
 import { githubInputs } from "./scene-github.ts";
 import { incidentInputs } from "./scene-incidents.ts";
+import { noteInputs } from "./scene-notes.ts";
 import { triggerInputs } from "./scene-triggers.ts";
 import { webhookInputs } from "./scene-webhooks.ts";
 import { workspaceInputs } from "./scene-workspace.ts";
@@ -41,6 +42,7 @@ export async function scene(stack: Stack) {
   const ofWorkspace = await workspaceInputs(stack, org, run_id);
   const ofTriggers = await triggerInputs(org);
   const ofGitHub = await githubInputs(stack, org, run_id);
+  const ofNotes = await noteInputs(stack, run_id);
   const ofIncidents = await incidentInputs(stack, run_id);
   const ofWebhooks = await webhookInputs(org);
 
@@ -152,6 +154,7 @@ export async function scene(stack: Stack) {
     ...ofTriggers,
     ...ofWebhooks,
     ...ofIncidents,
+    ...ofNotes,
   });
   const attempt = (client: Pick<typeof org, "call">, name: RouteName) =>
     problemOf(client.call(name, inputs()[name] as never));

@@ -38,6 +38,8 @@ export const ErasurePreview = z.object({
   events: z.int(),
   artifacts: z.int(),
   uploads: z.int(),
+  /** Left out if there are none. */
+  notes: z.int().optional(),
   /** Of payloads and files. A file that another run shares is counted, and stays. */
   bytes: z.int(),
   skipped: Skipped,

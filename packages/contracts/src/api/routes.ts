@@ -10,6 +10,7 @@ import { hostingRoutes } from "./hosting.ts";
 import { incidentRoutes } from "./incidents.ts";
 import { invitationRoutes } from "./invitations.ts";
 import { memberRoutes } from "./members.ts";
+import { noteRoutes } from "./notes.ts";
 import { roleRoutes } from "./roles.ts";
 import { sharingRoutes } from "./sharing.ts";
 import { skillRoutes } from "./skills.ts";
@@ -55,6 +56,7 @@ export const routes = {
   ...triggerRoutes,
   ...templateRoutes,
   ...incidentRoutes,
+  ...noteRoutes,
 };
 
 export type RouteName = keyof typeof routes;

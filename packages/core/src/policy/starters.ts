@@ -36,7 +36,9 @@ const SECRETS = `  - deny:
 const PLANNING = `  # Each call of a sub-agent passes this same policy.
   - allow:
       tool: [Agent, Task, TodoWrite, "Task{Create,Get,List,Update,Output,Stop}", update_plan, write_stdin,
-        list_agent_models, "multi_agent_v1.*"]`;
+        list_agent_models, "multi_agent_v1.*"]
+  # Only an agent that asks for notes has these.
+  - allow: { tool: [notes_search, notes_write] }`;
 
 const SEARCH = `  - allow: { shell: [rg] }
   - deny: { shell: [rg --pre, rg --hostname-bin] }

@@ -17,6 +17,11 @@ export function requirePerson({ actor }: Caller, what: string): void {
     throw new RemitError("forbidden", `A token cannot ${what}. Sign in to the dashboard for that.`);
 }
 
+/** For a judgement that a person must answer for. Their own token will do. `what` completes "A service token cannot". */
+export function refuseService({ member }: Caller, what: string): void {
+  if (member.account === "service") throw new RemitError("forbidden", `A service token cannot ${what}. A person must.`);
+}
+
 /** A condition for the rows of a team that gives the caller a permission, or shared with one. Any other reads as missing. */
 export function visible(
   { grants }: Caller,

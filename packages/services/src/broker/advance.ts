@@ -3,6 +3,7 @@ import type { Egress } from "@remit/egress";
 import { and, eq } from "drizzle-orm";
 import { type RunSession, withLiveRun } from "../exchanges/session.ts";
 import { type Errand, errandOf, markSent, standingOf } from "./claim.ts";
+import { answerOwn } from "./own.ts";
 import { sendRemote } from "./remote.ts";
 import { openCallsOf } from "./settle.ts";
 
@@ -19,6 +20,10 @@ function nextErrand(session: RunSession, exchangeId: string): Promise<Errand | "
       if (call === "wait") return call;
       const errand = await errandOf(work, session.spec, call);
       if (errand.route.connection_id) return errand;
+      if (errand.route.own) {
+        await answerOwn(work, run, session.spec, call, errand);
+        continue;
+      }
       await markSent(work, run, errand, LOCAL_SECONDS);
       return "wait";
     }

@@ -1,15 +1,15 @@
 import type { CallOutcome } from "@remit/contracts";
-import { capRedacted, type ToolAnswer } from "@remit/core";
+import { capRedacted } from "@remit/core";
 import { mcpSessions, toolCalls } from "@remit/db";
 import { and, eq, inArray, type SQL } from "drizzle-orm";
-import { openCall, sealCall } from "../exchanges/calls.ts";
+import { type CallResult, openCall, sealCall } from "../exchanges/calls.ts";
 import type { RunSession } from "../exchanges/session.ts";
 import { transact, type Work } from "../operation/transact.ts";
 import { lockRun, type RunRow } from "../runs/rows.ts";
 
 export type CallRow = typeof toolCalls.$inferSelect;
 
-export interface Settlement extends ToolAnswer {
+export interface Settlement extends CallResult {
   outcome: CallOutcome;
   /** Set if this is the sandbox's word. */
   fromSandbox?: boolean;
@@ -35,18 +35,18 @@ export async function settleCall(
   work: Work,
   run: RunRow,
   call: CallRow,
-  { outcome, text: said, isError, fromSandbox }: Settlement,
+  { outcome, text: said, isError, recorded, fromSandbox }: Settlement,
   scrub: (text: string) => string = (text) => text,
 ): Promise<void> {
   const { db, redactor } = work;
   const hidden = capRedacted((part) => redactor.exact(scrub(part)).toWellFormed(), said, MAX_RESULT);
   const text = outcome === "repeated" ? said : [CLOSINGS[outcome] ?? [], hidden].flat().join(" ");
-  const sealed = await sealCall(work, call.id, { ...(await openCall(work, call)), result: { text, isError } });
+  const sealed = await sealCall(work, call.id, { ...(await openCall(work, call)), result: { text, isError, recorded } });
   await db
     .update(toolCalls)
     .set({ execution: "done", hasResult: true, sealed, ...(outcome === "not_sent" && { sentUntil: null }) })
     .where(eq(toolCalls.id, call.id));
-  const output = capRedacted(redactor.text, text, MAX_RECORDED);
+  const output = capRedacted(redactor.text, recorded ?? text, MAX_RECORDED);
   work.record(run, {
     type: "tool.result",
     payload: { call_id: call.id, reported_by: fromSandbox ? "sandbox" : "broker", outcome, is_error: isError, output },

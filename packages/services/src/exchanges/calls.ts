@@ -10,6 +10,11 @@ export interface ModelCall {
   truncated: boolean;
 }
 
+export interface CallResult extends ToolAnswer {
+  /** What the ledger has in place of the text, which could not be forgotten there. */
+  recorded?: string;
+}
+
 /** What is kept, while the run lives, of a call that did not go to the harness at once. */
 export interface KeptCall {
   tool: string;
@@ -19,7 +24,7 @@ export interface KeptCall {
   /** What the model is given, by this or by `result`. It is stored as sent, because a prefix never changes. */
   denial: string | null;
   /** For a call to an MCP server. */
-  result?: ToolAnswer;
+  result?: CallResult;
 }
 
 type Access = Pick<Work, "db" | "platform">;

@@ -1,7 +1,7 @@
 import { hash, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { GateFacts, RunSpec, Verdict } from "@remit/contracts";
-import { canonicalJson, capStrings, decideCall, ENGINE_VERSION, isReadOnly } from "@remit/core";
+import { canonicalJson, capStrings, decideCall, ENGINE_VERSION, hideIdentifiers, isNoteTool, isReadOnly } from "@remit/core";
 import { approvals, toolCalls } from "@remit/db";
 import { only } from "../access/scope.ts";
 import { liveGrants, spendUses, suggestPatterns } from "../approvals/grants.ts";
@@ -67,7 +67,10 @@ export async function gateCall(
   const { tool, input, modelId } = call;
 
   const id = randomUUID();
-  const recorded = capStrings(redactor.json(input), MAX_INPUT_TEXT);
+  // What a note is refused for must not stay in the ledger instead. The schema stage quotes a key that it refuses.
+  const isOfNotes = isNoteTool(tool);
+  if (isOfNotes && decision.stage === "schema") decision = hideIdentifiers(decision);
+  const recorded = capStrings(redactor.json(isOfNotes ? hideIdentifiers(input) : input), MAX_INPUT_TEXT);
   // A verifier will replay what it reads back, and JSON has no way to write a number such as 1e999.
   const exact = isDeepStrictEqual(JSON.parse(JSON.stringify(recorded ?? null)), input);
   const inputDigest = await platform.vault.digest(db, wholeInput(input));

@@ -16,6 +16,7 @@ import { and, eq, gt, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
 import { wakeReplies, wakeRepliesOfErased } from "../github/rows.ts";
 import { forgetNotesOn, investigates } from "../incidents/forget.ts";
 import { PAYLOAD_OF_EVENT } from "../ledger/read.ts";
+import { eraseNotes } from "../notes/erase.ts";
 import { forgetReplies } from "../operation/idempotency.ts";
 import type { Work } from "../operation/transact.ts";
 import { publishEventsOf } from "../publishing/events.ts";
@@ -107,6 +108,7 @@ export async function eraseBatch(work: Work, chosen: SQL, cause: NonNullable<Run
   await forgetPayloadsOf(db, ids);
   await forgetNotesOn(db, ids);
   await forgetManifestsOf(db, ids);
+  await eraseNotes(db, inArray(runs.id, ids));
 
   for (const { id, events: last } of batch) {
     const own = copies.filter(({ runId }) => runId === id).map(({ seq }) => seq);

@@ -1,8 +1,9 @@
 import { type ErasureResult, RemitError, routes } from "@remit/contracts";
 import { runs, type TenantDb } from "@remit/db";
-import { eq } from "drizzle-orm";
+import { eq, type SQL, sql } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
 import { found } from "../access/scope.ts";
+import { eraseNotes } from "../notes/erase.ts";
 import { defineOperation } from "../operation/define.ts";
 import type { Platform } from "../platform/platform.ts";
 import { forgetPayloadsAbout } from "../triggers/forget.ts";
@@ -10,10 +11,13 @@ import { purgeManifests } from "../workspace/forget.ts";
 import { eraseBatch } from "./batch.ts";
 import { lockForgetting } from "./erased.ts";
 import { noteFiles, sweepFiles } from "./files.ts";
-import { holdOver, repositoryNamed } from "./holds.ts";
+import { holdOver, IS_HELD, repositoryNamed } from "./holds.ts";
 import { countRuns, preview } from "./survey.ts";
 
 const shortId = (id: string): string => id.slice(0, 8);
+
+/** A purge takes the notes of live runs too, or later runs would still find them. */
+const unheldOn = (repositoryId: string): SQL => sql`${eq(runs.repositoryId, repositoryId)} and not ${IS_HELD}`;
 
 async function obstacleTo(db: TenantDb, runId: string): Promise<RemitError | null> {
   const theRun = eq(runs.id, runId);
@@ -61,7 +65,7 @@ export const previewPurge = defineOperation({
   async handle({ db }, { name }) {
     const id = await repositoryNamed(db, name);
     const blocked = (await holdOver(db, id))?.message ?? null;
-    return preview(db, eq(runs.repositoryId, id), { blocked, confirm: name });
+    return preview(db, eq(runs.repositoryId, id), { blocked, confirm: name }, unheldOn(id));
   },
 });
 
@@ -80,6 +84,7 @@ export const purgeRepository = defineOperation({
     await noteFiles(platform, db, [id]);
     await forgetPayloadsAbout(db, name);
     await purgeManifests(db, id);
+    await eraseNotes(db, unheldOn(id));
     const erased = await eraseBatch(context, chosen, "purge");
     audit({ type: "repository.purged", payload: { id, runs: erased } });
     return { erased, remaining: Math.max(0, all - erased), skipped };

@@ -3,6 +3,7 @@ import { artifacts, eventPayloads, publications, runs, runSpecs, runTasks, type 
 import { and, not, type SQL, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { UNDER_INVESTIGATION } from "../incidents/forget.ts";
+import { countNotes } from "../notes/erase.ts";
 import { isErased } from "./erased.ts";
 import { IS_HELD } from "./holds.ts";
 
@@ -40,7 +41,9 @@ export async function preview(
   db: TenantDb,
   chosen: SQL,
   terms: Pick<ErasurePreview, "blocked" | "confirm">,
+  writers = erasable(chosen),
 ): Promise<ErasurePreview> {
+  const notes = await countNotes(db, writers);
   const sizes = only(
     await db.execute<Sizes>(sql`
       with going as materialized (select id from ${runs} where ${erasable(chosen)}),
@@ -69,6 +72,7 @@ export async function preview(
     events: Number(sizes.events),
     artifacts: Number(sizes.artifacts),
     uploads: Number(sizes.uploads),
+    ...(notes > 0 && { notes }),
     bytes: Number(sizes.bytes),
     copied_to: sizes.copied_to,
     not_reached: NOT_REACHED,

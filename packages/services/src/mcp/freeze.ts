@@ -1,5 +1,5 @@
-import { type AgentDocument, RemitError, type RunSpec } from "@remit/contracts";
-import { freezeHarness, freezeServers } from "@remit/core";
+import { type AgentDocument, RemitError, type RunSpec, type TrustTier } from "@remit/contracts";
+import { freezeHarness, freezeServers, noteTools } from "@remit/core";
 import type { ConnectionRow } from "../connections/read.ts";
 import { allowance } from "../operation/allowance.ts";
 
@@ -12,11 +12,12 @@ export function requireListed(servers: readonly ConnectionRow[]): void {
   );
 }
 
-/** A run's harness with its whole surface: its own tools, and those of its MCP servers that have been accepted. */
+/** A run's harness with its whole surface: its own tools, those of its MCP servers that have been accepted, and Remit's. */
 export function freezeSurface(
   agent: AgentDocument,
   model: ConnectionRow,
   servers: readonly ConnectionRow[],
+  tier: TrustTier = "trusted",
 ): Pick<RunSpec, "harness" | "custom" | "tools" | "mcp_servers"> {
   const remote = servers.map(({ id, name, tools, readOnlyTools }) => ({
     name,
@@ -28,5 +29,5 @@ export function freezeSurface(
   const [harness, { tools, mcp_servers }] = checking(
     () => [freezeHarness(agent, model), freezeServers(agent, remote)] as const,
   );
-  return { ...harness, tools: [...harness.tools, ...tools], ...(mcp_servers.length > 0 && { mcp_servers }) };
+  return { ...harness, tools: [...harness.tools, ...tools, ...noteTools(agent, tier)], ...(mcp_servers.length > 0 && { mcp_servers }) };
 }

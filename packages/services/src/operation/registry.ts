@@ -20,6 +20,7 @@ import { getMemberAccess, grantRole, revokeRole } from "../members/grants.ts";
 import { listOwned, reassignOwned } from "../members/owned.ts";
 import { listMembers } from "../members/read.ts";
 import { leaveOrganisation, removeMember, restoreMember } from "../members/remove.ts";
+import { noteOperations } from "../notes/operations.ts";
 import { deleteTeam } from "../organisations/delete-team.ts";
 import { changeSettings, getViewer } from "../organisations/settings.ts";
 import { createTeam, listTeams, renameTeam } from "../organisations/teams.ts";
@@ -163,4 +164,5 @@ export const operations: Registry = {
   ...webhookOperations,
   ...triggerOperations,
   ...incidentOperations,
+  ...noteOperations,
 };

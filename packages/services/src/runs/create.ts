@@ -90,7 +90,7 @@ export async function startRun(
 
   const id = randomUUID();
   const { tier, autonomous } = request;
-  const surface = freezeSurface(document, model, servers);
+  const surface = freezeSurface(document, model, servers, tier);
   const taint = taintAtStart({ tier, connections }, lineage.taint);
   const spec: RunSpec = {
     v: 1,

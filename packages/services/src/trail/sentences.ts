@@ -179,6 +179,9 @@ const SENTENCES: Sentences = {
   "webhook.resent": (p) => `Sent ${plural(p.deliveries, "event")} to the webhook ${p.name} again`,
   "webhook.deleted": (p) => `Deleted the webhook ${p.name}`,
   ...INCIDENT_SENTENCES,
+  "note.accepted": (p, of) => `Accepted the note ${p.id} of the repository ${of(p.repository_id)}`,
+  "note.forgotten": (p, of) => `Forgot ${plural(p.ids.length, "note")} of the repository ${of(p.repository_id)}`,
+  "note.exported": (p, of) => `Exported ${plural(p.count, "note")} of the repository ${of(p.repository_id)}`,
   "resource.archived": (p) => `Archived ${resource(p)}`,
   "resource.restored": (p) => `Restored ${resource(p)}`,
   "cap.set": (p, of) =>

@@ -15,6 +15,7 @@ import { addInvitations } from "./invitations.ts";
 import { addLogin } from "./login.ts";
 import { addMcp } from "./mcp.ts";
 import { addMembers } from "./members.ts";
+import { addNotes } from "./notes.ts";
 import { addRoles } from "./roles.ts";
 import { addShare } from "./share.ts";
 import { addSkills } from "./skills.ts";
@@ -40,7 +41,7 @@ export function addOrganisationCommands(program: Command): void {
     addForgetting,
   ])
     add(program);
-  for (const add of [addTriggers, addTemplates, addWebhooks, addIncidents]) add(program);
+  for (const add of [addTriggers, addTemplates, addWebhooks, addIncidents, addNotes]) add(program);
   const admin = program.commands.find((command) => command.name() === "admin");
   if (admin) addAdmin(admin);
 }

@@ -4,7 +4,7 @@ import { Checkbox } from "../../components/checkbox.tsx";
 import { Input, More, TextArea } from "../../components/fields.tsx";
 import type { FormValues } from "../../lib/form-values.ts";
 
-type Reach = Pick<AgentDocument, "connections" | "personal_connections" | "only_tools" | "setup">;
+type Reach = Pick<AgentDocument, "connections" | "personal_connections" | "only_tools" | "setup" | "notes">;
 
 const someOf = (items: string[]): string[] | undefined => (items.length > 0 ? items : undefined);
 const wordsOf = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
@@ -19,6 +19,7 @@ export function reachIn(values: FormValues, before: AgentDocument | undefined): 
     connections: someOf(values.all("connections")),
     personal_connections: values.checked("personal_connections") || undefined,
     only_tools: someOf(wordsOf(values.text("only_tools"))),
+    notes: values.checked("notes") || undefined,
     setup: commands && { ...before?.setup, commands, hosts: wordsOf(values.text("setup_hosts")) },
   };
 }
@@ -38,6 +39,12 @@ export function ReachFields({
   const isUsed = named.length > 0 || document?.personal_connections || document?.only_tools !== undefined;
   return (
     <>
+      <Checkbox
+        label="Notes"
+        name="notes"
+        defaultChecked={document?.notes}
+        hint="It can keep notes between its runs on a repository. People read them under Security."
+      />
       <More title="Tools and package registries" open={isUsed}>
         {names.length === 0 && <p className="text-muted">Add an MCP server or a registry on the Connections page.</p>}
         {names.map((name) => (

@@ -5,12 +5,13 @@ import { FolderGit2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Badge } from "../../components/badge.tsx";
+import { ButtonLink } from "../../components/button.tsx";
 import { ManagedBadge } from "../../components/origin.tsx";
 import { Page } from "../../components/page.tsx";
 import { Row } from "../../components/panel.tsx";
 import { SharedBadge, ShareDialog } from "../../components/share-dialog.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
-import { useAll, useClient } from "../../lib/queries.ts";
+import { useAll, useClient, useOrg } from "../../lib/queries.ts";
 import { useTeamName } from "../../lib/teams.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { ArchivedRepositories } from "../forgetting/archived.tsx";
@@ -41,6 +42,7 @@ function RepositoryRow({ repository }: { repository: Repository }): ReactNode {
         <>
           {url && <ChangeRepository repository={repository} />}
           {url && <TextTrust repository={repository} />}
+          <ButtonLink href={`/${useOrg()}/security/notes?repository=${name}`}>Notes</ButtonLink>
           <ShareDialog
             of={repository}
             name={name}

@@ -12,6 +12,7 @@ const SECTIONS: Sections = [
   ["trust", "Workspace trust", "repositories:read"],
   ["failure-modes", "Failure modes", "runs:read"],
   ["response", "Stop and response", "org:read"],
+  ["notes", "Notes", "runs:read"],
 ];
 
 export function SecurityFrame({ children }: { children: ReactNode }): ReactNode {
