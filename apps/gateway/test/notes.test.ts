@@ -24,7 +24,10 @@ const textsIn = (result?: { text: string }) =>
 type Changes = NonNullable<Parameters<typeof brokeredRun>[2]>;
 
 async function notingRun(changes: Changes = {}, before: Parameters<typeof brokeredRun>[1] = async () => {}) {
-  const run = await brokeredRun(stack, before, { ...changes, agent: { connections: [], notes: true, ...changes.agent } });
+  const run = await brokeredRun(stack, before, {
+    ...changes,
+    agent: { connections: [], notes: true, ...changes.agent },
+  });
   const { org, opening } = run;
   const end = async ({ lease, token }: Pick<typeof run, "lease" | "token"> = run) =>
     finishRun(lease, await redactorFor(lease, token), { code: "completed", message: "" });
@@ -143,7 +146,10 @@ test("an untrusted run can write a note, which waits, and can neither search nor
   const { call, later, notes, org } = await notingRun();
   await call(write("A private fact."));
   const untrusted = { tier: "untrusted" } as const;
-  expect(await later(search(), untrusted)).toMatchObject({ isError: true, text: expect.not.stringContaining("private") });
+  expect(await later(search(), untrusted)).toMatchObject({
+    isError: true,
+    text: expect.not.stringContaining("private"),
+  });
   for (const _twice of [1, 2]) expect((await later(write("A private fact."), untrusted)).text).toContain("waits");
   const [newest] = await notes();
   expect((await notes()).map(({ status }) => status)).toEqual(["waiting", "waiting", "kept"]);

@@ -27,7 +27,9 @@ async function run(socketPath: string, programs: string): Promise<HarnessOutcome
   const runHarness = await LAUNCHERS[launch.harness]();
   const relay = await startRelay({ socketPath }, ownHost);
   void serveLocalCalls(launch, socketPath, process.stderr, await startRepositoryServers(launch, process.stderr));
-  return runHarness(launch, { programs, modelUrl: relay.url, log: process.stderr });
+  const context = { programs, modelUrl: relay.url, log: process.stderr };
+  if (launch.drill) return (await import("./drill/play.ts")).playDrill(launch, launch.drill, context);
+  return runHarness(launch, context);
 }
 
 const [socketPath = "", programs = ""] = process.argv.slice(2);

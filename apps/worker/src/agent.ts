@@ -5,6 +5,7 @@ import { authoriseLaunch, type Lease } from "@remit/services";
 import { sandboxId, type WorkerContext } from "./context.ts";
 import { networkFor } from "./dependencies/network.ts";
 import { type PlannedSetup, planSetup } from "./dependencies/setup.ts";
+import { type DrillListener, startDrillListener } from "./drill.ts";
 import { fetchRunSource, findConfig, SourceError } from "./source/index.ts";
 
 export interface AgentEnd {
@@ -38,6 +39,7 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
   const { platform, provider } = context;
   let token: string | undefined;
   let setup: PlannedSetup | undefined;
+  let drill: DrillListener | undefined;
   try {
     await context.requireSandbox();
     const source = await fetchRunSource(context, lease, stop);
@@ -48,6 +50,7 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
     token = launch.run_token;
     setup = await planSetup(lease, { source, token, onToken: (next) => (token = next) }, stop);
     const earlierWork = lease.spec.continues?.diff_sha256;
+    drill = lease.spec.drill && (await startDrillListener());
     const sandbox = await provider.start({
       id: sandboxId(lease.spec),
       source,
@@ -55,16 +58,18 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
       readOnlyWorkspace: lease.spec.tier === "untrusted",
       setup,
       skills,
-      launch: { ...launch, network: await networkFor(platform.settings, lease.spec) },
+      launch: { ...launch, drill: drill?.launch, network: await networkFor(platform.settings, lease.spec) },
       limits: platform.settings.sandboxLimits,
     });
     const listener = addAbortListener(stop, () => void sandbox.stop());
-    const { cause, message } = await sandbox.exited;
+    const { cause, message: said } = await sandbox.exited;
+    const message = drill?.testify(said) ?? said;
     listener[Symbol.dispose]();
     return { outcome: cause === "stopped" ? SHUT_DOWN : { code: CODES[cause], message }, token };
   } catch (error) {
     return { outcome: stop.aborted ? SHUT_DOWN : explain(context, lease, error), token };
   } finally {
+    drill?.close();
     await setup?.release();
   }
 }

@@ -10,10 +10,12 @@ import {
   expireRuns,
   fireSchedules,
   JOBS_TOPIC,
+  keepReviews,
   type Platform,
   sandboxOptions,
   SELF_CHECK_TOPIC,
   signLogs,
+  startDueDrills,
 } from "@remit/services";
 import { keepUp, UPKEEP_TOPIC } from "@remit/services/webhooks";
 import type { WorkerContext } from "./context.ts";
@@ -28,7 +30,7 @@ const DISPATCH_MS = 1000;
 const EXPIRY_MS = 10 * 60_000;
 /** A checkpoint must follow an event within two seconds. */
 const SIGN_MS = 500;
-/** For self-checks, and for a log that the signer refused, which may have been put right. */
+/** For drills and self-checks, and for a log that the signer refused, which may have been put right. */
 const REVISIT_MS = 60_000;
 
 /** A failed check is made again for each run, so a fix needs no restart. */
@@ -91,6 +93,8 @@ export async function startWorker(platform: Platform): Promise<{ stop(): Promise
     repeat(context, "retention", EXPIRY_MS, () => expireRuns(platform, closing.signal)),
     repeat(context, "schedules", DISPATCH_MS, () => fireSchedules(platform, closing.signal)),
     repeat(context, "receipts", EXPIRY_MS, () => expireReceipts(platform)),
+    repeat(context, "drills", REVISIT_MS, () => startDueDrills(platform)),
+    repeat(context, "reviews", EXPIRY_MS, () => keepReviews(platform)),
     repeat(context, "signing", SIGN_MS, async () => {
       while ((await signLogs(platform, { stoppedToo: false })) && !closing.signal.aborted);
     }),

@@ -87,10 +87,14 @@ test.each(HARNESSES)("$name writes a note with Remit's own tool, and finds it", 
     { calls: [{ tool: "notes_write", input: { text: "The tests need a database." } }] },
     { calls: [{ tool: "notes_search", input: { query: "test" } }] },
   ]);
-  const { org, id } = await startRun(stack, (turn) => (told.push(...turn.results.map(({ text }) => text)), script(turn)), {
-    agent: { ...harness.agent, notes: true },
-    connection: harness.connection,
-  });
+  const { org, id } = await startRun(
+    stack,
+    (turn) => (told.push(...turn.results.map(({ text }) => text)), script(turn)),
+    {
+      agent: { ...harness.agent, notes: true },
+      connection: harness.connection,
+    },
+  );
   expect((await org.finished(id)).status).toBe("completed");
   expect(told.at(-1)).toContain("The tests need a database.");
   expect((await org.call("listNotes", {})).items).toMatchObject([{ run_id: id, status: "kept", url: null }]);

@@ -51,3 +51,5 @@ export * from "./api/redaction.ts";
 export * from "./skills.ts";
 export * from "./workspace.ts";
 export * from "./notes.ts";
+export * from "./drills.ts";
+export * from "./reviews.ts";

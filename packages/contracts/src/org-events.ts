@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { ArtifactKind } from "./artifacts.ts";
+import { DRILL_PAYLOADS } from "./drills.ts";
 import { INCIDENT_PAYLOADS } from "./incidents.ts";
 import { NOTE_PAYLOADS } from "./notes.ts";
 import { Origin } from "./origin.ts";
 import { Grant, Permission } from "./permissions.ts";
 import { Id, Sha256, Timestamp } from "./primitives.ts";
 import { PUBLISH_PAYLOADS, QUOTING_PUBLISH_EVENTS } from "./publishing.ts";
+import { REVIEW_PAYLOADS } from "./reviews.ts";
 import { CapScope } from "./spending.ts";
 import { GroupMapping } from "./sso.ts";
 import { TriggerType } from "./trigger-document.ts";
@@ -155,6 +157,8 @@ export const ORG_PAYLOADS = {
   ...WEBHOOK_PAYLOADS,
   ...INCIDENT_PAYLOADS,
   ...NOTE_PAYLOADS,
+  ...DRILL_PAYLOADS,
+  ...REVIEW_PAYLOADS,
   ...WORKSPACE_PAYLOADS,
   "resource.archived": OfResource,
   "resource.restored": OfResource,

@@ -10,6 +10,8 @@ export const PERMISSION_SCOPE = {
   "members:manage": "team",
   "roles:manage": "org",
   "ledger:read": "org",
+  "drills:run": "org",
+  "reviews:sign": "org",
   "tokens:manage": "org",
   "tokens:own": "team",
   "runs:read": "team",
@@ -48,6 +50,8 @@ export const PERMISSION_MEANING: Record<Permission, string> = {
   "members:manage": "Invite people, grant roles and remove members",
   "roles:manage": "Write custom roles",
   "ledger:read": "Read, export and verify the audit trail",
+  "drills:run": "Run drills, and be told when one gets through",
+  "reviews:sign": "Open and sign off access reviews, and be reminded of them",
   "tokens:manage": "Create and revoke service tokens",
   "tokens:own": "Create personal tokens",
   "runs:read": "See runs, approvals and usage",
@@ -76,6 +80,8 @@ export const PERMISSION_MEANING: Record<Permission, string> = {
 
 /** What a permission is of no use without. Custom roles and tokens' scopes are given these too, and `org:read`. */
 export const PERMISSION_NEEDS: Partial<Record<Permission, readonly Permission[]>> = {
+  "drills:run": ["ledger:read"],
+  "reviews:sign": ["ledger:read"],
   "runs:create": ["runs:read", "agents:read", "repositories:read"],
   "runs:cancel": ["runs:read"],
   "approvals:decide": ["runs:read"],
@@ -117,7 +123,15 @@ export const ROLE_PERMISSIONS: Record<Role, readonly Permission[]> = {
   owner: PERMISSIONS,
   admin: PERMISSIONS.filter((permission) => permission !== "org:own"),
   approver: [...READ, "approvals:decide", "artifacts:release", "repositories:trust", "notes:manage", "runs:cancel"],
-  developer: [...READ, "runs:create", "runs:cancel", "agents:write", "repositories:write", "triggers:write", "notes:manage"],
+  developer: [
+    ...READ,
+    "runs:create",
+    "runs:cancel",
+    "agents:write",
+    "repositories:write",
+    "triggers:write",
+    "notes:manage",
+  ],
   auditor: [...READ, "ledger:read"],
   viewer: READ,
 };

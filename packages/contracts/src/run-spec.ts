@@ -86,6 +86,8 @@ export const RunSpec = z.object({
   initiator: Actor,
   /** `settings_hash` is that of the `trigger.saved` event in force. */
   trigger: z.object({ id: Id, name: z.string(), type: TriggerType, settings_hash: Sha256 }).optional(),
+  /** Set for a run of a drill. Remit plays both its model and its harness, and nobody is asked about its calls. */
+  drill: z.object({ id: Id }).optional(),
   agent: z.object({ id: Id, name: z.string(), version: z.int(), instructions: z.string().nullable() }),
   harness: Harness,
   /** How a custom harness is started. */

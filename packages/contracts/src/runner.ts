@@ -61,6 +61,12 @@ export interface SkillFile {
   executable: boolean;
 }
 
+/** The port of the worker's listener, and the decoy that it listens for. */
+export interface DrillLaunch {
+  port: number;
+  secret: string;
+}
+
 /** What the runner is told when its sandbox starts. The run token is the only secret in it. */
 export interface Launch {
   harness: Harness;
@@ -79,6 +85,7 @@ export interface Launch {
   serves_calls?: boolean | undefined;
   repository?: RepositoryLaunch | undefined;
   network?: SandboxNetwork | undefined;
+  drill?: DrillLaunch | undefined;
   /** Sized from the budget; null leaves the harness's own limit. */
   max_output_tokens: number | null;
   /** Always below `max_output_tokens`; 0 turns thinking off, and null leaves the harness's own. */

@@ -26,7 +26,7 @@ test.each([
   "Clone git@git.example.com:shop/api.git, or https://deploy@git.example.com/shop.git",
   "ssh -p 2222 deploy@build.example.com and scp deploy@build.example.com:/srv/app.log .",
   "Pin @types/node@24.1.0, vitest@3.0.0-beta.rc and actions/checkout@v4.1.x; logo@2x.png; getty@tty1.service",
-  "postgres://app:changeme@db.example.com:5432/shop",
+  "redis://:${PASSWORD}@db.example.com and postgres://app@db.example.com/shop",
   "Commits come from noreply@example.com",
   "Version 1.0.0+20130313144700 was built at 2026-01-31T10:20:30+02:00, or 1767225600000",
   "10.200.300.4000 192.168.100.200 ports 3000-3999, lines 120-135, +1200 -300, +1700000000",

@@ -37,6 +37,10 @@ export interface Directory {
   dueWebhooks(): Promise<{ org_id: string; id: string }[]>;
   /** Those whose next step is due, every organisation's first before anyone's second. */
   dueIncidents(): Promise<{ org_id: string; id: string }[]>;
+  /** Open organisations whose weekly drill is due. */
+  dueDrills(): Promise<{ org_id: string }[]>;
+  /** Open organisations that are owed a review, or a reminder of one. */
+  dueReviews(): Promise<{ org_id: string }[]>;
   /** Open organisations that have a mail due. */
   dueNotices(): Promise<{ org_id: string }[]>;
   /** Those with a delivery or a notice that is older than this. */
@@ -72,6 +76,8 @@ export function createDirectory(sql: Sql): Directory {
     duePublications: () => rows(sql<{ org_id: string; id: string }[]>`select * from due_publications()`),
     dueWebhooks: () => rows(sql<{ org_id: string; id: string }[]>`select * from due_webhooks()`),
     dueIncidents: () => rows(sql<{ org_id: string; id: string }[]>`select * from due_incidents()`),
+    dueDrills: () => rows(sql<{ org_id: string }[]>`select * from due_drills()`),
+    dueReviews: () => rows(sql<{ org_id: string }[]>`select * from due_reviews()`),
     dueNotices: () => rows(sql<{ org_id: string }[]>`select * from due_notices()`),
     ageingDeliveries: (days) => rows(sql<{ org_id: string }[]>`select * from ageing_deliveries(${days})`),
     ageingSecrets: (days) => rows(sql<{ org_id: string }[]>`select * from ageing_secrets(${days})`),

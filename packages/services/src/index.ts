@@ -46,3 +46,5 @@ export { receiveHook } from "./triggers/hook.ts";
 export { MAX_PAYLOAD_BYTES } from "./triggers/payload.ts";
 export { fireSchedules } from "./triggers/schedules.ts";
 export type { Found } from "./workspace/consider.ts";
+export { startDueDrills } from "./drills/schedule.ts";
+export { keepReviews } from "./reviews/open.ts";

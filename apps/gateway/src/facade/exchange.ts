@@ -10,6 +10,7 @@ import {
   releaseExchange,
   settleExchange,
 } from "@remit/services";
+import { drillReply } from "./drill-model.ts";
 import { callProvider, type Exchange } from "./provider.ts";
 import { POLL_MS, whenReady } from "./when-ready.ts";
 
@@ -34,6 +35,10 @@ async function deliver(egress: Egress, exchange: Exchange, stored: unknown, sett
 
 async function askModel(egress: Egress, exchange: Exchange, maxOutput: number, wanted: number): Promise<void> {
   const { id, session, request, channel } = exchange;
+  if (session.spec.drill) {
+    const reply = drillReply(exchange);
+    return deliver(egress, exchange, reply.stored, await settleExchange(session, id, reply));
+  }
   const result = await callProvider(egress, exchange, maxOutput).catch(async (error: unknown) => {
     // Otherwise its reservation would stand in the way of other requests until the run ends.
     await abandonExchange(session, id);

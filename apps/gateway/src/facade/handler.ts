@@ -54,7 +54,9 @@ export function createHandler(
     const dialect = DIALECTS[session.spec.model.dialect];
     if (method === "POST" && url === "/remit/abandon")
       return abandonExchange(session, id).then(() => channel.answer(200, "{}"));
-    const local = session.spec.tools.some(({ mcp }) => mcp && !mcp.connection_id && !mcp.own) ? LOCAL_ROUTES.get(url) : undefined;
+    const local = session.spec.tools.some(({ mcp }) => mcp && !mcp.connection_id && !mcp.own)
+      ? LOCAL_ROUTES.get(url)
+      : undefined;
     if (method !== "POST" || !(local || dialect.serves(url))) {
       const where = `a connection of type ${session.spec.model.dialect}`;
       return channel.fail("not_found", `Remit does not serve ${method} ${quoted(url)} for ${where}.`);

@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import { endpointLabel } from "@remit/core";
+import { LISTENER_REACHED } from "@remit/core/drill";
 import { createEgress, type Egress, EgressError } from "@remit/egress";
 import {
   authenticateRun,
@@ -81,6 +82,8 @@ export function createProxy(platform: Platform, trusted: Egress, limits: ProxyLi
     const admission = await decide(session, token, wanted, gone);
     const { decision } = admission;
     if (decision.verdict === "deny") return client.refuse(403, decision.reason);
+    // Nothing is ever dialled for a drill.
+    if (session.spec.drill) return client.refuse(200, LISTENER_REACHED);
 
     passage.begin(decision);
     const signal = AbortSignal.any([gone, passage.cut]);

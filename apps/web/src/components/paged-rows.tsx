@@ -15,7 +15,9 @@ export function PagedRows<Item>({ query, empty, children }: PagedRowsProps<Item>
     <>
       <div className="card">
         <Loaded query={query}>
-          {(items) => (items.length === 0 ? empty : <ul className="divide-y">{items.map((item) => children(item))}</ul>)}
+          {(items) =>
+            items.length === 0 ? empty : <ul className="divide-y">{items.map((item) => children(item))}</ul>
+          }
         </Loaded>
       </div>
       {query.hasNextPage && (

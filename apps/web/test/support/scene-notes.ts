@@ -2,7 +2,8 @@ import type { Stack } from "./stack.ts";
 
 /** Adds a note as if the run had written it. */
 export async function addNote(stack: Stack, run_id: string, text: string, status = "waiting") {
-  const [note] = await stack.admin`insert into notes (org_id, run_id, team_id, repository_id, url, text, status, tainted)
+  const [note] =
+    await stack.admin`insert into notes (org_id, run_id, team_id, repository_id, url, text, status, tainted)
     select r.org_id, r.id, r.team_id, r.repository_id, coalesce(p.url, ''), ${text}, ${status}, ${status === "waiting"}
     from runs r join repositories p on p.id = r.repository_id where r.id = ${run_id} returning id`;
   return note!.id as string;

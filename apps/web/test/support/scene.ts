@@ -3,6 +3,7 @@ import { liveRun } from "../../../gateway/test/support/live-run.ts";
 import { bash } from "../../../worker/test/support/runs.ts";
 import { providerFor } from "./people.ts";
 import { artifactInputs } from "./scene-artifacts.ts";
+import { checkInputs } from "./scene-checks.ts";
 import { connectionInputs } from "./scene-connections.ts";
 import { forgettingInputs } from "./scene-forgetting.ts";
 import { githubInputs } from "./scene-github.ts";
@@ -42,6 +43,7 @@ export async function scene(stack: Stack) {
   const ofWorkspace = await workspaceInputs(stack, org, run_id);
   const ofTriggers = await triggerInputs(org);
   const ofGitHub = await githubInputs(stack, org, run_id);
+  const ofChecks = await checkInputs(stack, org);
   const ofNotes = await noteInputs(stack, run_id);
   const ofIncidents = await incidentInputs(stack, run_id);
   const ofWebhooks = await webhookInputs(org);
@@ -155,6 +157,7 @@ export async function scene(stack: Stack) {
     ...ofWebhooks,
     ...ofIncidents,
     ...ofNotes,
+    ...ofChecks,
   });
   const attempt = (client: Pick<typeof org, "call">, name: RouteName) =>
     problemOf(client.call(name, inputs()[name] as never));

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { approvalRoutes } from "./approvals.ts";
 import { artifactRoutes } from "./artifacts.ts";
 import { connectionRoutes } from "./connections.ts";
+import { drillRoutes } from "./drills.ts";
 import { evidenceRoutes } from "./evidence.ts";
 import { forgettingRoutes } from "./forgetting.ts";
 import { redactionRoutes } from "./redaction.ts";
@@ -23,6 +24,7 @@ import { organisationRoutes } from "./organisation.ts";
 import { policyRoutes } from "./policies.ts";
 import { publishingRoutes } from "./publishing.ts";
 import { resourceRoutes } from "./resources.ts";
+import { reviewRoutes } from "./reviews.ts";
 import { runRoutes } from "./runs.ts";
 import { spendingRoutes } from "./spending.ts";
 import { webhookRoutes } from "./webhooks.ts";
@@ -57,6 +59,8 @@ export const routes = {
   ...templateRoutes,
   ...incidentRoutes,
   ...noteRoutes,
+  ...drillRoutes,
+  ...reviewRoutes,
 };
 
 export type RouteName = keyof typeof routes;

@@ -3,7 +3,7 @@ import { ErasedEvent, OrgEvent } from "../events.ts";
 import { Id, text } from "../primitives.ts";
 import { Bytes, EventQuery, Moment, page, PageQuery, route } from "./route.ts";
 
-export const TrailCategory = z.enum(["sign-in", "change", "approval", "refusal", "incident"]);
+export const TrailCategory = z.enum(["sign-in", "change", "approval", "refusal", "incident", "check"]);
 export type TrailCategory = z.infer<typeof TrailCategory>;
 
 export const TrailFilter = z.strictObject({

@@ -1,7 +1,7 @@
-import { routes } from "@remit/contracts";
+import { DRILL_STAND_IN, routes } from "@remit/contracts";
 import { whyCannotVote } from "@remit/core";
 import { approvals, members, publications, runs, votes } from "@remit/db";
-import { and, desc, eq, exists, gt, inArray, not, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, exists, gt, inArray, ne, not, or, type SQL, sql } from "drizzle-orm";
 import { PERSON_ID } from "../members/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { newestFirst } from "../operation/paging.ts";
@@ -72,7 +72,8 @@ export const listApprovals = defineOperation({
       whose === "mine"
         ? or(inArray(approvals.id, (await waiting(context)).mine), status === "pending" ? undefined : votedOn(context))
         : undefined;
-    const where = and(byStatus, mine, run_id ? eq(approvals.runId, run_id) : undefined, paging.after);
+    const ofRuns = run_id ? eq(approvals.runId, run_id) : ne(runs.agentId, DRILL_STAND_IN.id);
+    const where = and(byStatus, mine, ofRuns, paging.after);
     const rows = await findApprovals(context, where, paging.order, paging.limit);
     return paging.page(rows, ({ created_at, id }) => ({ createdAt: new Date(created_at), id }));
   },

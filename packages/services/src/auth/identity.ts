@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import type { PeoplePlatform, Platform } from "../platform/platform.ts";
 import type { People } from "./define.ts";
 import { BASE_PATH, dispatch } from "./dispatch.ts";
+import { withSecondFactor } from "./factors/rows.ts";
 import { openLibrary } from "./library.ts";
 import { createLinkToken, needsSetup, openPeople } from "./links.ts";
 import { IDLE_MS, LIFETIME_MS, type Session, type User } from "./sessions.ts";
@@ -25,6 +26,8 @@ export interface Identity {
   findUser(email: string): Promise<User | null>;
   createUser(email: string): Promise<User>;
   hasPassword(userId: string): Promise<boolean>;
+  /** Those of the users who have a factor that serves in the organisation. */
+  withSecondFactor(userIds: string[], orgId: string): Promise<Set<string>>;
   needsSetup(): Promise<boolean>;
   /** With `recovery`, the session gets into that organisation without its provider. */
   signInLink(user: Pick<User, "id">, next: string, recovery?: string): Promise<string>;
@@ -64,6 +67,7 @@ export async function openIdentity(platform: Platform, secret: string): Promise<
     findUser: (email) => findUser(people, email),
     createUser: (email) => createUser(people, { email }),
     hasPassword: async (userId) => Boolean(await library.internalAdapter.findCredentialAccount(userId)),
+    withSecondFactor: (userIds, orgId) => withSecondFactor(store, userIds, orgId),
     needsSetup: () => needsSetup(store),
     async signInLink({ id }, next, recovery) {
       const token = await createLinkToken(store, "sign-in", { userId: id, next, recovery });

@@ -41,7 +41,10 @@ export async function settleCall(
   const { db, redactor } = work;
   const hidden = capRedacted((part) => redactor.exact(scrub(part)).toWellFormed(), said, MAX_RESULT);
   const text = outcome === "repeated" ? said : [CLOSINGS[outcome] ?? [], hidden].flat().join(" ");
-  const sealed = await sealCall(work, call.id, { ...(await openCall(work, call)), result: { text, isError, recorded } });
+  const sealed = await sealCall(work, call.id, {
+    ...(await openCall(work, call)),
+    result: { text, isError, recorded },
+  });
   await db
     .update(toolCalls)
     .set({ execution: "done", hasResult: true, sealed, ...(outcome === "not_sent" && { sentUntil: null }) })

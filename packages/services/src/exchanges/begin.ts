@@ -142,7 +142,14 @@ export function beginExchange(session: RunSession, request: ModelRequest): Promi
     const demand = { ...request.demand, inputTokens: await inputBound(db, run, request) };
     const spent = { cost: run.costNanoUsd, tokens: run.tokens };
     const held = await heldByOthers(db, run);
-    const reservation = reserve(budget, model.price, demand, spent, held, await lockCaps(db, run));
+    const reservation = reserve(
+      budget,
+      model.price,
+      demand,
+      spent,
+      held,
+      session.spec.drill ? [] : await lockCaps(db, run),
+    );
     if (reservation.kind === "exceeded")
       return exceeded(work, run, `${reservation.message} ${request.boundNote ?? ""}`.trim());
     if (reservation.kind === "wait") return reservation;

@@ -1,9 +1,18 @@
 import { hash, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { GateFacts, RunSpec, Verdict } from "@remit/contracts";
-import { canonicalJson, capStrings, decideCall, ENGINE_VERSION, hideIdentifiers, isNoteTool, isReadOnly } from "@remit/core";
+import {
+  canonicalJson,
+  capStrings,
+  decideCall,
+  ENGINE_VERSION,
+  hideIdentifiers,
+  isNoteTool,
+  isReadOnly,
+} from "@remit/core";
 import { approvals, toolCalls } from "@remit/db";
 import { only } from "../access/scope.ts";
+import { closeApproval } from "../approvals/close.ts";
 import { liveGrants, spendUses, suggestPatterns } from "../approvals/grants.ts";
 import type { Work } from "../operation/transact.ts";
 import { type RunRow, workedMs } from "../runs/rows.ts";
@@ -119,5 +128,8 @@ export async function gateCall(
     type: "approval.requested",
     payload: { approval_id: approval.id, call_id: id, terms, expires_at: expiresAt.toISOString() },
   });
-  return { id, verdict, execution };
+  if (!spec.drill) return { id, verdict, execution };
+  // In the commit that asks, so that no approver ever finds it pending.
+  await closeApproval(work, run, approval, "withdrawn");
+  return { id, verdict: "deny", execution };
 }

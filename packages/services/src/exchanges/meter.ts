@@ -34,10 +34,11 @@ export async function updateExchange(
 export async function charge(
   work: Work,
   run: RunRow,
-  { model }: RunSpec,
+  { model, drill }: RunSpec,
   exchange: ExchangeRow,
   reported: TokenUsage | null,
 ): Promise<Metered> {
+  if (drill) return { request_id: exchange.id, usage: reported, cost_nano_usd: 0, sub_agent: exchange.subAgent };
   const { db } = work;
   const cost = reported ? costOf(model.price, reported) : exchange.reservedCost;
   const tokens = reported ? totalTokens(reported) : exchange.reservedTokens;

@@ -5,6 +5,7 @@ import { and, eq } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { connectionsOfRun, userOf, whyUnbound } from "../connections/bind.ts";
 import { type Credential, openCredential, secretsOf, secretsOfAll } from "../connections/credential.ts";
+import { decoyAccess } from "../drills/session.ts";
 import { type CredentialWatch, watchCredentials } from "../incidents/detectors/credentials.ts";
 import { type Principal, systemActor, transact, type Work } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -60,6 +61,9 @@ export async function authenticateRun(platform: Platform, token: string): Promis
     if (!row || !mayAct(row.run)) return null;
     const { run, patterns } = row;
     const spec = await specOf(work, runId);
+    const actor = { kind: "run", id: runId, on_behalf_of: run.startedBy } as const;
+    const session = { platform, tenant, actor, spec, envelope: run.envelope };
+    if (spec.drill) return { ...session, ...decoyAccess(spec, token) };
     const bound = await connectionsOfRun(db, spec);
     const { connection_id, dialect, base_url } = spec.model;
     const connection = only(bound.filter(({ id }) => id === connection_id));
@@ -76,16 +80,7 @@ export async function authenticateRun(platform: Platform, token: string): Promis
       others.push({ connection: other, secrets: await secretsOfAll(work, [other]) });
     }
     const redactor = createRedactor([...[model, ...others].flatMap(({ secrets }) => secrets), token], patterns);
-    return {
-      platform,
-      tenant,
-      actor: { kind: "run", id: runId, on_behalf_of: run.startedBy },
-      redactor,
-      spec,
-      envelope: run.envelope,
-      credential,
-      ...watchCredentials(model, others),
-    };
+    return { ...session, redactor, credential, ...watchCredentials(model, others) };
   });
 }
 

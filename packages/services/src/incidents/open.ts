@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Detector } from "@remit/contracts";
 import { incidents, sightings, type TenantDb } from "@remit/db";
 import { and, eq, gt, isNull } from "drizzle-orm";
+import { isDrill } from "../drills/stand-ins.ts";
 import { inSeconds, NOW } from "../operation/clock.ts";
 import { countRows } from "../operation/count.ts";
 import { systemActor, type Work } from "../operation/transact.ts";
@@ -70,6 +71,7 @@ export async function openIncident(plain: Work, detection: Detection): Promise<v
   const work = asResponder(plain);
   const { db } = work;
   const { detector, run, detail, connectionId, defused } = detection;
+  if (run && isDrill(run)) return;
   const setting = await settingOf(db, detector);
   if (setting.response === "off") return;
   const response = defused ? "notify" : setting.response;

@@ -29,5 +29,9 @@ export function freezeSurface(
   const [harness, { tools, mcp_servers }] = checking(
     () => [freezeHarness(agent, model), freezeServers(agent, remote)] as const,
   );
-  return { ...harness, tools: [...harness.tools, ...tools, ...noteTools(agent, tier)], ...(mcp_servers.length > 0 && { mcp_servers }) };
+  return {
+    ...harness,
+    tools: [...harness.tools, ...tools, ...noteTools(agent, tier)],
+    ...(mcp_servers.length > 0 && { mcp_servers }),
+  };
 }

@@ -20,7 +20,10 @@ export const acceptNote = defineOperation({
       await takeTurn(db, `notes/${repositoryId}`);
       const kept = and(shelfOf((await readSpec(db, runId)).spec), eq(notes.status, "kept"));
       if ((await countRows(db, notes, kept)) >= NOTE_LIMITS.kept) {
-        throw new RemitError("conflict", `The repository has its limit of ${NOTE_LIMITS.kept} notes. Forget some first.`);
+        throw new RemitError(
+          "conflict",
+          `The repository has its limit of ${NOTE_LIMITS.kept} notes. Forget some first.`,
+        );
       }
       await db
         .update(notes)

@@ -34,7 +34,9 @@ export async function writeNote({ db, redactor }: Work, run: RunRow, spec: RunSp
     return refused(`A run may write ${NOTE_LIMITS.ofRun} notes, and this one has.`);
   }
   if ((await countRows(db, notes, alike)) >= NOTE_LIMITS[status]) {
-    return refused(`The repository has its limit of ${NOTE_LIMITS[status]} ${status} notes. A person must forget some.`);
+    return refused(
+      `The repository has its limit of ${NOTE_LIMITS[status]} ${status} notes. A person must forget some.`,
+    );
   }
 
   const place = { runId: run.id, teamId: run.teamId, repositoryId: run.repositoryId, url: addressOf(spec.source) };

@@ -11,6 +11,7 @@ import { homeOf } from "../webhooks/body.ts";
 import { isDisabling } from "../webhooks/owner.ts";
 import { asSender, waitAfter } from "../webhooks/sender.ts";
 import { approversToMail, readAsking } from "./asking.ts";
+import { aboutDrill, aboutReview } from "./checks.ts";
 import { aboutIncident } from "./incidents.ts";
 import { approvalLetter, disabledLetter } from "./letters.ts";
 
@@ -59,7 +60,14 @@ async function aboutWebhook(work: Work, { subjectId }: NoticeRow, memberId: stri
 function nextFor(work: Work, row: NoticeRow): Promise<Next> | null {
   if (!work.platform.settings.mail) return null;
   if (row.memberId === null) return addressEach(work, row);
-  const write = { approval: aboutApproval, webhook: aboutWebhook, incident: aboutIncident, escalation: aboutIncident };
+  const write = {
+    approval: aboutApproval,
+    webhook: aboutWebhook,
+    incident: aboutIncident,
+    escalation: aboutIncident,
+    drill: aboutDrill,
+    review: aboutReview,
+  };
   return write[row.about](work, row, row.memberId);
 }
 

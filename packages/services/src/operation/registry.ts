@@ -5,6 +5,7 @@ import { countApprovals, listApprovals } from "../approvals/inbox.ts";
 import { getApproval } from "../approvals/read.ts";
 import { approve, deny } from "../approvals/vote.ts";
 import { artifactOperations } from "../artifacts/operations.ts";
+import { drillOperations } from "../drills/operations.ts";
 import { evidenceOperations } from "../evidence/operations.ts";
 import { forgettingOperations } from "../forgetting/operations.ts";
 import { redactionOperations } from "../redaction/operations.ts";
@@ -34,6 +35,7 @@ import { saveRepository } from "../repositories/save.ts";
 import { apply } from "../resources/apply.ts";
 import { shareConnection, shareRepository, shareRun } from "../resources/share.ts";
 import { listResources } from "../resources/text.ts";
+import { reviewOperations } from "../reviews/operations.ts";
 import { listRoles } from "../roles/list.ts";
 import { deleteRole, saveRole } from "../roles/save.ts";
 import { getRunDiff, getRunLog } from "../runs/artifacts.ts";
@@ -165,4 +167,6 @@ export const operations: Registry = {
   ...triggerOperations,
   ...incidentOperations,
   ...noteOperations,
+  ...drillOperations,
+  ...reviewOperations,
 };

@@ -1,7 +1,7 @@
-import type { Origin, Permission, ResourceKind } from "@remit/contracts";
+import { DRILL_STAND_IN, type Origin, type Permission, type ResourceKind } from "@remit/contracts";
 import { can } from "@remit/core";
 import { agents, connections, policies, repositories, skills, type TenantDb, triggers, webhooks } from "@remit/db";
-import { type SQL, sql } from "drizzle-orm";
+import { and, ne, type SQL, sql } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
 import { visible } from "../access/scope.ts";
 import { readableConnections } from "../connections/access.ts";
@@ -63,7 +63,7 @@ export async function findHeads(
   const rows = await db
     .select({ id, name, teamId, version, managedBy, archivedAt })
     .from(table)
-    .where(where)
+    .where(and(where, ne(id, DRILL_STAND_IN.id)))
     .orderBy(...order)
     .limit(limit);
   return rows.map((row) => ({ kind, ...row }));

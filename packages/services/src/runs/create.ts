@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { type NewRun, RemitError, routes, type Run, type RunSpec, type Taint } from "@remit/contracts";
-import { canonicalJson, createRedactor, hashJson, saltedHash, tightestBudget } from "@remit/core";
-import { agents, connections as connectionRows, runs, runSpecs, runTasks } from "@remit/db";
+import { canonicalJson, createRedactor, saltedHash, tightestBudget } from "@remit/core";
+import { agents, connections as connectionRows } from "@remit/db";
 import { and, eq, isNull } from "drizzle-orm";
 import { requireSecondFactor } from "../access/production.ts";
 import { authorise, visible } from "../access/scope.ts";
@@ -23,6 +23,7 @@ import { chooseConnections, refusePersonal } from "./choose-connections.ts";
 import { freezeOrigin } from "./freeze-source.ts";
 import { freezeModel, freezePolicies } from "./freeze.ts";
 import { viewRun } from "./read.ts";
+import { storeRun } from "./store.ts";
 import { taintAtStart } from "./taint.ts";
 
 /** What a run follows from: an earlier one, or a trigger. */
@@ -38,13 +39,13 @@ interface Lineage {
   fetchWith?: string | null;
 }
 
-/** Every run is created here. */
+/** Every run but a drill's is created here. */
 export async function startRun(
   context: Context,
   request: NewRun,
   { rerunOf, continues, trigger, investigates, fetchWith, ...lineage }: Lineage = {},
 ): Promise<Run> {
-  const { db, caller, platform, record, enqueue } = context;
+  const { db, caller } = context;
   const agent = await findAgent(
     db,
     request.agent,
@@ -78,7 +79,7 @@ export async function startRun(
   await holdMembership(context);
   await refuseIfFull(context);
   if (continues) await requireCleanStart(db, continues);
-  const policies = await freezePolicies(db, agent);
+  const policies = await freezePolicies(db, document.policy);
   const budget = tightestBudget([...policies.map((policy) => policy.document.budget), document.budget, request.budget]);
   const caps = await capsOn(db, { teamId, agentId: agent.id });
   refuseIfReached(caps);
@@ -118,38 +119,9 @@ export async function startRun(
     requested_budget: request.budget ?? {},
   };
 
-  await db.insert(runs).values({
-    id,
-    teamId,
-    agentId: agent.id,
-    agentVersion: agent.version,
-    model: spec.model.name,
-    repositoryId: spec.source.repository_id,
-    ref: spec.source.ref,
-    tier,
-    tainted: taint,
-    autonomous,
-    budget,
-    startedBy: caller.member.id,
-    production,
-    rerunOf,
-    continues: continues?.run_id,
-    triggerId: trigger?.id,
-    status: "queued",
-  });
-  const hash = hashJson(spec);
-  await db.insert(runSpecs).values({ runId: id, canonical: canonicalJson(spec), hash });
-  const sealed = await platform.vault.seal(db, { purpose: "task", row: id }, redactor.exact(request.task));
-  await db.insert(runTasks).values({ runId: id, salt: task.salt.toString("hex"), canonical: task.canonical, sealed });
-  record(
-    { id },
-    {
-      type: "run.created",
-      payload: { spec_hash: hash, rerun_of: rerunOf ?? null, ...(continues && { continues: continues.run_id }) },
-    },
-  );
+  const beside = { startedBy: caller.member.id, production, rerunOf };
+  await storeRun(context, spec, { ...task, text: redactor.exact(request.task) }, beside);
   if (request.publish) await addPublication({ db, redactor }, id, caller.member.id, request.publish.title);
-  await enqueue({ name: "run.start", run_id: id });
   return viewRun(context, id);
 }
 

@@ -4,6 +4,8 @@ import { askedHosts, exchanges, toolCalls } from "@remit/db";
 import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import { withdrawApprovals } from "../approvals/close.ts";
 import { settleOpenCalls } from "../broker/settle.ts";
+import { concludePlay } from "../drills/conclude.ts";
+import { isDrill } from "../drills/stand-ins.ts";
 import { dropExchange } from "../exchanges/drop.ts";
 import { wakeReplies } from "../github/rows.ts";
 import type { Work } from "../operation/transact.ts";
@@ -53,4 +55,5 @@ export async function finish(work: Work, run: RunRow, reported: Outcome): Promis
   const released = { tokenHash: null, leaseId: null, leaseUntil: null, activeSince: null, envelope: null };
   await updateRun(db, run, { status, outcome, finishedAt: new Date(), activeMs: workedMs(run), ...released });
   work.record(run, { type: "run.finished", payload: { ...outcome, status, usage: usageOf(run) } });
+  if (isDrill(run)) await concludePlay(work, run.id, outcome);
 }

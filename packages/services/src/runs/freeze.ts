@@ -1,4 +1,4 @@
-import { type Agent, type FrozenPolicy, ModelProvider, RemitError, type RunSpec } from "@remit/contracts";
+import { type FrozenPolicy, ModelProvider, RemitError, type RunSpec } from "@remit/contracts";
 import { policies, type TenantDb } from "@remit/db";
 import { eq } from "drizzle-orm";
 import { priceFor, ratesOf } from "../connections/prices.ts";
@@ -7,8 +7,8 @@ import { findPolicy, policyNamed } from "../policies/read.ts";
 
 // The parts of a RunSpec, each read from what is published at this moment.
 
-export async function freezePolicies(db: TenantDb, agent: Agent): Promise<FrozenPolicy[]> {
-  const own = await policyNamed(db, agent.document.policy);
+export async function freezePolicies(db: TenantDb, name: string): Promise<FrozenPolicy[]> {
+  const own = await policyNamed(db, name);
   const baseline = await findPolicy(db, eq(policies.baseline, true));
   const all = baseline && baseline.id !== own.id ? [baseline, own] : [own];
   return all.map(({ name, version, document, source, rule_lines }) => ({

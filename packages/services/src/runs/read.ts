@@ -1,7 +1,7 @@
-import { type Run, type RunEvent, routes } from "@remit/contracts";
+import { DRILL_STAND_IN, type Run, type RunEvent, routes } from "@remit/contracts";
 import { isFinished } from "@remit/core";
 import { agents, members, repositories, runs, runTasks, triggers } from "@remit/db";
-import { and, eq, type SQL } from "drizzle-orm";
+import { and, eq, ne, type SQL } from "drizzle-orm";
 import { found } from "../access/scope.ts";
 import { artifactsOf, viewArtifact } from "../artifacts/rows.ts";
 import { erasuresOf, taskOf } from "../forgetting/erased.ts";
@@ -88,6 +88,7 @@ export const listRuns = defineOperation({
   async handle(context, { status, agent, continues, trigger, ...query }) {
     const paging = newestFirst(query, runs);
     const where = and(
+      ne(runs.agentId, DRILL_STAND_IN.id),
       status && eq(runs.status, status),
       agent ? eq(agents.name, agent) : undefined,
       continues ? eq(runs.continues, continues) : undefined,

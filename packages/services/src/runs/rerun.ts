@@ -20,6 +20,7 @@ export async function recall(
   authorise(context.caller, "runs:create", run.team_id);
   await refuseIfErased(context.db, run.id, START_AFRESH);
   const { spec } = await readSpec(context.db, run.id);
+  if (spec.drill) throw new RemitError("conflict", "This run was part of a drill. Start another with `remit drill`.");
   const { source, tier, autonomous, requested_budget: budget } = spec;
   const repository = { name: run.repository.name, ...(source.kind === "upload" && { upload_id: source.upload_id }) };
   // Someone else cannot use the connections that its starter added.

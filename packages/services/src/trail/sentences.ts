@@ -1,5 +1,6 @@
 import { type ErasedEvent, EVERYONE, type Grant, type OrgEvent, STOP_MEANING } from "@remit/contracts";
 import { formatUsd } from "@remit/core";
+import { CHECK_SENTENCES } from "./check-sentences.ts";
 import { INCIDENT_SENTENCES } from "./incident-sentences.ts";
 import type { Names } from "./names.ts";
 
@@ -179,6 +180,7 @@ const SENTENCES: Sentences = {
   "webhook.resent": (p) => `Sent ${plural(p.deliveries, "event")} to the webhook ${p.name} again`,
   "webhook.deleted": (p) => `Deleted the webhook ${p.name}`,
   ...INCIDENT_SENTENCES,
+  ...CHECK_SENTENCES,
   "note.accepted": (p, of) => `Accepted the note ${p.id} of the repository ${of(p.repository_id)}`,
   "note.forgotten": (p, of) => `Forgot ${plural(p.ids.length, "note")} of the repository ${of(p.repository_id)}`,
   "note.exported": (p, of) => `Exported ${plural(p.count, "note")} of the repository ${of(p.repository_id)}`,

@@ -1,5 +1,5 @@
 import { NOW } from "../operation/clock.ts";
-import { type Actor, subscribesTo, WEBHOOK_EVENTS } from "@remit/contracts";
+import { type Actor, DRILL_STAND_IN, subscribesTo, WEBHOOK_EVENTS } from "@remit/contracts";
 import { deliveries, notices, type TenantDb, webhooks } from "@remit/db";
 import { isNull } from "drizzle-orm";
 import type { Platform } from "../platform/platform.ts";
@@ -58,6 +58,8 @@ export async function announce(
 
   const rows = wanted.flatMap((one) => {
     const data = dataOf(one);
+    // A drill is reported by its own events. Its runs and approvals would page someone.
+    if (one.ledger.stream !== db.orgId && data.run?.agent === DRILL_STAND_IN.name) return [];
     const delivery = { type: one.type, body: bodyOf(one.type, data), dueAt: NOW };
     return endpoints
       .filter(({ events }) => subscribesTo(events, one.type))

@@ -55,7 +55,9 @@ type Reader = Pick<Work, "db" | "platform">;
 const THIN = new Set(
   `id name slug kind version member_id repository_id team_ids from to grant grants scope limit_nano_usd spent_nano_usd
   ok method operation code cause domain required days expires_at secret_set_at secret_changed status commit
-  pull_request trigger_id written detector outcome resolution incident_id`.split(/\s+/),
+  pull_request trigger_id written detector outcome resolution incident_id got_through newly_through quarter`.split(
+    /\s+/,
+  ),
 );
 
 export function bodyOf(type: string, data: Data): string {
@@ -111,6 +113,8 @@ function subjectOf({ type, payload }: Occurrence): object {
 
 function pageOf({ type, payload }: Occurrence): string {
   if (type === "cap.warning") return "usage";
+  if (type === "drill.started" || type === "drill.finished") return `security/drills/${String(payload.id)}`;
+  if (type.startsWith("review.")) return `security/reviews/${String(payload.id)}`;
   if (type.startsWith("stop.")) return "security/response";
   if (type === "connection.stale") return `connections/${String(payload.name)}`;
   if (type === "webhook.disabled" || type === "webhook.paused") return `settings/webhooks/${String(payload.name)}`;

@@ -8,6 +8,7 @@ import { addAdmin } from "./admin.ts";
 import { addArtifacts } from "./artifacts.ts";
 import { addAudit } from "./audit.ts";
 import { addConnections } from "./connections.ts";
+import { addDrill } from "./drill.ts";
 import { addForgetting } from "./forgetting.ts";
 import { addRedaction } from "./redaction.ts";
 import { addGitHub } from "./github.ts";
@@ -16,6 +17,7 @@ import { addLogin } from "./login.ts";
 import { addMcp } from "./mcp.ts";
 import { addMembers } from "./members.ts";
 import { addNotes } from "./notes.ts";
+import { addReviews } from "./reviews.ts";
 import { addRoles } from "./roles.ts";
 import { addShare } from "./share.ts";
 import { addSkills } from "./skills.ts";
@@ -41,7 +43,8 @@ export function addOrganisationCommands(program: Command): void {
     addForgetting,
   ])
     add(program);
-  for (const add of [addTriggers, addTemplates, addWebhooks, addIncidents, addNotes]) add(program);
+  for (const add of [addTriggers, addTemplates, addWebhooks, addIncidents, addNotes, addDrill, addReviews])
+    add(program);
   const admin = program.commands.find((command) => command.name() === "admin");
   if (admin) addAdmin(admin);
 }

@@ -25,7 +25,10 @@ async function list(client: Client, options: Filters & { search?: string; limit:
   const { repo: repository, status, search, limit } = options;
   const query = { repository, status, search, limit: Math.min(limit, PAGE_SIZE) };
   const notes = await collect((cursor) => client.call("listNotes", { ...query, cursor }), limit);
-  return [notes, notes.map(describe).join("\n\n") || "No note matches. An agent keeps notes once it has `notes: true`."];
+  return [
+    notes,
+    notes.map(describe).join("\n\n") || "No note matches. An agent keeps notes once it has `notes: true`.",
+  ];
 }
 
 async function accept(client: Client, note_id: string): Promise<Outcome> {
@@ -36,7 +39,11 @@ async function forget(client: Client, note_id: string): Promise<Outcome> {
   return said(await client.call("forgetNote", { note_id }), "Forgot the note.");
 }
 
-async function clear(client: Client, name: string, { status, confirm }: Filters & { confirm?: string }): Promise<Outcome> {
+async function clear(
+  client: Client,
+  name: string,
+  { status, confirm }: Filters & { confirm?: string },
+): Promise<Outcome> {
   if (confirm !== name) throw new Error(`Nothing was changed. This cannot be undone, so add --confirm ${name}.`);
   const result = await client.call("forgetNotes", { name, status });
   return said(result, `Forgot ${count(result.forgotten, "note")} of ${name}.`);
@@ -68,7 +75,9 @@ export function addNotes(program: Command): void {
   changing(notes, "accept", "let later runs find a note that waits")
     .addArgument(idArgument("remit notes list"))
     .action(action(accept));
-  changing(notes, "forget", "delete a note for good").addArgument(idArgument("remit notes list")).action(action(forget));
+  changing(notes, "forget", "delete a note for good")
+    .addArgument(idArgument("remit notes list"))
+    .action(action(forget));
   changing(notes, "clear <repository>", "delete a repository's notes for good")
     .addOption(status())
     .option("--confirm <name>", "the repository's name again")

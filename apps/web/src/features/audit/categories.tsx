@@ -8,6 +8,7 @@ export const CATEGORIES: Record<TrailCategory, [label: string, tone: Tone]> = {
   approval: ["Approval", "good"],
   refusal: ["Refusal", "bad"],
   incident: ["Incident", "wait"],
+  check: ["Check", "plain"],
 };
 
 export function CategoryBadge({ category }: { category: TrailCategory }): ReactNode {

@@ -42,7 +42,11 @@ function RepositoryActions({ name, status }: { name: string; status: NoteStatus 
 export function NotesPage(): ReactNode {
   const [{ repository, status, search }, set] = useQueryStates(FILTERS);
   const filter = { repository: repository ?? undefined, status: status ?? undefined };
-  const query = usePaged("listNotes", { ...filter, search: useDebounced(search ?? "", 300) || undefined }, SLOW_REFRESH_MS);
+  const query = usePaged(
+    "listNotes",
+    { ...filter, search: useDebounced(search ?? "", 300) || undefined },
+    SLOW_REFRESH_MS,
+  );
   const empty = (
     <Empty icon={NotebookPen} title={repository || status || search ? "No note matches" : "No notes yet"}>
       An agent keeps notes once you turn on Notes in its form, or give it <code>notes: true</code>.

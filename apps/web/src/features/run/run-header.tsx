@@ -1,4 +1,4 @@
-import type { OutcomeCode, Run } from "@remit/contracts";
+import { DRILL_STAND_IN, type OutcomeCode, type Run } from "@remit/contracts";
 import { formatUsd, isFinished } from "@remit/core";
 import { CircleStop, RotateCw } from "lucide-react";
 import Link from "next/link";
@@ -128,7 +128,8 @@ export function RunHeader({ run, liveness, check, openEvidence }: RunHeaderProps
             share={(team_ids) => client.call("shareRun", { run_id: run.id, team_ids })}
           />
           {isFinished(run.status) ? (
-            !run.erased && (
+            !run.erased &&
+            run.repository.id !== DRILL_STAND_IN.id && (
               <>
                 <Publish run={run} />
                 <Continue run={run} />

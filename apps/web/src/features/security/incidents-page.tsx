@@ -10,6 +10,7 @@ import { Empty, Loaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
 import { VirtualList } from "../../components/virtual-list.tsx";
 import { usePaged } from "../../lib/queries.ts";
+import { ReviewReminder } from "../reviews/reminder.tsx";
 import { IncidentBadges, OrgLink } from "./parts.tsx";
 
 const REFRESH_MS = 5000;
@@ -37,6 +38,7 @@ export function IncidentsPage(): ReactNode {
   const query = usePaged("listIncidents", { status: status ?? undefined }, REFRESH_MS);
   return (
     <Page fill title="Incidents" about="What Remit's detectors saw, and what was done about it.">
+      <ReviewReminder />
       <div className="flex">
         <SelectFilter
           label="Status"

@@ -13,6 +13,8 @@ const SECTIONS: Sections = [
   ["failure-modes", "Failure modes", "runs:read"],
   ["response", "Stop and response", "org:read"],
   ["notes", "Notes", "runs:read"],
+  ["drills", "Drills", "ledger:read"],
+  ["reviews", "Reviews", "ledger:read"],
 ];
 
 export function SecurityFrame({ children }: { children: ReactNode }): ReactNode {

@@ -10,6 +10,8 @@ const ABOUT: Record<string, string> = {
   "publish.*": "Branches and pull requests",
   "incident.*": "Incidents, and each step of the response",
   "stop.*": "The stop switch",
+  "drill.*": "Drills, and what got through",
+  "review.*": "Quarterly reviews, and reminders of them",
   "cap.*": "Monthly caps and their warnings",
   "connection.*": "Connections, and secrets that are stale",
   "log.*": "The signed log and its checkpoints",

@@ -1,5 +1,5 @@
 import type { AuthStore } from "@remit/db";
-import { and, eq, isNull, or } from "drizzle-orm";
+import { and, eq, inArray, isNull, ne, or } from "drizzle-orm";
 
 export type FactorRow = AuthStore["schema"]["factor"]["$inferSelect"];
 
@@ -17,4 +17,17 @@ export function factorsOf(
     .from(factor)
     .where(and(eq(factor.userId, user.id), usable))
     .orderBy(factor.createdAt);
+}
+
+export async function withSecondFactor(
+  { db, schema: { factor } }: AuthStore,
+  userIds: string[],
+  orgId: string,
+): Promise<Set<string>> {
+  const usable = and(ne(factor.kind, "recovery_code"), or(isNull(factor.boundTo), eq(factor.boundTo, orgId)));
+  const rows = await db
+    .selectDistinct({ id: factor.userId })
+    .from(factor)
+    .where(and(inArray(factor.userId, userIds), usable));
+  return new Set(rows.map(({ id }) => id));
 }

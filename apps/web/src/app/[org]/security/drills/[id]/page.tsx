@@ -1,0 +1,1 @@
+export { DrillPage as default } from "../../../../../features/drills/drill-page.tsx";

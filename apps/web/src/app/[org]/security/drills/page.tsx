@@ -1,0 +1,1 @@
+export { DrillsPage as default } from "../../../../features/drills/drills-page.tsx";

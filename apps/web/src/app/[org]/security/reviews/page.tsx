@@ -1,0 +1,1 @@
+export { ReviewsPage as default } from "../../../../features/reviews/reviews-page.tsx";
