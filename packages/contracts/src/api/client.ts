@@ -66,7 +66,7 @@ function address(
       delete rest[key];
       return encodeURIComponent(value);
     });
-  if (route.method !== "GET") return { url, rest };
+  if (route.method !== "GET" && route.method !== "DELETE") return { url, rest };
   const given = Object.entries(rest).filter(([, value]) => value !== undefined);
   const query = new URLSearchParams(given.map(([key, value]) => [key, String(value)])).toString();
   return { url: query ? `${url}?${query}` : url, rest };
