@@ -72,6 +72,8 @@ describe("the routes that this file tries", () => {
       withdrawPublication: 409,
       deny: 409,
       eraseRun: 409,
+      forgetNote: 409,
+      forgetNotes: 409,
       signReview: 409,
       leaveOrganisation: 409,
       beginAuthorisation: 409,

@@ -3,6 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
 import { keyedDesk } from "./support/mcp.ts";
 import { addIdleApp } from "./support/scene-github.ts";
+import { checkInputs } from "./support/scene-checks.ts";
 import { incidentInputs } from "./support/scene-incidents.ts";
 import { triggerInputs } from "./support/scene-triggers.ts";
 import { webhookInputs } from "./support/scene-webhooks.ts";
@@ -77,6 +78,7 @@ test("the OpenAPI document lists every route, and real requests and replies meet
     connections: "tickets",
   };
   const { incident_id } = (await incidentInputs(stack, id)).getIncident;
+  const { getDrill, getReview } = await checkInputs(stack, org);
   const app = await addIdleApp(org);
   const queries: Record<string, string> = {
     proveInclusion: `?stream=${id}&seq=1`,
@@ -95,6 +97,8 @@ test("the OpenAPI document lists every route, and real requests and replies meet
         .replace("{manifest_id}", manifest_id)
         .replace("{receipt_id}", receipt_id)
         .replace("{incident_id}", incident_id)
+        .replace("{drill_id}", getDrill.drill_id)
+        .replace("{review_id}", getReview.review_id)
         .replace("{name}/app", `${app}/app`)
         .replace("{member_id}", started_by.id)
         .replace("{name}", named[route.path.split("/")[1]!] ?? "test") + (queries[name] ?? ""),

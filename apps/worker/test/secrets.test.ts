@@ -7,6 +7,7 @@ import { steps } from "@remit/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import { post } from "../../gateway/test/support/socket.ts";
 import { addIdleApp } from "../../web/test/support/scene-github.ts";
+import { checkInputs } from "../../web/test/support/scene-checks.ts";
 import { incidentInputs } from "../../web/test/support/scene-incidents.ts";
 import { triggerInputs } from "../../web/test/support/scene-triggers.ts";
 import { webhookInputs } from "../../web/test/support/scene-webhooks.ts";
@@ -52,6 +53,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
 
   const { name: triggers, receipt_id } = (await triggerInputs(org)).getReceipt;
   const { incident_id } = (await incidentInputs(stack, id)).getIncident;
+  const { getDrill, getReview } = await checkInputs(stack, org);
   const app = await addIdleApp(org, header);
   const { name: webhooks, delivery_id } = (await webhookInputs(org)).getDelivery;
   const replies = new Map<string, string>();
@@ -71,6 +73,8 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
       .replace("{delivery_id}", delivery_id)
       .replace("{receipt_id}", receipt_id)
       .replace("{incident_id}", incident_id)
+      .replace("{drill_id}", getDrill.drill_id)
+      .replace("{review_id}", getReview.review_id)
       .replace("{member_id}", approval!.run.started_by.id)
       .replace("{name}/app", `${app}/app`)
       .replace("{name}", name);
