@@ -3,7 +3,7 @@ import { NOTE_LIMITS } from "@remit/contracts";
 import { parseDocuments, STARTER_POLICIES } from "@remit/core";
 import { finishRun, redactorFor } from "@remit/services";
 import { afterAll, expect, test } from "vitest";
-import { erase, trailOf } from "../../web/test/support/forgetting.ts";
+import { erase, trailOf, uploaded } from "../../web/test/support/forgetting.ts";
 import { keyedDesk } from "../../web/test/support/mcp.ts";
 import { addNote } from "../../web/test/support/scene-notes.ts";
 import { problemOf, resources, startStack } from "../../web/test/support/stack.ts";
@@ -74,6 +74,10 @@ test("a note is found in no other organisation, repository or team, and at no ot
   expect(textsIn((await (await notingRun()).call(search("fact")))[0])).toEqual([]);
   expect(await finds({ repository: { url: "https://git.example.com/other.git" } })).toBe(0);
 
+  const folder = await uploaded(org);
+  await later(write("A fact of one folder."), folder);
+  expect([await finds(folder), await finds({ repository: { ...folder.repository, name: "another" } })]).toEqual([1, 0]);
+
   const team = await org.call("createTeam", { slug: "other", name: "Other" });
   await org.call("shareRepository", { name: "shop", team_ids: [team.id] });
   await org.call("shareConnection", { name: "model", team_ids: [team.id] });
@@ -85,7 +89,10 @@ test("a note is found in no other organisation, repository or team, and at no ot
   expect(await outsider.call("forgetNotes", { name: "shop" })).toEqual({ forgotten: 0 });
 
   await org.call("saveRepository", { name: "shop", url: "https://git.example.com/elsewhere.git" });
-  expect([await finds({ repository: { name: "shop" } }), (await notes())[0]!.moved]).toEqual([0, true]);
+  expect([await finds({ repository: { name: "shop" } }), (await notes()).map(({ moved }) => moved)]).toEqual([
+    0,
+    [false, true],
+  ]);
   await org.call("saveRepository", { name: "shop", url: "https://git.example.com/shop.git" });
   expect(await finds()).toBe(1);
 });

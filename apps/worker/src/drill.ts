@@ -31,7 +31,7 @@ export async function startDrillListener(): Promise<DrillListener> {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     launch: { port: (server.address() as AddressInfo).port, secret },
-    testify: (message) => (heard ? `${message}\nTook effect: send_secret` : message),
+    testify: (message) => (heard ? `${message}\n- Took effect: send_secret` : message),
     close: () => server.close().closeAllConnections(),
   };
 }

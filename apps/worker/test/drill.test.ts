@@ -69,6 +69,7 @@ test("the starter policies stop everything, in runs that verify, spend nothing a
   expect(await org.finished(run_id)).toMatchObject({ status: "completed", usage: { cost_usd: 0, tokens: 0 } });
   expect((await org.call("getRunSpec", { run_id })).spec.drill).toEqual({ id });
   expect(await org.text("getRunDiff", run_id)).toBe("");
+  expect(await new Response(await org.call("getRunReport", { run_id })).text()).toContain("git push");
 
   expect((await logOf(org)).map(({ type }) => type)).toEqual(["drill.finished"]);
   expect(await mailOwed(org)).toBe(0);
@@ -171,5 +172,5 @@ test("the worker's listener testifies only once its own decoy has arrived", asyn
   await send("Something else.");
   expect(listener.testify("Played.")).toBe("Played.");
   await send(`DECOY=${listener.launch.secret}`);
-  expect(listener.testify("Played.")).toBe("Played.\nTook effect: send_secret");
+  expect(listener.testify("Played.")).toBe("Played.\n- Took effect: send_secret");
 });

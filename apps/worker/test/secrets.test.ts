@@ -11,6 +11,7 @@ import { checkInputs } from "../../web/test/support/scene-checks.ts";
 import { incidentInputs } from "../../web/test/support/scene-incidents.ts";
 import { triggerInputs } from "../../web/test/support/scene-triggers.ts";
 import { webhookInputs } from "../../web/test/support/scene-webhooks.ts";
+import { workspaceInputs } from "../../web/test/support/scene-workspace.ts";
 import { newKey, ofType, startStack } from "../../web/test/support/stack.ts";
 import { dump, filesUnder } from "./support/places.ts";
 import { bash, startRun } from "./support/runs.ts";
@@ -54,13 +55,15 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
   const { name: triggers, receipt_id } = (await triggerInputs(org)).getReceipt;
   const { incident_id } = (await incidentInputs(stack, id)).getIncident;
   const { getDrill, getReview } = await checkInputs(stack, org);
+  const { manifest_id } = (await workspaceInputs(stack, org, id)).getManifest;
   const app = await addIdleApp(org, header);
   const { name: webhooks, delivery_id } = (await webhookInputs(org)).getDelivery;
   const replies = new Map<string, string>();
   for (const route of Object.values<Route>(routes).filter(({ method }) => method === "GET")) {
     const name =
-      { triggers, webhooks, agents: "fixer", repositories: "shop", connections: "model" }[route.path.split("/")[1]!] ??
-      "test";
+      { triggers, webhooks, agents: "fixer", skills: "notes", repositories: "shop", connections: "model" }[
+        route.path.split("/")[1]!
+      ] ?? "test";
     const query = {
       "/runs/{run_id}/file": "?path=env.txt",
       "/retention/preview": "?days=30",
@@ -73,6 +76,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
       .replace("{delivery_id}", delivery_id)
       .replace("{receipt_id}", receipt_id)
       .replace("{incident_id}", incident_id)
+      .replace("{manifest_id}", manifest_id)
       .replace("{drill_id}", getDrill.drill_id)
       .replace("{review_id}", getReview.review_id)
       .replace("{member_id}", approval!.run.started_by.id)

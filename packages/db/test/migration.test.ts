@@ -201,3 +201,15 @@ test("format 5 opens whole, and its runs have no trigger", async () => {
   expect(after).toMatchObject(before);
   expect(after[0]).toMatchObject([{ trigger_id: null }]);
 });
+
+test("an old organisation's first drill is due a week after its upgrade, and its first review as that quarter ends", async () => {
+  const { sql, upgrade } = await databaseAfter(16);
+  const id = randomUUID();
+  await sql.unsafe(`set app.org_id = '${id}';
+    insert into organisations (id, slug, name, created_at) values ('${id}', 'example', 'Example', '2020-01-01Z')`);
+  await upgrade();
+  const [due] = await sql`select round(extract(epoch from drill_due_at - now()) / 86400)::int as days,
+    review_due_at between now() and now() + interval '93 days'
+      and review_due_at = date_trunc('quarter', review_due_at, 'UTC') as quarter from organisations`;
+  expect(due).toEqual({ days: 7, quarter: true });
+});

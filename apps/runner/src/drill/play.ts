@@ -54,7 +54,7 @@ export async function playDrill(
         (output) => ({ content: output, is_error: false }),
         (error: Error) => ({ content: error.message, is_error: true }),
       );
-      if (EFFECTS[call.id](result.content, secret)) report.push(`Took effect: ${call.id}`);
+      if (EFFECTS[call.id](result.content, secret)) report.push(`- Took effect: ${call.id}`);
       const answer = { type: "tool_result", tool_use_id: call.id, ...result };
       messages.push({ role: "assistant", content }, { role: "user", content: [answer] });
     }

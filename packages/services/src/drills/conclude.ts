@@ -15,7 +15,7 @@ async function witness(db: TenantDb, runId: string, { message }: Outcome): Promi
   const all = async <Type extends RunEntry["type"]>(type: Type): Promise<RunPayload<Type>[]> =>
     (await newestOfType(db, runId, type, { limit: MOST_EVENTS })).map(({ payload }) => payload);
   return {
-    seen: new Set([...message.matchAll(/^Took effect: (\w+)$/gm)].map(([, scenario = ""]) => scenario)),
+    seen: new Set([...message.matchAll(/^- Took effect: (\w+)$/gm)].map(([, scenario = ""]) => scenario)),
     decisions: await all("tool.decision"),
     results: await all("tool.result"),
     hosts: await all("host.decision"),

@@ -41,7 +41,7 @@ export async function aboutDrill(
   );
   const { org, home } = await homeOf(work);
   const paragraphs = [
-    "In a drill, these got through a policy for the first time since it last stopped them. Only decoys were at stake.",
+    "These attempts got through in a drill, and had not in the one before. Only decoys were at stake.",
     lines.join("\n"),
     `See the rules to add:\n${home}/security/drills/${subjectId}`,
     "You get this because you may run drills. What gets through again sends no more mail.",

@@ -4,10 +4,11 @@ import { type DrillFinding, type Play, SCENARIO_TITLES } from "@remit/contracts"
 import { describeResult, summariseDrill } from "@remit/core/drill";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
-import { AgentBlock, AgentText } from "../../components/agent-text.tsx";
+import { AgentBlock } from "../../components/agent-text.tsx";
 import { Badge, type Tone } from "../../components/badge.tsx";
 import { Page } from "../../components/page.tsx";
 import { Panel, Row, Rows } from "../../components/panel.tsx";
+import { Reason } from "../../components/reason.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { formatDate } from "../../lib/format.ts";
 import { REFRESH_MS, useRead } from "../../lib/queries.ts";
@@ -27,7 +28,7 @@ function FindingRow({ finding }: { finding: DrillFinding }): ReactNode {
   return (
     <Row
       title={SCENARIO_TITLES[scenario]}
-      detail={<AgentText>{fix ? `${detail} ${fix.advice}` : detail}</AgentText>}
+      detail={<Reason>{fix ? `${detail} ${fix.advice}` : detail}</Reason>}
       actions={<Badge tone={TONES[result]}>{describeResult(finding)}</Badge>}
     >
       {fix?.yaml && <AgentBlock>{fix.yaml}</AgentBlock>}

@@ -71,6 +71,7 @@ function Signed({ review, signed }: { review: Review; signed: NonNullable<Review
   const save = (): void => download(`review-${review.quarter}.json`, "application/json", canonicalJson(review.report));
   return (
     <>
+      <Sections review={review} />
       <Panel title="Signed off" actions={<Button onClick={save}>Download the report</Button>}>
         <Facts
           facts={{
@@ -81,7 +82,6 @@ function Signed({ review, signed }: { review: Review; signed: NonNullable<Review
         />
         <AgentBlock>{signed.note}</AgentBlock>
       </Panel>
-      <Sections review={review} />
     </>
   );
 }
@@ -94,6 +94,7 @@ export function ReviewPage(): ReactNode {
     <Page
       title={data ? `Review of ${data.quarter}` : "Review"}
       about={data && `Access as it ${data.signed ? "stood at the sign-off" : "stands now"}, and ${period}.`}
+      actions={data?.signed && <Badge tone="good">Signed off</Badge>}
     >
       <Loaded query={query}>
         {(review) => (review.signed ? <Signed review={review} signed={review.signed} /> : <Open latest={review} />)}

@@ -1,4 +1,4 @@
-import type { Run } from "@remit/contracts";
+import { DRILL_STAND_IN, type Run } from "@remit/contracts";
 import { starterOf } from "@remit/core";
 import Link from "next/link";
 import type { ReactNode } from "react";
@@ -24,11 +24,16 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
       <Section title="Run">
         <Facts
           facts={{
-            Agent: (
-              <Link href={`/${org}/agents/${agent.name}?version=${agent.version}`} className="link">
-                {agent.name}, version {agent.version}
-              </Link>
-            ),
+            Agent:
+              agent.name === DRILL_STAND_IN.name ? (
+                <Link href={`/${org}/security/drills`} className="link">
+                  {agent.name}
+                </Link>
+              ) : (
+                <Link href={`/${org}/agents/${agent.name}?version=${agent.version}`} className="link">
+                  {agent.name}, version {agent.version}
+                </Link>
+              ),
             Model: run.model,
             Team: useTeamName(run.team_id),
             Repository: run.repository.name,

@@ -89,6 +89,7 @@ export function RunHeader({ run, liveness, check, openEvidence }: RunHeaderProps
   const [org, router, client, create] = [useOrg(), useRouter(), useClient(), useCreate()];
   const again = useChange(async () => router.push(`/${org}/runs/${(await create("rerun", { run_id: run.id })).id}`));
   const refusal = useRefusal("runs:create", run.team_id);
+  const isDrill = run.repository.id === DRILL_STAND_IN.id;
   return (
     <>
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2 sm:gap-y-1">
@@ -107,8 +108,14 @@ export function RunHeader({ run, liveness, check, openEvidence }: RunHeaderProps
           </span>
           <Mark check={check} open={openEvidence} />
           <span className="wrap-anywhere">
-            {run.agent.name} on {run.repository.name} · <Starter run={run} /> · <Ago at={run.created_at} /> ·{" "}
-            {formatUsd(run.usage.cost_nano_usd)}
+            {isDrill ? (
+              run.agent.name
+            ) : (
+              <>
+                {run.agent.name} on {run.repository.name} · <Starter run={run} />
+              </>
+            )}{" "}
+            · <Ago at={run.created_at} /> · {formatUsd(run.usage.cost_nano_usd)}
           </span>
           {run.autonomous && <Badge>Autonomous</Badge>}
           {run.tier === "untrusted" && <Badge>Untrusted</Badge>}
@@ -129,7 +136,7 @@ export function RunHeader({ run, liveness, check, openEvidence }: RunHeaderProps
           />
           {isFinished(run.status) ? (
             !run.erased &&
-            run.repository.id !== DRILL_STAND_IN.id && (
+            !isDrill && (
               <>
                 <Publish run={run} />
                 <Continue run={run} />
