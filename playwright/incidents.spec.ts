@@ -42,7 +42,7 @@ test("an owner follows a contained run to its incident, resolves it, and works t
 
   await page.goto(`${org.url}/runs/${run.id}`);
   await expect(runStatus(page)).toHaveText("Failed");
-  await expect(call(page, "withheld")).toHaveCount(2);
+  await expect(call(page, "Withheld")).toHaveCount(2);
   await review(page, "contained-run");
   await page.getByRole("link", { name: /^Incident / }).click();
   await expect(panel(page, "Postmortem")).toContainText("Change the secret at its provider");

@@ -38,6 +38,7 @@ const STATES: Record<State, [label: string, tone: Tone, icon: LucideIcon]> = {
   budget_exceeded: ["Budget exceeded", "bad", Gauge],
   allowed: ["Allowed", "good", Check],
   blocked: ["Denied", "bad", Ban],
+  withheld: ["Withheld", "bad", Ban],
   pending: ["Waiting", "wait", Hand],
   approved: ["Approved", "good", UserCheck],
   denied: ["Denied", "bad", UserX],

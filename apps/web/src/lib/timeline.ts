@@ -46,9 +46,10 @@ export type Row =
   | (Placed & { kind: "step"; text: string; actor?: Actor })
   | (Placed & { kind: "ending"; outcome: RunPayload<"run.finished"> });
 
-export type CallState = "allowed" | "blocked" | ApprovalStatus;
+export type CallState = "allowed" | "blocked" | "withheld" | ApprovalStatus;
 
-export function stateOf({ decision, approval }: CallRow): CallState {
+export function stateOf({ decision, approval, withheld }: CallRow): CallState {
+  if (withheld) return "withheld";
   if (decision.verdict === "ask") return approval?.status ?? "pending";
   return decision.verdict === "allow" ? "allowed" : "blocked";
 }
@@ -62,7 +63,6 @@ const OUTCOME_REMARKS = { not_sent: "not sent", unknown: "outcome unknown", repe
 
 /** What a call's state alone does not say about how it came about. */
 export function remarkOn(row: CallRow): string | null {
-  if (row.withheld) return "withheld";
   if (row.decision.grants_used?.length) return "by a grant";
   if (usedFallback(row)) return "by the fallback";
   if (row.result?.outcome && row.result.outcome !== "answered") return OUTCOME_REMARKS[row.result.outcome];
