@@ -65,6 +65,7 @@ test.each<[string, Change, string]>([
     (of) => (of("approval_voted").actor.id = of("decision").payload.requested_by),
     "whoever asked",
   ],
+  ["a taint that its decision leaves out", (_of, work) => (work.tainted = true), "other facts"],
   ["a push to another branch", (of) => (of("pushed").payload.branch = "main"), "neither an allow"],
   ["a push under no decision", (of) => (of("pushed").payload.publication_id = NIL), "neither an allow"],
   ["a repeated event", (of, _, asides) => asides.push(of("pushed")), "repeated"],
@@ -72,7 +73,7 @@ test.each<[string, Change, string]>([
   const copy = structuredClone(records);
   const asides = copy.filter(({ record }) => record === "aside");
   const { seq, payload } = first(copy, "artifact.stored");
-  const work = { spec: lineOf(copy, "run").spec, commit: "0".repeat(40), diff: { ...payload, seq } };
+  const work = { spec: lineOf(copy, "run").spec, commit: "0".repeat(40), tainted: false, diff: { ...payload, seq } };
   checkPublications(asides as Proved[], work);
   change((type) => asides.find((aside) => aside.type === `publish.${type}`)!, work, asides);
   expect(() => checkPublications(asides as Proved[], work)).toThrow(cause);

@@ -177,8 +177,11 @@ test("format 4 opens whole: its connections stay their teams', unrevoked, and it
   ]);
 });
 
-test("format 5 opens whole, and its runs have no trigger", async () => {
-  const { sql, upgrade } = await databaseAfter(12);
+test.each([
+  [5, 12],
+  [6, 16],
+])("format %i opens whole, and its runs have no trigger, taint or envelopes", async (_format, migrations) => {
+  const { sql, upgrade } = await databaseAfter(migrations);
   const id = randomUUID();
   await sql.unsafe(`
     set app.org_id = '${id}';
@@ -193,13 +196,18 @@ test("format 5 opens whole, and its runs have no trigger", async () => {
     insert into runs (id, team_id, agent_id, agent_version, model, repository_id, tier, autonomous, budget, started_by, status)
       values ('${id}', '${id}', '${id}', 1, 'm', '${id}', 'trusted', false, '{}', '${id}', 'completed')`);
   const rows = () =>
-    Promise.all(["runs", "members", "connections"].map(async (table) => [...(await sql`select * from ${sql(table)}`)]));
+    Promise.all(
+      ["runs", "members", "connections", "repositories"].map(async (table) => [
+        ...(await sql`select * from ${sql(table)}`),
+      ]),
+    );
   const before = await rows();
 
   await upgrade();
   const after = await rows();
   expect(after).toMatchObject(before);
-  expect(after[0]).toMatchObject([{ trigger_id: null }]);
+  expect(after[0]).toMatchObject([{ trigger_id: null, tainted: null, workspace: null, envelope: null }]);
+  expect(after.slice(2)).toMatchObject([[{ untrusted: false, read_only_tools: [] }], [{ text_trusted_for: null }]]);
 });
 
 test("an old organisation's first drill is due a week after its upgrade, and its first review as that quarter ends", async () => {
