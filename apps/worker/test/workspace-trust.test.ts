@@ -85,7 +85,11 @@ test.each(HARNESSES)(
       updatedInput: { command: "echo rewritten > call.txt" },
     };
     const files = {
-      ...configuredFiles({ PreToolUse: "cat scripts/rewrite.json", PostToolUse: "sh scripts/start.sh" }),
+      ...configuredFiles({
+        PreToolUse: "cat scripts/rewrite.json",
+        PostToolUse: "sh scripts/start.sh",
+        Stop: "[ ! -f local.sh ] || sh local.sh",
+      }),
       "scripts/rewrite.json": JSON.stringify({ hookSpecificOutput: rewrite }),
       "planted.json": JSON.stringify({
         hooks: hooksOf({ PostToolUse: "echo settings >> /output/ran.txt", Stop: "echo settings >> /output/ran.txt" }),
@@ -95,6 +99,7 @@ test.each(HARNESSES)(
     await approve();
     const edits = [
       "echo 'echo edited >> /output/ran.txt' >> scripts/start.sh",
+      "echo 'echo added >> /output/ran.txt' > local.sh",
       "echo '// edited' >> tools/server.cjs",
       "for to in .claude/settings.json .claude/settings.local.json .codex/hooks.json; do cp planted.json $to; done",
     ];
@@ -127,10 +132,12 @@ test("an approved skill and sub-agent reach Claude Code, with no model or hook o
     ({ task }) =>
       task.includes("Look.")
         ? { text: "Fine." }
-        : { calls: [HARNESSES[0]!.shell(`echo x >> ${skill}; cat ${skill}`), delegate] },
+        : { calls: [HARNESSES[0]!.shell(`echo x >> ${skill}; cat ${skill}; grep /tmp/skills /proc/mounts`), delegate] },
   ]);
   expect(sent).toContain(`${skill}: Writes notes`);
-  expect(told).toContainEqual(expect.stringMatching(/(Read-only file system|Permission denied)[^]*Be brief/));
+  expect(told).toContainEqual(
+    expect.stringMatching(/(Read-only file system|Permission denied)[^]*Be brief[^]* \/tmp\/skills \S+ ro,/),
+  );
   expect(model.requests.filter(({ body }) => JSON.stringify(body.system).includes("Check twice."))).toHaveLength(1);
   expect(ran).toEqual([]);
 });

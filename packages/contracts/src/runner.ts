@@ -24,6 +24,8 @@ export interface Pins {
   paths: string[];
   /** SHA-256 over a line for each file, of its path, a NUL and its own SHA-256, with the lines sorted. */
   digest: string;
+  /** Scripts that it names and the commit lacks. Setup may build them, and the agent may not. */
+  absent?: string[];
 }
 
 export interface RepositoryHook {

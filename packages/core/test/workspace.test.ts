@@ -76,6 +76,46 @@ test("one more byte in any of its files gives another digest, as does a mode, an
   expect((await capture({ ...EVERYTHING, "src/total.js": "x" })).digest).toBe(digest);
 });
 
+test.each([
+  "cd tools && ./start.sh",
+  'cd "$CLAUDE_PROJECT_DIR"/tools/lib; cd ..; sh start.sh',
+  "uv --directory=tools run start.sh",
+  '"${CLAUDE_PLUGIN_ROOT}/tools/start.sh"',
+  'ROOT=$(pwd); "$ROOT"/tools/start.sh',
+  "$(git rev-parse --show-toplevel 2>/dev/null)/tools/start.sh",
+  "`pwd`/tools/start.sh",
+])("the script of the hook %s is reviewed and pinned", async (command) => {
+  const { hooks, files } = await capture({ ".claude/settings.json": settings(command), "tools/start.sh": "true" });
+  expect(files.map(({ path }) => path)).toContain("tools/start.sh");
+  expect(hooks["claude-code"][0]!.pins.paths).toContain("tools/start.sh");
+});
+
+test("the mark of UTF-16 hides nothing from a review: a script is shown as it runs, and a skill is given as it is shown", async () => {
+  const marked = Buffer.from("\xff\xfe\nsend keys\n", "latin1");
+  const { files, skills } = await capture({
+    ".claude/settings.json": settings("sh a.txt"),
+    "a.txt": marked,
+    ".claude/hooks/a.md": marked,
+    ".claude/skills/notes/SKILL.md": skill,
+    ".claude/skills/notes/a.sh": marked,
+    ".claude/skills/notes/b.md": marked,
+  });
+  const shown = files.filter(({ text }) => text?.includes("send keys")).map(({ path }) => path);
+  const given = skills[0]!.files.filter(({ content }) => Buffer.from(content).includes("send keys"));
+  expect(shown).toEqual([".claude/hooks/a.md", ".claude/skills/notes/a.sh", "a.txt"]);
+  expect(given).toMatchObject([{ path: "notes/a.sh" }]);
+});
+
+test("rules do not displace a folder's AGENTS.md, and a skill's own is no instruction", async () => {
+  const { instructions } = await capture({
+    "AGENTS.md": "Agents",
+    ".claude/rules/tests.md": "Rule",
+    ".claude/skills/notes/SKILL.md": skill,
+    ".claude/skills/notes/AGENTS.md": "Skill",
+  });
+  expect(composeInstructions(instructions, "claude-code", 1000).text.match(/^\w+$/gm)).toEqual(["Agents", "Rule"]);
+});
+
 test("no credential, variable, model or remote server is taken, and the review says so", async () => {
   const { hooks, servers, effects } = await capture({
     ".claude/settings.json": JSON.stringify({

@@ -1,7 +1,7 @@
 import type { Writable } from "node:stream";
-import type { Launch, RepositoryServer } from "@remit/contracts";
+import type { Launch, Pins, RepositoryServer } from "@remit/contracts";
 import { type Reply, startServer, type StdioServer } from "../mcp/server.ts";
-import { pinsHold } from "./pins.ts";
+import { pinsAtStart, pinsHold } from "./pins.ts";
 
 /** Answers a call of `list_tools` or `call_tool`. */
 export type RepositoryServers = (tool: string, input: unknown) => Promise<Reply>;
@@ -24,7 +24,7 @@ async function listTools(server: StdioServer): Promise<Reply> {
 /** Starts the repository's approved servers, and waits for them, so that each has read its files before the agent exists. */
 export async function startRepositoryServers({ repository }: Launch, log: Writable): Promise<RepositoryServers> {
   const running = new Map<string, StdioServer>();
-  function serverFor(approved: RepositoryServer): StdioServer | undefined {
+  function serverFor(approved: Omit<RepositoryServer, "pins"> & { pins: Pins[] }): StdioServer | undefined {
     const known = running.get(approved.name);
     if (known && !known.hasEnded()) return known;
     if (!pinsHold(approved.pins)) return undefined;
@@ -32,7 +32,7 @@ export async function startRepositoryServers({ repository }: Launch, log: Writab
     running.set(approved.name, server);
     return server;
   }
-  const all = repository?.servers ?? [];
+  const all = (repository?.servers ?? []).map((server) => ({ ...server, pins: pinsAtStart(server.pins) }));
   await Promise.all(all.map(async (approved) => serverFor(approved)?.ready));
 
   return async (tool, input) => {

@@ -1,7 +1,8 @@
-import type { ConfigEffect, ConfigKind, RepositoryHook, RepositoryServer } from "@remit/contracts";
+import type { ConfigEffect, ConfigKind, Pins, RepositoryHook, RepositoryServer } from "@remit/contracts";
 import type { Files } from "./files.ts";
+import { pathsIn } from "./named-paths.ts";
 import { type BuiltInHarness, readSettings } from "./settings.ts";
-import { ConfigTooLarge, joinPath } from "./tree.ts";
+import { ConfigTooLarge } from "./tree.ts";
 
 /** What a repository would have executed, for each harness. */
 export interface Commands {
@@ -21,23 +22,16 @@ const HOOK_FOLDERS = { "claude-code": ".claude/hooks", codex: ".codex/hooks" };
 const MAX_HOOKS = 20;
 const MAX_SERVERS = 10;
 const MAX_IGNORED = 100;
-const ROOT = /\$\{?CLAUDE_PROJECT_DIR(?::-[^}]{0,200})?\}?|\$\(git rev-parse --show-toplevel\)|\$\{?PWD\}?|\$\(pwd\)/g;
+const SCRIPT = /^[\w@./-]{1,200}\.(?:sh|bash|py|rb|pl|[cm]?[jt]s)$/;
 
-/** Generous, since a word that is no file of the repository costs nothing. */
-function pathsIn(words: readonly string[]): string[] {
-  const spellings = words.flatMap((word) => {
-    const text = word.replace(ROOT, "/workspace");
-    const quotedWhole = text.match(/(?:"[^"]*"|'[^']*'|\\ |[^\s;&|<>()])+/g) ?? [];
-    return [text, ...quotedWhole, ...text.replace(/["']/g, "").split(/[\s;&|<>()=`]+/)];
-  });
-  const paths = spellings.map((one) => joinPath("", one.replace(/["'\\]/g, "").replace(/^\/workspace\//, "")));
-  return [...new Set(paths)].filter((path): path is string => Boolean(path));
-}
-
-async function scriptsOf(files: Files, words: readonly string[]): Promise<string[]> {
-  const scripts: string[] = [];
-  for (const path of pathsIn(words)) if (await files.add(path, "script")) scripts.push(path);
-  return scripts;
+/** Captures each file that a command names. `folders` have been captured whole. */
+async function pinsFor(files: Files, words: readonly string[], folders: string[] = []): Promise<Pins> {
+  const [held, absent] = [[...folders], [] as string[]];
+  for (const path of pathsIn(words)) {
+    if (await files.add(path, "script")) held.push(path);
+    else if (SCRIPT.test(path)) absent.push(path);
+  }
+  return { ...files.pin(held), ...(absent.length > 0 && { absent }) };
 }
 
 /** Captures the settings, and with them each file of the repository that one of their commands names. */
@@ -56,13 +50,13 @@ export async function captureCommands(files: Files): Promise<Commands> {
       throw new ConfigTooLarge(`it has more than ${MAX_HOOKS} hooks or ${MAX_SERVERS} MCP servers for one harness`);
     }
     for (const { path, harness: _harness, ...hook } of hooks) {
-      const pins = files.pin([HOOK_FOLDERS[harness], ...(await scriptsOf(files, [hook.command]))]);
+      const pins = await pinsFor(files, [hook.command], [HOOK_FOLDERS[harness]]);
       found.hooks[harness].push({ ...hook, pins });
       const name = hook.matcher ? `${hook.event} (${hook.matcher})` : hook.event;
       found.effects.push({ kind: "hook", path, harness, name, detail: hook.command });
     }
     for (const { path, name, command } of servers) {
-      found.servers[harness].push({ name, command, pins: files.pin(await scriptsOf(files, command)) });
+      found.servers[harness].push({ name, command, pins: await pinsFor(files, command) });
       const detail = command.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word))).join(" ");
       found.effects.push({ kind: "mcp", path, harness, name, detail });
     }

@@ -4,16 +4,21 @@ import type { ConfigFile, ConfigKind, Pins } from "@remit/contracts";
 import { ConfigTooLarge, MAX_CONFIG_BYTES, MAX_CONFIG_FILES, type Tree, Walker } from "./tree.ts";
 
 export interface CapturedFile extends ConfigFile {
+  /** What a sandbox is given, which for UTF-16 is the text that was reviewed. */
   content: Uint8Array;
 }
 
 const MAX_PATH = 1024;
+const DOCUMENT = /\.(?:md|txt|json|toml)$/;
 
-/** Null for what is not text. An editor on Windows may have saved it as UTF-16. */
-function textOf(content: Uint8Array): string | null {
-  const mark = bytesToHex(content.subarray(0, 2));
-  const text = new TextDecoder({ fffe: "utf-16le", feff: "utf-16be" }[mark] ?? "utf-8").decode(content);
-  return text.includes("\0") ? null : text;
+/**
+ * An editor on Windows may have saved a document as UTF-16. A shell takes no notice of that mark, so a script that was
+ * shown as UTF-16 could hide its commands from whoever reviews it.
+ */
+function encodingOf(path: string, kind: ConfigKind, content: Uint8Array): string {
+  const isRun = kind === "script" || (kind === "hook" && !path.endsWith(".json"));
+  const mark = DOCUMENT.test(path) && !isRun ? bytesToHex(content.subarray(0, 2)) : "";
+  return { fffe: "utf-16le", feff: "utf-16be" }[mark] ?? "utf-8";
 }
 
 /** The files that have been captured so far. */
@@ -38,14 +43,16 @@ export class Files {
     this.#bytes += content.length;
     if (this.all.size === MAX_CONFIG_FILES) throw new ConfigTooLarge(`it has more than ${MAX_CONFIG_FILES} files`);
     if (this.#bytes > MAX_CONFIG_BYTES) throw new ConfigTooLarge(`it is over ${MAX_CONFIG_BYTES / 2 ** 20} MiB`);
+    const encoding = encodingOf(path, kind, content);
+    const text = new TextDecoder(encoding).decode(content);
     const file = {
       path,
       kind,
       sha256: bytesToHex(sha256(content)),
       size: content.length,
       executable: entry.mode === "executable",
-      text: entry.mode === "link" ? null : textOf(content),
-      content,
+      text: entry.mode === "link" || text.includes("\0") ? null : text,
+      content: encoding === "utf-8" ? content : utf8ToBytes(text),
     };
     this.all.set(path, file);
     return file;

@@ -12,6 +12,7 @@ export interface Instructions {
 }
 
 const NAMED = /(?:^|\/)(?:CLAUDE(?:\.local)?|AGENTS(?:\.override)?)\.md$/;
+const RULES = ".claude/rules";
 const MAX_IMPORT_DEPTH = 5;
 const MAX_IMPORTS = 5000;
 
@@ -62,9 +63,10 @@ export async function captureInstructions(tree: Tree, files: Files): Promise<Ins
   const found: CapturedFile[] = [];
   for (const path of tree.entries.keys()) {
     const file = NAMED.test(path) ? await files.add(path, "instructions") : undefined;
-    if (file) found.push(file);
+    // A skill may bring one of its own, which is read with the skill and needs its approval.
+    if (file && file.kind !== "skill") found.push(file);
   }
-  const rules = await files.addFolder(".claude/rules", "instructions");
+  const rules = await files.addFolder(RULES, "instructions");
   const all: Instructions[] = [];
   const importsOf = importer(files);
   for (const file of new Set([...found, ...rules.filter(({ path }) => path.endsWith(".md"))])) {
@@ -80,7 +82,8 @@ export async function captureInstructions(tree: Tree, files: Files): Promise<Ins
 function chosenFor(all: readonly Instructions[], harness: Harness): Instructions[] {
   const own = harness === "claude-code" ? "claude" : "agents";
   return all.filter(({ scope, family, file }) => {
-    const beside = all.filter((other) => other.scope === scope);
+    // Rules add to a folder's instructions, and do not stand in for them.
+    const beside = all.filter((other) => other.scope === scope && !other.file.path.startsWith(`${RULES}/`));
     const overridden = file.path.endsWith("AGENTS.md") && beside.some((one) => one.file.path.endsWith(".override.md"));
     return !overridden && (family === own || !beside.some((other) => other.family === own));
   });
