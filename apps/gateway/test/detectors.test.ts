@@ -172,8 +172,10 @@ test("an outsider's run, and a re-run of one, stop only themselves, and hide no 
   const [untrusted, tainted, fired] = [await another({ tier: "untrusted" }), await another(), await fire("ci")];
   await stack.admin`update runs set tainted = '{"source": "connection", "name": "tickets"}' where id = ${tainted.id}`;
   const repeated = await start(await org.call("rerun", { run_id: fired.id }));
-  for (const outsider of [untrusted, tainted, fired, repeated]) expect((await outsider.report()).status).toBe(401);
-  expect(await incidentsOf(org)).toMatchObject([{ outside: true, times_seen: 4, pausing: false }]);
+  const pull = await another({ ref: "refs/pull/7/head" });
+  for (const outsider of [untrusted, tainted, fired, repeated, pull])
+    expect((await outsider.report()).status).toBe(401);
+  expect(await incidentsOf(org)).toMatchObject([{ outside: true, times_seen: 5, pausing: false }]);
   expect([await stopsOf(org), await run.call("ls")]).toEqual([[], ["Bash"]]);
 
   await (await fire("nightly")).report();

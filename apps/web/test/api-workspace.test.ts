@@ -57,7 +57,11 @@ test("a fork inherits nothing: as another repository, at another address, as a p
   expect(pull).toMatchObject({ state: "fork", launch: NOTHING });
   await finishRun(pull.lease, await redactorFor(pull.lease), { code: "completed", message: "" });
   const followUp = await org.call("continueRun", { run_id: pull.id, message: "Go on." });
-  expect((await launchOn(stack, org, followUp.id, FILES)).state).toBe("fork");
+  // One that ends before its launch has no state of its own to pass on.
+  await org.call("cancelRun", { run_id: followUp.id });
+  const next = await org.call("continueRun", { run_id: followUp.id, message: "Go on." });
+  expect((await launchOn(stack, org, next.id, FILES)).state).toBe("fork");
+  expect((await run({ ref: "refs/pr/7" })).state).toBe("fork");
   expect(await run({ tier: "untrusted" })).toMatchObject({ state: "fork", launch: NOTHING });
   expect((await run({ ref: "feature" })).state).toBe("approved");
   await org.call("saveRepository", { name: "shop", url: fork });
@@ -107,10 +111,30 @@ test("only a permitted person approves, and only the digest that they name", asy
   });
 });
 
-test("approving for a repository on which production runs takes a second factor", async () => {
+test("approving, or trusting the text of, a repository on which production runs takes a second factor", async () => {
   const { org, first, manifest_id } = await found();
   await stack.admin`update runs set production = true where id = ${first.id}`;
   expect((await problemOf(org.call("approveManifest", { manifest_id }))).detail).toContain("second factor");
+  const trusting = org.call("trustRepositoryText", { name: "shop", trusted: true });
+  expect((await problemOf(trusting)).detail).toContain("second factor");
+});
+
+test("a team that shares a repository reads the files that its own runs found, and no others", async () => {
+  const { org, manifest_id } = await found({ "CLAUDE.local.md": "Private." });
+  await org.call("approveManifest", { manifest_id });
+  const team = await org.call("createTeam", { slug: "other", name: "Other" });
+  const admin = await org.member({ role: "admin", team_id: team.id });
+  await org.call("shareConnection", { name: "model", team_ids: [team.id] });
+  await org.call("shareRepository", { name: "shop", team_ids: [team.id] });
+  expect((await problemOf(admin.call("getManifest", { manifest_id }))).code).toBe("forbidden");
+
+  await org.apply({ ...resources()[2], name: "theirs", team: "other" });
+  const { id } = await admin.call("createRun", { agent: "theirs", repository: { name: "shop" }, task: "Look." });
+  const own = await launchOn(stack, org, id, { "AGENTS.md": "Theirs." });
+  const approver = await org.member({ role: "approver", team_id: org.teamId });
+  const read = async (who: typeof admin) =>
+    (await who.call("getManifest", { manifest_id: own.manifest_id })).changes.map(({ text }) => text);
+  expect([await read(admin), await read(approver)]).toEqual([["Theirs."], ["Theirs.", "Private."]]);
 });
 
 test("an admin's trust covers the text on the default branch, at that address, and nothing that executes", async () => {

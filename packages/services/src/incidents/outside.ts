@@ -1,5 +1,6 @@
 import { runs, type TenantDb } from "@remit/db";
 import { sql } from "drizzle-orm";
+import { isOnForkRef } from "../runs/fork.ts";
 import { readSpec, type RunRow } from "../runs/rows.ts";
 
 /**
@@ -18,5 +19,5 @@ export async function isOpenToOutsiders(db: TenantDb, { id }: RunRow): Promise<b
     // The RunSpec has the type that the trigger had then.
     if (run.untrusted || (await readSpec(db, run.id)).spec.trigger?.type !== "schedule") return true;
   }
-  return false;
+  return isOnForkRef(db, id);
 }

@@ -1,11 +1,12 @@
 import type { RunSpec, WorkspaceTrust } from "@remit/contracts";
 import type { Capture } from "@remit/core/workspace";
-import { manifests, repositories, runs } from "@remit/db";
+import { manifests, repositories } from "@remit/db";
 import { and, desc, eq, inArray } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import type { Work } from "../operation/transact.ts";
 import { redactorOfRun } from "../redaction/of-run.ts";
 import type { RepositoryRow } from "../repositories/save.ts";
+import { isOnForkRef } from "../runs/fork.ts";
 import type { RunRow } from "../runs/rows.ts";
 import { addressOf, ofSource, trustsText } from "./rows.ts";
 
@@ -16,8 +17,6 @@ type Standing = Pick<typeof manifests.$inferSelect, "id" | "status" | "decidedAt
 
 /** Or a busy branch would fill the list. One that is dropped comes back when a run meets it again. */
 const MOST_PENDING = 20;
-/** Where git hosts keep the commits of other people's forks. */
-const FORK_REF = /^(refs\/)?(pull|merge-requests|pull-requests|changes)\//;
 
 async function standingOf(
   work: Work,
@@ -64,20 +63,13 @@ async function standingOf(
   return added;
 }
 
-/** A follow-up names its commit by its id, which no longer says where that came from. */
-async function isFork({ db }: Work, { tier, ref, continues }: RunRow): Promise<boolean> {
-  if (tier === "untrusted" || FORK_REF.test(ref ?? "")) return true;
-  const [before] = continues ? await db.select().from(runs).where(eq(runs.id, continues)) : [];
-  return before?.workspace?.state === "fork";
-}
-
 /** How much of its repository's configuration a locked run may use. What nobody has seen yet is put up for review. */
 export async function considerConfig(work: Work, run: RunRow, spec: RunSpec, found: Found): Promise<WorkspaceTrust> {
   const without = (why: string): string => `The run goes without the repository's own agent configuration: ${why}.`;
   if ("problem" in found)
     return { state: "unreadable", message: without(found.problem), manifest_id: null, digest: null };
   const { digest } = found.capture;
-  if (await isFork(work, run)) {
+  if (run.tier === "untrusted" || (await isOnForkRef(work.db, run.id))) {
     const message = without("an untrusted run or a pull request's ref inherits no approval");
     return { state: "fork", message, manifest_id: null, digest };
   }

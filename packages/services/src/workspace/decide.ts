@@ -14,6 +14,16 @@ interface Decision {
   reason?: string | undefined;
 }
 
+async function guardProduction(
+  { db, caller }: Context,
+  { id, name }: { id: string; name: string },
+  what: string,
+): Promise<void> {
+  if ((await countRows(db, runs, and(eq(runs.repositoryId, id), eq(runs.production, true)))) > 0) {
+    requireSecondFactor(caller, `${what} of ${name}, on which production agents run,`);
+  }
+}
+
 async function decide(context: Context, status: "approved" | "rejected", decision: Decision): Promise<Manifest> {
   const { db, caller, audit } = context;
   const { manifest_id: id, reason } = decision;
@@ -28,10 +38,7 @@ async function decide(context: Context, status: "approved" | "rejected", decisio
     throw new RemitError("conflict", `The manifest's digest is ${digest}, and not the one that was given.`);
   }
   if (manifest.status === status) return manifest;
-  const inProduction = and(eq(runs.repositoryId, repository.id), eq(runs.production, true));
-  if (status === "approved" && (await countRows(db, runs, inProduction)) > 0) {
-    requireSecondFactor(caller, `Approving the configuration of ${repository.name}, on which production agents run,`);
-  }
+  if (status === "approved") await guardProduction(context, repository, "Approving the configuration");
   await db
     .update(manifests)
     .set({ status, decidedBy: caller.member.id, decidedAt: new Date() })
@@ -53,12 +60,14 @@ export const rejectManifest = defineOperation({
 
 export const trustRepositoryText = defineOperation({
   ...routes.trustRepositoryText,
-  async handle({ db, audit }, { name, trusted }) {
+  async handle(context, { name, trusted }) {
+    const { db, audit } = context;
     const named = eq(repositories.name, name);
     const row = found(await db.select().from(repositories).where(named).for("no key update"), `repository ${name}`);
     if (trusted && !row.url) {
       throw new RemitError("conflict", `The repository ${name} is uploaded each time, so it has no default branch.`);
     }
+    if (trusted && !trustsText(row)) await guardProduction(context, row, "Trusting the text");
     await db
       .update(repositories)
       .set({ textTrustedFor: trusted ? row.url : null })

@@ -1,6 +1,7 @@
 import { type Manifest, routes } from "@remit/contracts";
+import { can } from "@remit/core";
 import { configChanges } from "@remit/core/workspace";
-import { manifests, repositories } from "@remit/db";
+import { manifests, repositories, runs } from "@remit/db";
 import { and, desc, eq, lt, ne } from "drizzle-orm";
 import { authorise, found, only } from "../access/scope.ts";
 import { allowance } from "../operation/allowance.ts";
@@ -10,6 +11,12 @@ import { findManifests } from "./rows.ts";
 
 export async function viewManifest(context: Context, id: string): Promise<Manifest> {
   return found(await findManifests(context, eq(manifests.id, id)), "such manifest");
+}
+
+/** They are what a run fetched or was sent, so other teams that share the repository do not see them. */
+async function mayReadFiles({ db, caller }: Context, { runId }: { runId: string }, owner: string): Promise<boolean> {
+  const { teamId } = only(await db.select({ teamId: runs.teamId }).from(runs).where(eq(runs.id, runId)));
+  return [owner, teamId].some((team) => can(caller.grants, "runs:read", team));
 }
 
 export const listManifests = defineOperation({
@@ -31,10 +38,10 @@ export const getManifest = defineOperation({
   async handle(context, { manifest_id }) {
     const { db, caller } = context;
     const manifest = await viewManifest(context, manifest_id);
-    // It holds the repository's content, which otherwise shows only in runs.
-    authorise(caller, "runs:read");
     const row = only(await db.select().from(manifests).where(eq(manifests.id, manifest.id)));
-    const [before] = await db
+    const { team_id: owner } = manifest.repository;
+    if (!(await mayReadFiles(context, row, owner))) authorise(caller, "runs:read", owner);
+    const [last] = await db
       .select()
       .from(manifests)
       .where(
@@ -48,6 +55,7 @@ export const getManifest = defineOperation({
       )
       .orderBy(desc(manifests.decidedAt))
       .limit(1);
+    const before = last && (await mayReadFiles(context, last, owner)) ? last : undefined;
     const comparing = allowance("Comparing the configurations", "Change less of it at a time.");
     return {
       ...manifest,
