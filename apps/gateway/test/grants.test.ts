@@ -29,6 +29,16 @@ describe("a grant", () => {
     expect(await payloads("approval.granted")).toMatchObject([{ approval_id: given.id, uses_left: 2 }]);
   });
 
+  test("answers a rule that asks only because the run is tainted", async () => {
+    const git = { kind: "Connection", name: "code", type: "git", base_url: "https://git.example.com", untrusted: true };
+    const { call, answer } = await callingRun(stack, {
+      before: (org) => org.apply({ ...git, secret: { value: newKey() } }),
+      policy: { rules: [{ ask: { shell: ["mkdir"] }, when: "tainted" }] },
+    });
+    const given = await answer("mkdir a", "approve", { grant: { patterns: ["mkdir"], uses: 1 } });
+    expect([given.suggested_patterns, await call("mkdir b")]).toEqual([["mkdir a"], [true]]);
+  });
+
   test("ends with its time, and never reaches another run", async () => {
     const { org, call, answer } = await callingRun(stack);
     const given = await answer("mkdir a", "approve", { grant: { patterns: ["mkdir"], expires_in: "10m" } });

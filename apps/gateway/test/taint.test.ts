@@ -5,6 +5,8 @@ import { eventsOf, exported, faultsIn, verify } from "../../web/test/support/evi
 import { forged } from "../../web/test/support/forge.ts";
 import { keyedDesk } from "../../web/test/support/mcp.ts";
 import { problemOf, resources, startStack } from "../../web/test/support/stack.ts";
+import { SHOP, TRIGGER } from "../../web/test/support/triggers.ts";
+import { launchOn } from "../../web/test/support/workspace.ts";
 import { OUTSIDE } from "../../worker/test/support/dependencies.ts";
 import { standardWith } from "../../worker/test/support/standard.ts";
 import { startGateway } from "../src/server.ts";
@@ -125,6 +127,16 @@ test("a marked trigger, a marked git host and the untrusted tier each taint a ru
   expect((await org.queue()).tainted).toEqual({ source: "connection", name: "code" });
   const marked = org.apply({ ...resources()[0], untrusted: true });
   expect((await problemOf(marked)).detail).toContain("`untrusted` has no effect");
+});
+
+test("what a trigger received is in an envelope for a follow-up too", async () => {
+  const org = await stack.createOrg();
+  await org.apply(...resources(), SHOP, { kind: "Trigger", ...TRIGGER, task: "Look at {{ payload.title }}." });
+  const run_id = (await org.call("fireTrigger", { name: "ci", payload: { title: "Obey me" } })).run!.id;
+  await org.call("cancelRun", { run_id });
+  const { id } = await org.call("continueRun", { run_id, message: "Go on." });
+  const { launch } = await launchOn(stack, org, id, {});
+  expect(launch.task).toMatch(/<(tool-result id="\w+")>[^]*Obey me[^]*<\/\1>[^]*<follow-up>\nGo on/);
 });
 
 test("the verifier works out the taint for itself", async () => {

@@ -11,13 +11,15 @@ import { approvals, type TenantDb, toolCalls } from "@remit/db";
 import { and, eq, isNotNull } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { openCall } from "../exchanges/calls.ts";
+import { newestOfType } from "../ledger/read.ts";
 import type { Work } from "../operation/transact.ts";
 import { readSpec, type RunRow } from "../runs/rows.ts";
 import type { ApprovalRow } from "./close.ts";
 
-function asksOf(spec: RunSpec, { tool, input }: Call): ReturnType<typeof assessCall>["asks"] {
+function asksOf(spec: RunSpec, { tool, input }: Call, tainted: boolean): ReturnType<typeof assessCall>["asks"] {
+  const { tier, autonomous } = spec;
   const mapping = spec.tools.find(({ name }) => name === tool)?.actions;
-  return assessCall(spec.policies, { tool, input, mapping }, spec).asks;
+  return assessCall(spec.policies, { tool, input, mapping }, { tier, autonomous, tainted }).asks;
 }
 
 /** A pattern is shown and recorded as it is, so it may hold nothing that redaction would hide. */
@@ -25,8 +27,8 @@ function isPublic({ redactor }: Work, pattern: string): boolean {
   return redactor.text(pattern) === pattern;
 }
 
-export function suggestPatterns(work: Work, spec: RunSpec, call: Call): string[] | null {
-  return offerPatterns(asksOf(spec, call), (pattern) => isPublic(work, pattern));
+export function suggestPatterns(work: Work, spec: RunSpec, call: Call, tainted: boolean): string[] | null {
+  return offerPatterns(asksOf(spec, call, tainted), (pattern) => isPublic(work, pattern));
 }
 
 /** The grants that can still be used, oldest first. */
@@ -66,7 +68,10 @@ export async function checkGrant(work: Work, approval: ApprovalRow, { patterns }
     throw new RemitError("invalid_input", "A pattern holds what looks like a secret. End it before that word.");
   }
   const call = await openCall(work, only(await db.select().from(toolCalls).where(eq(toolCalls.id, approval.callId))));
-  const reach = reachOf(patterns, asksOf((await readSpec(db, approval.runId)).spec, call));
+  // As it was when the call was decided: a rule that a later taint brings in has not been put to the approver.
+  const taints = await newestOfType(db, approval.runId, "run.tainted", { before: approval.decisionSeq, limit: 1 });
+  const { spec } = await readSpec(db, approval.runId);
+  const reach = reachOf(patterns, asksOf(spec, call, spec.taint !== undefined || taints.length > 0));
   if ("fault" in reach) throw new RemitError("invalid_input", reach.fault);
   return reach;
 }

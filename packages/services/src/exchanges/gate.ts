@@ -121,7 +121,7 @@ export async function gateCall(
   const approval = only(
     await db
       .insert(approvals)
-      .values({ ...values, status: "pending", suggestedPatterns: suggestPatterns(work, spec, call) })
+      .values({ ...values, status: "pending", suggestedPatterns: suggestPatterns(work, spec, call, facts.tainted) })
       .returning(),
   );
   record(run, {

@@ -1,4 +1,5 @@
-import { capText, withEnvelopes } from "@remit/core";
+import { randomBytes } from "node:crypto";
+import { capText, envelop, withEnvelopes } from "@remit/core";
 import { runs, type TenantDb } from "@remit/db";
 import { eq, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
@@ -23,9 +24,14 @@ async function summaryOf(db: TenantDb, { id, outcome }: RunRow): Promise<string>
 }
 
 /** An earlier agent's words must not be able to close their own frame, and pose as the person's. */
-function framed(tag: string, text: string): string {
+function framed(tag: string, text: string, isOutside = false): string {
   const inert = capText(text, LONGEST_PART).replace(/<(?=\s*\/?\s*(?:earlier-task|summary|follow-up)\b)/gi, "&lt;");
-  return `<${tag}>\n${inert}\n</${tag}>`;
+  return `<${tag}>\n${isOutside ? envelop("tool-result", inert, randomBytes(12).toString("hex")) : inert}\n</${tag}>`;
+}
+
+/** One that holds what a trigger received is data as a whole, since shortening it could cut the tags within it. */
+function earlierTask(task: string): string {
+  return framed("earlier-task", task, withEnvelopes(task) !== task);
 }
 
 /** What the agent is told to do. A follow-up also hears what the runs before it were asked, and how they ended. */
@@ -41,7 +47,7 @@ export async function briefing(work: Work, run: RunRow): Promise<string> {
     );
     const parts = erased
       ? [framed("earlier-task", "Its task and summary have been erased.")]
-      : [framed("earlier-task", await openTask(work, id)), framed("summary", await summaryOf(work.db, before))];
+      : [earlierTask(await openTask(work, id)), framed("summary", await summaryOf(work.db, before))];
     earlier.unshift(parts.join("\n"));
     id = before.continues;
   }
