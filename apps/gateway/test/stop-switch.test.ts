@@ -1,8 +1,10 @@
 import { authoriseLaunch, renewLease, setLimits } from "@remit/services";
+import { advancePublication } from "@remit/services/publishing";
 import { expect, test } from "vitest";
+import { adding, runThatLeft } from "../../web/test/support/artifacts.ts";
 import { end, stopsOf, take, watchedAgent } from "../../web/test/support/incidents.ts";
 import { trailOf } from "../../web/test/support/people.ts";
-import { eventually, type Org, problemOf, resources, startStack } from "../../web/test/support/stack.ts";
+import { eventually, newKey, type Org, problemOf, resources, startStack } from "../../web/test/support/stack.ts";
 import { SHOP, TRIGGER } from "../../web/test/support/triggers.ts";
 import { bash } from "../../worker/test/support/runs.ts";
 import { liveRun, toolsIn } from "./support/live-run.ts";
@@ -108,6 +110,23 @@ test("a pause reaches the runs that were busy when it was set, at whichever step
   for (const id of busy) expect((await org.run(id)).outcome?.code).toBe("stopped");
 });
 
+test("a stop between a run's end and its automatic publishing withdraws that", async () => {
+  const org = await stack.createOrg();
+  const git = { kind: "Connection", name: "code", type: "git", base_url: "https://git.example.com" };
+  await org.apply(...resources(), { ...git, secret: { value: newKey() } });
+  const publishing: Org["call"] = (name, input) => org.call(name, { ...input, publish: { base: "main" } });
+  const ended = () => runThatLeft(stack, org, { diff: adding("a.txt", "hello") }, { call: publishing });
+  async function advance(run_id: string) {
+    const [row] = await stack.admin`select id from publications where run_id = ${run_id}`;
+    const delivery = await advancePublication(stack.platform, { org_id: org.tenant.orgId, id: row!.id });
+    return [delivery !== null, (await org.run(run_id)).publication!.status];
+  }
+  const [first, second] = [await ended(), await ended()];
+  expect(await advance(first)).toEqual([true, "publishing"]);
+  await org.call("stopAgent", { name: "fixer" });
+  expect(await advance(second)).toEqual([false, "withdrawn"]);
+});
+
 test("whoever may cancel runs stops an agent, and only its team's admin resumes it, for production with a second factor", async () => {
   const org = await stack.createOrg();
   await org.apply(...resources());
@@ -128,6 +147,7 @@ test("whoever may cancel runs stops an agent, and only its team's admin resumes 
   await developer.call("stopAgent", fixer);
   expect((await problemOf(admin.call("resumeAgent", fixer))).code).toBe("second_factor_required");
   await org.call("stopOrganisation", {});
+  expect((await problemOf(org.call("resumeOrganisation", {}))).detail).toContain("needs a second factor");
   expect(await stopsOf(stranger)).toMatchObject([{ agent: null }]);
 });
 

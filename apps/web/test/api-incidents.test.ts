@@ -56,6 +56,33 @@ describe("the response", () => {
     expect(JSON.stringify([incident, told, mails, trail])).not.toMatch(new RegExp(`${key}|evil`));
   });
 
+  test("waits a minute for a run whose worker has gone, and then pins its ledger as it stands", async () => {
+    const { org, run } = await watchedAgent(stack);
+    await run.report();
+    const { id } = (await incidentsOf(org))[0]!;
+    expect((await respond(stack, org, id)).snapshot).toBeNull();
+    await stack.admin`update incidents set created_at = now() - interval '61 seconds' where id = ${id}`;
+    const { seq } = (await org.events(run.id)).at(-1)!;
+    expect(await respond(stack, org, id)).toMatchObject({ snapshot: { seq, sealed: false }, next_step: null });
+  });
+
+  test("cancels an auditor after half an hour, and mails that a person must decide", async () => {
+    const org = await orgWithAgent(stack);
+    await org.call("changeResponseSettings", { auditor: "fixer" });
+    await runThatLeft(stack, org, { diff: adding("a.txt", AWS_KEY) });
+    const { id } = (await incidentsOf(org))[0]!;
+    const auditor = (await respond(stack, org, id)).auditor_run_id!;
+    async function after(minutes: number) {
+      await stack.admin`update runs set created_at = now() - ${minutes}::float * interval '1 minute' where id = ${auditor}`;
+      const { next_step } = await respond(stack, org, id);
+      await sendAll(stack, org);
+      return [next_step, (await org.run(auditor)).status, (await mailsOf(org)).length];
+    }
+    expect(await after(20)).toEqual(["investigate", "queued", 1]);
+    expect(await after(31)).toEqual([null, "cancelled", 2]);
+    expect((await mailsOf(org))[1]).toMatch(/after 30 minutes[^]*A person must decide/);
+  });
+
   test("loses nothing of a step that is cut off, and goes on past one that always fails", async () => {
     const org = await orgWithAgent(stack);
     await runThatLeft(stack, org, { diff: adding("a.txt", AWS_KEY) });

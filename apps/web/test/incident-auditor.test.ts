@@ -1,3 +1,4 @@
+import { deleteOrganisation, expireRuns } from "@remit/services";
 import { describe, expect, test } from "vitest";
 import { erase } from "./support/forgetting.ts";
 import { denied, incidentsOf, respond, stopsOf, watchedAgent } from "./support/incidents.ts";
@@ -121,4 +122,26 @@ test("the auditor's run, which quotes the run, is held and erased with it", asyn
   expect(incident.finding).toMatchObject({ cause: "runaway", summary: null });
   const left = [incident, await org.run(auditor.id), await org.call("listOrgEvents", {})];
   expect(JSON.stringify(left)).not.toContain("private");
+});
+
+test("retention takes a run and its auditor's once that has ended, and deleting the organisation takes the incident", async () => {
+  const { org, run, cause } = await audited();
+  const { id, auditor } = await cause(run);
+  await org.call("setRetention", { days: 1, confirm: org.slug });
+  await stack.admin`update runs set finished_at = now() - interval '2 days' where id = ${run.id}`;
+  async function expire() {
+    await expireRuns(stack.platform, new AbortController().signal);
+    return Promise.all([run, auditor].map(async (one) => (await org.run(one.id)).erased?.cause ?? "kept"));
+  }
+  expect(await expire()).toEqual(["kept", "kept"]);
+  await auditor.end(JSON.stringify(SURE));
+  expect(await expire()).toEqual(["retention", "retention"]);
+  expect(await respond(stack, org, id)).toMatchObject({ next_step: null, resolved: null });
+
+  await org.call("stopOrganisation", {});
+  await stack.clientFor(org.slug, org.session).call("closeOrganisation", { confirm: org.slug });
+  await deleteOrganisation(stack.platform, org.slug);
+  for (const table of ["incidents", "sightings", "stops", "response_settings"]) {
+    expect(await stack.admin`select from ${stack.admin(table)} where org_id = ${org.tenant.orgId}`).toHaveLength(0);
+  }
 });

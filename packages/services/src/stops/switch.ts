@@ -1,7 +1,7 @@
 import { type RouteOutput, routes } from "@remit/contracts";
 import { agents, stops } from "@remit/db";
 import { and, eq, isNull, type SQL } from "drizzle-orm";
-import { isProductionAgent, requireSecondFactor } from "../access/production.ts";
+import { hasProduction, isProductionAgent, requireSecondFactor } from "../access/production.ts";
 import { authorise, found, only, visible } from "../access/scope.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { liftStops, setStop } from "./change.ts";
@@ -67,5 +67,9 @@ export const stopOrganisation = defineOperation({
 
 export const resumeOrganisation = defineOperation({
   ...routes.resumeOrganisation,
-  handle: (context) => turnOff(context, null),
+  async handle(context) {
+    const { db, caller } = context;
+    if (await hasProduction(db)) requireSecondFactor(caller, "Resuming an organisation that has production agents");
+    return turnOff(context, null);
+  },
 });
