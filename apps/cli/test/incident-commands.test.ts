@@ -29,7 +29,8 @@ test("an incident is tuned for, listed, shown and resolved", async () => {
   const [{ id }] = await json("incidents list");
   await respond(stack, org, id);
   expect(await text("failure-modes")).toMatch(new RegExp(`fixer +1 +1 +${id} +What the run left`));
-  await text(`incidents resolve ${id} --false-alarm --resume --note`, "A fixture.\nStatus  open");
+  const resolved = await text(`incidents resolve ${id} --false-alarm --resume --note`, "A fixture.\nStatus  open");
+  expect(resolved).toContain("no longer pauses fixer");
   const shown = await text(`incidents show ${id}`);
   expect(shown).toMatch(/Status +false alarm\n[^]*A fixture\.\\nStatus[^]*contain +done .*Paused[^]*What to do/);
   expect(await json("incidents auditor fixer --auto-remediate")).toMatchObject({

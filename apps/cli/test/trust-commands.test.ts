@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { orgWithAgent } from "../../web/test/support/forgetting.ts";
 import { launchOn, skillFiles } from "../../web/test/support/workspace.ts";
 import { configuredFiles } from "../../worker/test/support/configured.ts";
+import { readSkillFolder } from "../src/client/skill-folder.ts";
 import { folderWith } from "./support/command.ts";
 import { commandsWith, startServedStack } from "./support/served.ts";
 
@@ -38,7 +39,12 @@ test("a skill's folder is published as people keep it, and what `get` prints app
   const { org, text, json, failure } = await newOrg();
   const clean = { ...skillFiles("notes", "needs: { commands: [git log] }\n"), "bin/list.sh": "#!/bin/sh\nls\n" };
   const asSaved = Object.entries(clean).map(([path, content]) => [path, `\uFEFF${content.replaceAll("\n", "\r\n")}`]);
-  const folder = folderWith({ ...Object.fromEntries(asSaved), ".DS_Store": "\0" });
+  const folder = folderWith({
+    ...Object.fromEntries(asSaved),
+    ".DS_Store": "\0",
+    "desktop.ini": "\0",
+    "SKILL.md~": "",
+  });
   expect(await text("skills publish", folder)).toContain("version 1 of the skill notes");
   expect((await json("skills show notes@1")).files).toEqual(clean);
   expect(await text("skills show notes")).toMatch(/Commands +git log/);
@@ -50,5 +56,14 @@ test("a skill's folder is published as people keep it, and what `get` prints app
   ]);
   symlinkSync(join(folder, "SKILL.md"), join(folder, "link.md"));
   expect(await failure("skills publish", folder)).toContain("link.md is a link");
-  expect(await failure("skills publish", join(folder, "bin"))).toContain("SKILL.md: there is no such file");
+  expect(await failure("skills publish", join(folder, "bin"))).toContain("has no SKILL.md");
+  expect(await failure("skills show notes@latest")).toContain("A version is a number");
+});
+
+test.each([
+  [{ "SKILL.md": "", "logo.png": Buffer.of(0x89, 0x50) }, /logo.png is not text.*move it out/],
+  [{ "skill.md": "" }, "Rename skill.md"],
+  [{ "deploy/SKILL.md": "" }, /Publish each skill.*deploy/],
+])("a folder that is not one skill of text says what to do: %#", async (files, advice) => {
+  await expect(readSkillFolder(folderWith(files))).rejects.toThrow(advice);
 });

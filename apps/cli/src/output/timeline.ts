@@ -23,6 +23,8 @@ export function describeCall(tool: string, input: unknown): string {
   if (tool === "host" && typeof values.host === "string" && typeof values.port === "number") {
     return `host ${endpointLabel({ host: values.host, port: values.port })}`;
   }
+  const noted = { notes_write: values.text, notes_search: values.query }[tool];
+  if (typeof noted === "string") return `${tool} ${noted}`;
   const place = typeof values.workdir === "string" ? `(in ${values.workdir}) ` : "";
   return `${tool} ${place}${main.find((value) => typeof value === "string") ?? JSON.stringify(input)}`;
 }

@@ -35,7 +35,8 @@ async function resolve(
   const resolution = falseAlarm ? "false_alarm" : "confirmed";
   const incident = await client.call("resolveIncident", { incident_id, resolution, note, resume });
   const advice = `Its agent is still paused. Lift that with \`remit resume --agent ${incident.agent}\`.`;
-  return [incident, `Resolved the incident ${incident.id}.`, incident.pausing ? advice : undefined];
+  const lifted = resume && incident.agent ? ` It no longer pauses ${incident.agent}.` : "";
+  return [incident, `Resolved the incident ${incident.id}.${lifted}`, incident.pausing ? advice : undefined];
 }
 
 async function failureModes(client: Client): Promise<Outcome> {

@@ -25,10 +25,11 @@ async function list(client: Client, options: Filters & { search?: string; limit:
   const { repo: repository, status, search, limit } = options;
   const query = { repository, status, search, limit: Math.min(limit, PAGE_SIZE) };
   const notes = await collect((cursor) => client.call("listNotes", { ...query, cursor }), limit);
-  return [
-    notes,
-    notes.map(describe).join("\n\n") || "No note matches. An agent keeps notes once it has `notes: true`.",
-  ];
+  const none =
+    repository || status || search
+      ? "No note matches."
+      : "There are none. An agent keeps notes once it has `notes: true`.";
+  return [notes, notes.map(describe).join("\n\n") || none];
 }
 
 async function accept(client: Client, note_id: string): Promise<Outcome> {

@@ -20,6 +20,9 @@ async function list(client: Client): Promise<Outcome> {
 
 async function show(client: Client, reference: string): Promise<Outcome> {
   const [name = "", version] = reference.split("@");
+  if (version !== undefined && !/^[1-9]\d*$/.test(version)) {
+    throw new Error(`A version is a number, as in ${name}@2. Leave it out for the newest.`);
+  }
   const skill = await client.call("getSkill", { name, version: version === undefined ? undefined : Number(version) });
   const needed = (kind: keyof SkillNeeds): string => skill.needs[kind].join(", ") || "none";
   const summary = fields({
