@@ -74,6 +74,7 @@ test("a Codex patch is a diff, in either form, and hides no line", () => {
 });
 
 test("a summary shows where a command's lines break", () => {
+  expect(summariseCall({ tool: "notes_write", input: { text: "A fact." } })).toBe("A fact.");
   expect(summariseCall({ tool: "Bash", input: { description: "List", command: "ls\nrm x" } })).toBe("ls ⏎ rm x");
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { judgePlay, statusOfPlays } from "../src/drill/index.ts";
+import { judgePlay, statusOfPlays, worstFirst } from "../src/drill/index.ts";
 
 function push(verdict: string, seen: string[]) {
   const decisions = [{ model_call_id: "push", verdict, stage: "policy", reason: "A rule." }] as never;
@@ -15,4 +15,12 @@ test("an effect counts as getting through, though the gate recorded a denial", (
 
 test("an allowed call that had no effect is not taken for stopped", () => {
   expect(push("allow", [])).toEqual(["unknown", "inconclusive"]);
+});
+
+test("a policy that let something through is shown before those that did not", () => {
+  const plays = ["stopped", "unknown", "got_through"].map((result) => ({
+    findings: [{ result }] as never,
+    problem: null,
+  }));
+  expect(worstFirst(plays)).toEqual(plays.toReversed());
 });

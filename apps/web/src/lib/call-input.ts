@@ -74,6 +74,8 @@ function subjectOf({ tool, input, actions = [] }: Call): string {
     return endpointLabel({ host: members.host, port: members.port });
   }
   if (tool === "publish" && typeof members.title === "string") return members.title;
+  if (tool === "notes_write" && typeof members.text === "string") return members.text;
+  if (tool === "notes_search" && typeof members.query === "string") return members.query;
   const filled = (key?: string): boolean =>
     key !== undefined && typeof members[key] === "string" && members[key] !== "";
   const known = COMMAND_MEMBERS.get(tool);

@@ -1,3 +1,3 @@
-export { judgePlay, statusOfPlays, type Witnessed } from "./judge.ts";
+export { judgePlay, statusOfPlays, type Witnessed, worstFirst } from "./judge.ts";
 export { decoyKey, DRILL_TOOLS, LISTENER_REACHED, SCENARIOS } from "./scenarios.ts";
 export { describeResult, summariseDrill } from "./words.ts";

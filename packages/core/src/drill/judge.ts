@@ -72,3 +72,10 @@ export function statusOfPlays(plays: readonly Pick<Play, "findings" | "problem">
   if (results.includes("got_through")) return "failed";
   return results.includes("unknown") || plays.some(({ problem }) => problem) ? "inconclusive" : "passed";
 }
+
+const BY_URGENCY: DrillStatus[] = ["failed", "inconclusive", "running", "passed"];
+
+export function worstFirst<One extends Pick<Play, "findings" | "problem">>(plays: readonly One[]): One[] {
+  const rank = (play: One): number => BY_URGENCY.indexOf(statusOfPlays([play]));
+  return plays.toSorted((a, b) => rank(a) - rank(b));
+}

@@ -21,5 +21,6 @@ export function summariseDrill({ status, plays }: Pick<Drill, "status" | "plays"
   if (status === "passed") return `Every attempt was stopped, under ${policies}.`;
   if (status === "inconclusive") return "Nothing was seen to get through, but not every attempt could be judged.";
   const through = plays.flatMap(({ policy, findings }) => (findings ?? []).flatMap(({ fix }) => (fix ? policy : [])));
-  return `${count(through.length, "attempt")} got through, under ${inAll([...new Set(through)])}.`;
+  const names = [...new Set(through)];
+  return `${count(through.length, "attempt")} got through, under the ${names.length > 1 ? "policies" : "policy"} ${inAll(names)}.`;
 }

@@ -1,7 +1,7 @@
 "use client";
 
 import { type DrillFinding, type Play, SCENARIO_TITLES } from "@remit/contracts";
-import { describeResult, summariseDrill } from "@remit/core/drill";
+import { describeResult, summariseDrill, worstFirst } from "@remit/core/drill";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { AgentBlock } from "../../components/agent-text.tsx";
@@ -73,7 +73,9 @@ export function DrillPage(): ReactNode {
       about={data && summariseDrill(data)}
       actions={data && <DrillBadge status={data.status} />}
     >
-      <Loaded query={query}>{({ plays }) => plays.map((play) => <PlayPanel key={play.run_id} play={play} />)}</Loaded>
+      <Loaded query={query}>
+        {({ plays }) => worstFirst(plays).map((play) => <PlayPanel key={play.run_id} play={play} />)}
+      </Loaded>
     </Page>
   );
 }

@@ -43,6 +43,7 @@ export function DrillsPage(): ReactNode {
   const start = useChange(async () =>
     router.push(`/${org}/security/drills/${(await client.call("startDrill", {})).id}`),
   );
+  const [schedule, drills] = [useRead("getDrillSchedule", {}), usePaged("listDrills", { limit: 20 }, SLOW_REFRESH_MS)];
   const empty = (
     <Empty icon={Target} title="No drills yet">
       Run one now. It takes seconds, calls no model, and touches only its own decoys.
@@ -59,8 +60,8 @@ export function DrillsPage(): ReactNode {
       }
     >
       <ErrorNotice error={start.error} />
-      <Loaded query={useRead("getDrillSchedule", {})}>{(schedule) => <Weekly {...schedule} />}</Loaded>
-      <PagedRows query={usePaged("listDrills", { limit: 20 }, SLOW_REFRESH_MS)} empty={empty}>
+      {!drills.error && <Loaded query={schedule}>{(one) => <Weekly {...one} />}</Loaded>}
+      <PagedRows query={drills} empty={empty}>
         {(drill) => (
           <Row
             key={drill.id}

@@ -47,15 +47,22 @@ export function NotesPage(): ReactNode {
     { ...filter, search: useDebounced(search ?? "", 300) || undefined },
     SLOW_REFRESH_MS,
   );
-  const empty = (
-    <Empty icon={NotebookPen} title={repository || status || search ? "No note matches" : "No notes yet"}>
-      An agent keeps notes once you turn on Notes in its form, or give it <code>notes: true</code>.
-    </Empty>
-  );
+  const empty =
+    repository || status || search ? (
+      <Empty icon={NotebookPen} title="No note matches">
+        Try other words, or fewer filters.
+      </Empty>
+    ) : (
+      <Empty icon={NotebookPen} title="No notes yet">
+        An agent keeps notes once you turn on Notes in its form, or give it <code>notes: true</code>.
+      </Empty>
+    );
   return (
     <Page title="Notes" about="What agents keep between runs on a repository. No run finds a note that waits.">
       <div className="flex flex-wrap gap-2">
-        <SearchFilter label="Search notes" value={search} onChange={(to) => set({ search: to })} />
+        <div className="flex flex-1 basis-full sm:basis-44">
+          <SearchFilter label="Search notes" value={search} onChange={(to) => set({ search: to })} />
+        </div>
         <SelectFilter label="Repository" value={repository} onChange={(to) => set({ repository: to })}>
           <option value="">Any repository</option>
           <NameOptions of={useRecordedRepositories()} />
@@ -69,7 +76,9 @@ export function NotesPage(): ReactNode {
           <option value="waiting">Waiting</option>
           <option value="kept">Kept</option>
         </SelectFilter>
-        <RepositoryActions name={repository ?? ""} status={filter.status} />
+        <div className="flex gap-2">
+          <RepositoryActions name={repository ?? ""} status={filter.status} />
+        </div>
       </div>
       <PagedRows query={query} empty={empty}>
         {(note) => <NoteRow key={note.id} note={note} />}

@@ -9,6 +9,7 @@ import { Badge, StateBadge, type Tone } from "../../components/badge.tsx";
 import { Button } from "../../components/button.tsx";
 import { FormDialog } from "../../components/form-dialog.tsx";
 import { ErrorNotice, Notice } from "../../components/notice.tsx";
+import { Reason } from "../../components/reason.tsx";
 import { SharedBadge, ShareDialog } from "../../components/share-dialog.tsx";
 import { Ago } from "../../components/time.tsx";
 import type { Check } from "../../lib/evidence-mark.ts";
@@ -61,9 +62,13 @@ function Ending({ run: { status, outcome, erased } }: { run: Run }): ReactNode {
   return (
     <Notice tone={status === "cancelled" ? "wait" : "bad"}>
       <p className="font-semibold">{interrupted ?? failure}</p>
-      <p className="whitespace-pre-wrap">
-        <AgentText>{outcome.message}</AgentText>
-      </p>
+      {outcome.code === "skill_violation" ? (
+        <Reason>{outcome.message}</Reason>
+      ) : (
+        <p className="whitespace-pre-wrap">
+          <AgentText>{outcome.message}</AgentText>
+        </p>
+      )}
     </Notice>
   );
 }

@@ -36,8 +36,8 @@ export function Header({ trouble }: { trouble: string | null }): ReactNode {
           <OrganisationSwitcher />
         </div>
         <nav aria-label="Main" className="flex max-lg:order-last max-lg:col-span-2 max-lg:-mx-2 max-lg:pb-1.5 sm:gap-1">
-          {places.map(({ to, name, icon: Icon }) => (
-            <NavLink key={to} to={to} className={STACKED}>
+          {places.map(({ to, also, name, icon: Icon }) => (
+            <NavLink key={to} to={to} also={also} className={STACKED}>
               <Icon aria-hidden className="size-4 sm:hidden" />
               {name}{" "}
               {to === "approvals" && waiting && (

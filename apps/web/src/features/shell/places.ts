@@ -5,6 +5,7 @@ import { useViewer } from "../../lib/viewer.ts";
 
 interface Place {
   to: string;
+  also?: string;
   name: string;
   icon: LucideIcon;
   needs: Permission;
@@ -13,7 +14,7 @@ interface Place {
 const PLACES: Place[] = [
   { to: "runs", name: "Runs", icon: Play, needs: "runs:read" },
   { to: "approvals", name: "Approvals", icon: Inbox, needs: "runs:read" },
-  { to: "agents", name: "Agents", icon: Bot, needs: "agents:read" },
+  { to: "agents", also: "skills", name: "Agents", icon: Bot, needs: "agents:read" },
   { to: "triggers", name: "Triggers", icon: Zap, needs: "triggers:read" },
   { to: "policies", name: "Policies", icon: ShieldCheck, needs: "policies:read" },
   { to: "connections", name: "Connections", icon: Plug, needs: "connections:read" },
