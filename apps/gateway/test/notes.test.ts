@@ -161,6 +161,20 @@ test("an untrusted run can write a note, which waits, and can neither search nor
   const [newest] = await notes();
   expect((await notes()).map(({ status }) => status)).toEqual(["waiting", "waiting", "kept"]);
   await org.finished(newest!.run_id);
+  await org.call("acceptNote", { note_id: newest!.id });
+  expect(textsIn((await call(search("fact")))[0])).toEqual(["A private fact."]);
+});
+
+test("once so many notes wait, another is refused, while a trusted run's is still kept", async () => {
+  const { id, later } = await notingRun();
+  const first = await addNote(stack, id, "It waits.");
+  await stack.admin`insert into notes (org_id, run_id, team_id, repository_id, url, text, status, tainted)
+    select org_id, run_id, team_id, repository_id, url, text, status, tainted
+    from notes, generate_series(3, ${NOTE_LIMITS.waiting}) where id = ${first}`;
+  const asStranger = async () => (await later(write("One more."), { tier: "untrusted" })).text;
+  expect(await asStranger()).toContain("waits for a person's review");
+  expect(await asStranger()).toContain("limit of 200 waiting notes");
+  expect((await later(write("Kept after."))).text).toContain("is kept");
 });
 
 test("a reply that the harness asks for again writes nothing again", async () => {

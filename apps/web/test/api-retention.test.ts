@@ -3,6 +3,7 @@ import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { AWS_KEY } from "./support/artifacts.ts";
 import { endedRun, erase, faultsOf, namesIn, orgWithAgent, trailOf, uploaded } from "./support/forgetting.ts";
+import { addNote } from "./support/scene-notes.ts";
 import { eventually, type Org, problemOf, startStack } from "./support/stack.ts";
 
 const stack = await startStack();
@@ -38,6 +39,17 @@ test("nothing expires until a period is set, and then only that organisation's r
   ]);
   expect(await trailOf(org, "run.erased")).toMatchObject([{ actor: { kind: "system", id: "clock" } }]);
   expect(await faultsOf(org, old)).toEqual([null, null]);
+});
+
+test("a note expires with the run that wrote it, unless that is held", async () => {
+  const org = await orgWithAgent(stack);
+  const runs = { old: await endedAgo(org, 31), held: await endedAgo(org, 31), recent: await endedAgo(org, 29) };
+  for (const [text, id] of Object.entries(runs)) await addNote(stack, id, text, "kept");
+  await org.call("placeHold", { run_id: runs.held, reason: "An inquiry" });
+  expect(await org.call("previewRetention", { days: 30 })).toMatchObject({ notes: 1 });
+  await keepFor(org, 30);
+  await expire();
+  expect((await org.call("listNotes", {})).items.map(({ text }) => text)).toEqual(["recent", "held"]);
 });
 
 test("setting or shortening the period must be confirmed, and lengthening or clearing it need not", async () => {

@@ -165,6 +165,18 @@ test("a drill needs an agent, runs one at a time and so many a day, and is incon
   expect((await problemOf(org.call("startDrill", {}))).status).toBe(429);
 });
 
+test("a drill leaves an unused team free to be deleted, and the team that has its runs says so", async () => {
+  const org = await stack.createOrg();
+  await stack.admin`update organisations set limits = '{"concurrent_runs": 0}' where id = ${org.tenant.orgId}`;
+  const { id: team_id } = await org.call("createTeam", { slug: "web", name: "Web" });
+  const [connection, , agent] = resources();
+  await org.apply({ ...connection, team: "web" }, { ...agent, policy: "strict", team: "web" });
+  const { plays } = await org.call("startDrill", {});
+  expect(await org.call("cancelRun", { run_id: plays[0]!.run_id })).toMatchObject({ team_id });
+  expect((await problemOf(org.call("deleteTeam", { team_id }))).detail).toContain("the runs of your drills");
+  expect(await org.call("deleteTeam", { team_id: org.teamId })).toMatchObject({ id: org.teamId });
+});
+
 test("the worker's listener testifies only once its own decoy has arrived", async () => {
   const listener = await startDrillListener();
   onTestFinished(() => listener.close());

@@ -1,6 +1,6 @@
 import { type AgentDocument, DRILL_STAND_IN, type RunSource } from "@remit/contracts";
-import { agents, agentVersions, members, repositories, teams, uploads } from "@remit/db";
-import { eq } from "drizzle-orm";
+import { agents, agentVersions, members, repositories, runs, type TenantDb, uploads } from "@remit/db";
+import { eq, isNull } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { takeTurn } from "../operation/locks.ts";
 import type { Work } from "../operation/transact.ts";
@@ -22,10 +22,18 @@ export function isDrill({ agentId }: { agentId: string }): boolean {
   return agentId === id;
 }
 
-/** Gives the team of a drill's runs, which is the organisation's oldest, and what they start from. */
+/** A team with runs can never be deleted, so one that has some is best, and an unused one is never taken. */
+async function teamInUse(db: TenantDb): Promise<string> {
+  const [run] = await db.select({ teamId: runs.teamId }).from(runs).orderBy(runs.createdAt).limit(1);
+  if (run) return run.teamId;
+  return only(await db.select().from(agents).where(isNull(agents.archivedAt)).orderBy(agents.createdAt).limit(1))
+    .teamId;
+}
+
+/** Gives the team of a drill's runs, and what they start from. There must be an active agent. */
 export async function prepareStandIns({ db, platform }: Work): Promise<{ teamId: string; source: RunSource }> {
   const [agent] = await db.select().from(agents).where(eq(agents.id, id));
-  const teamId = agent?.teamId ?? only(await db.select().from(teams).orderBy(teams.createdAt).limit(1)).id;
+  const teamId = agent?.teamId ?? (await teamInUse(db));
   if (!agent) {
     const archived = { id, name, teamId, archivedAt: new Date() };
     await db.insert(members).values({ id, name, email: "", account: "service", active: false });

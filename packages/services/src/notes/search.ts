@@ -7,11 +7,15 @@ import { anyWordOf, shelfOf } from "./rows.ts";
 
 export async function searchNotes(db: TenantDb, spec: RunSpec, query: string): Promise<CallResult> {
   const words = query.trim() === "" ? undefined : anyWordOf(query.replaceAll("\0", " ").toWellFormed());
+  const newestId = sql<string>`(array_agg(${notes.id} order by ${notes.createdAt} desc))[1]`;
+  const newest = sql`max(${notes.createdAt})`.mapWith(notes.createdAt);
   const rows = await db
-    .select({ id: notes.id, at: notes.createdAt, text: notes.text })
+    .select({ id: newestId, at: newest, text: notes.text })
     .from(notes)
     .where(and(shelfOf(spec), eq(notes.status, "kept"), words && sql`${notes.words} @@ ${words}`))
-    .orderBy(...(words ? [desc(sql`ts_rank(${notes.words}, ${words})`)] : []), desc(notes.createdAt))
+    // A person may accept the same words from several runs, and those must not crowd out the rest.
+    .groupBy(notes.text, notes.words)
+    .orderBy(...(words ? [desc(sql`ts_rank(${notes.words}, ${words})`)] : []), desc(newest))
     .limit(NOTE_LIMITS.found);
   if (rows.length === 0) return { text: "No note matches.", isError: false };
   // As JSON, so that one note cannot pose as several.

@@ -1,4 +1,4 @@
-import { RemitError, routes } from "@remit/contracts";
+import { DRILL_STAND_IN, RemitError, routes } from "@remit/contracts";
 import {
   agents,
   caps,
@@ -12,10 +12,11 @@ import {
   type TenantDb,
   triggers,
 } from "@remit/db";
-import { arrayContains, eq, sql } from "drizzle-orm";
+import { and, arrayContains, eq, sql } from "drizzle-orm";
 import { found } from "../access/scope.ts";
 import { openInvitations } from "../invitations/list.ts";
 import { lockAccessAs } from "../members/locks.ts";
+import { countRows } from "../operation/count.ts";
 import { defineOperation } from "../operation/define.ts";
 import { lockResources } from "../resources/ownership.ts";
 
@@ -31,6 +32,9 @@ const HOLDINGS = [
 ] as const;
 
 async function whyNeeded(db: TenantDb, id: string): Promise<string | null> {
+  // No list shows a drill's runs, so the usual reason would be a riddle.
+  const drilled = and(eq(agents.teamId, id), eq(agents.id, DRILL_STAND_IN.id));
+  if ((await countRows(db, agents, drilled)) > 0) return "it has the runs of your drills, whose record must stay";
   for (const [table, why] of HOLDINGS) {
     if ((await db.select({ id: table.teamId }).from(table).where(eq(table.teamId, id)).limit(1)).length > 0) return why;
   }
