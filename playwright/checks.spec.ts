@@ -7,9 +7,14 @@ test("an owner reviews a note, runs a drill and signs off a review", async ({ pa
   const text = "The tests need <b>a database</b>.\u202e";
   const run = await startRun(steps([{ calls: [{ tool: "notes_write", input: { text } }] }]), {
     agent: "notes: true",
-    policy: 'rules: [allow: { tool: [notes_write], read: ["**"], shell: [cat, node, echo] }]',
+    policy: 'rules: [allow: { read: ["**"], shell: [cat, node, echo] }]',
     tier: "untrusted",
   });
+  const asked = async () => (await org.api.call("listApprovals", {})).items[0]?.id;
+  await expect.poll(asked).toBeDefined();
+  await page.goto(`${org.url}/approvals/${await asked()}`);
+  await expect(page.getByText("The run is tainted, because it is an untrusted run.")).toBeVisible();
+  await button(page, "Approve").click();
   await expect.poll(async () => (await org.api.call("getRun", { run_id: run.id })).status).toBe("completed");
   await page.goto(`${org.url}/settings/repositories`);
   await link(page, "Notes").click();

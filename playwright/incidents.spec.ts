@@ -69,6 +69,7 @@ test("an owner follows a contained run to its incident, resolves it, and works t
   await button(page, "Stop fixer").click();
   await field(page, "Reason").fill("Until the key is changed");
   await confirm(page, "Stop agent");
+  await expect(button(page, "Start a run")).toHaveAccessibleDescription("The agent fixer is stopped.");
   await review(page, "stopped-agent");
   await banner.getByRole("link").click();
   await button(page, "Stop every agent").click();

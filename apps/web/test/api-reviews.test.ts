@@ -145,6 +145,7 @@ test("the commands show and sign a review, and handle notes, with no text drivin
   const { id } = await json("reviews open");
   const shown = await text(`reviews show ${id}`);
   expect(shown).toMatch(/\(A\\u001b\[2J\) +owner +\[No second factor\]/);
+  expect(await failure(`reviews sign ${id} --note Checked --digest abc`)).toContain("all 64 characters");
   await text(`reviews sign ${id} --note Checked --digest`, /Digest +(\w+)/.exec(shown)![1]!);
   expect(await text("reviews list")).toContain("signed off");
 

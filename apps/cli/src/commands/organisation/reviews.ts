@@ -54,6 +54,9 @@ async function sign(
   review_id: string,
   { digest, note }: Record<"digest" | "note", string>,
 ): Promise<Outcome> {
+  if (!/^[0-9a-f]{64}$/.test(digest)) {
+    throw new Error(`--digest takes all 64 characters that \`remit reviews show ${review_id}\` prints.`);
+  }
   const review = await client.call("signReview", { review_id, digest, note });
   return said(review, `Signed off the review of ${review.quarter}.`);
 }

@@ -6,6 +6,7 @@ import { useParams } from "next/navigation";
 import { parseAsInteger, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { AgentBlock, AgentText } from "../../components/agent-text.tsx";
+import { Badge } from "../../components/badge.tsx";
 import { ButtonLink } from "../../components/button.tsx";
 import { ManagedBadge, OriginText } from "../../components/origin.tsx";
 import { Facts, Page, Section } from "../../components/page.tsx";
@@ -17,6 +18,7 @@ import { plural } from "../../lib/format.ts";
 import { useAll, useOrg } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { AgentSwitch } from "../security/switch.tsx";
+import { useStopped } from "../security/use-stops.ts";
 import { AgentDialog } from "./agent-dialog.tsx";
 import { HARNESS_NAMES } from "./defaults.ts";
 import { CustomBlock } from "./model-fields.tsx";
@@ -100,15 +102,12 @@ function History({ versions, policies }: { versions: AgentVersion[]; policies: P
 }
 
 function Actions({ agent }: { agent: Agent }): ReactNode {
+  const [refusal, stopped] = [useRefusal("runs:create", agent.team_id), useStopped(agent.name)];
   return (
     <div className="flex flex-wrap justify-end gap-2">
       <AgentSwitch agent={agent} />
       <AgentDialog agent={agent} />
-      <ButtonLink
-        look="primary"
-        href={`/${useOrg()}/runs/new?agent=${agent.name}`}
-        refusal={useRefusal("runs:create", agent.team_id)}
-      >
+      <ButtonLink look="primary" href={`/${useOrg()}/runs/new?agent=${agent.name}`} refusal={refusal ?? stopped}>
         Start a run
       </ButtonLink>
     </div>
@@ -118,6 +117,7 @@ function Actions({ agent }: { agent: Agent }): ReactNode {
 export function AgentPage(): ReactNode {
   const { name } = useParams<{ name: string }>();
   const agent = useAll("listAgents", {}).data?.find((one) => one.name === name);
+  const stopped = useStopped(name);
   const history = useAll("listAgentVersions", { name });
   const policies = useAll("listPolicies", {}).data ?? [];
   return (
@@ -125,7 +125,8 @@ export function AgentPage(): ReactNode {
       title={name}
       about={
         <>
-          Agent <ProductionBadge on={agent?.document.production} /> <ManagedBadge by={agent?.managed_by ?? null} />
+          Agent <ProductionBadge on={agent?.document.production} /> <ManagedBadge by={agent?.managed_by ?? null} />{" "}
+          {stopped && <Badge tone="bad">Stopped</Badge>}
         </>
       }
       actions={agent && <Actions agent={agent} />}

@@ -21,6 +21,7 @@ import { TimelineRow } from "../../components/timeline-row.tsx";
 import { REFRESH_MS, useOrg, useRead } from "../../lib/queries.ts";
 import { foldEvents } from "../../lib/timeline.ts";
 import { AskedToPublish, Sequel } from "../publishing/asked.tsx";
+import { TaintNotice } from "../trust/run-notices.tsx";
 import { Decision } from "./decision.tsx";
 import { useApproval } from "./use-approvals.ts";
 
@@ -118,6 +119,7 @@ function Request({ approval }: { approval: Approval }): ReactNode {
   return (
     <div className="card space-y-5 p-4">
       <Asked approval={approval} />
+      {status === "pending" && <TaintNotice runId={approval.run_id} />}
       <Decision key={id} approval={approval} />
       {status === "approved" && approval.publication && <Sequel approval={approval} />}
       {(status !== "pending" || approval.cannot_decide) && <Onward from={id} />}

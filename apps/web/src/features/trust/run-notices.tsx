@@ -4,7 +4,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Notice } from "../../components/notice.tsx";
-import { useOrg } from "../../lib/queries.ts";
+import { useOrg, useRead } from "../../lib/queries.ts";
 
 export function WorkspaceText({
   of: { state, message, manifest_id },
@@ -31,6 +31,15 @@ export function WorkspaceNotice({ run: { workspace, erased } }: { run: Run }): R
     <Notice tone="wait">
       <WorkspaceText of={workspace} />
     </Notice>
+  );
+}
+
+/** For an approver, since the rule that asks may say nothing of taint. */
+export function TaintNotice({ runId }: { runId: string }): ReactNode {
+  const tainted = useRead("getRun", { run_id: runId }).data?.tainted;
+  if (!tainted) return null;
+  return (
+    <Notice tone="wait">The run is tainted, because {whyTainted(tainted)}. An outsider could have steered it.</Notice>
   );
 }
 
