@@ -74,7 +74,7 @@ test("a template is previewed and applied, and a CI job with only its token gets
   const run = JSON.parse(done.stdout);
   expect([done.status, run.outcome.message], done.stderr).toEqual([0, "The code was at fault."]);
   expect(JSON.stringify(model.requests)).toMatch(
-    /<untrusted-\w+>\[… its beginning is left out …\].*90%\\nFAIL total\./,
+    /<tool-result id=\\"untrusted-\w+\\">\[… its beginning is left out …\].*90%\\nFAIL total\./,
   );
   expect(await commandsWith(env).text(`runs diff ${run.id}`)).toContain("+fixed");
   expect((await org.finished(run.id)).trigger!.name).toBe("triage");

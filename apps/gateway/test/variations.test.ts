@@ -132,7 +132,7 @@ describe.each([
     expect(allowed.join("")).not.toContain("provider_specific_fields");
     const request = Buffer.from(JSON.stringify({ model: "m", ...(await next(allowed)) }));
     const incoming = { url: "/", headers: { "anthropic-version": "2023-06-01" }, body: request };
-    expect(() => dialect.check(incoming, { model: { name: "m" } } as RunSpec, [])).not.toThrow();
+    expect(() => dialect.check(incoming, { model: { name: "m" }, tools: [] as unknown } as RunSpec, [])).not.toThrow();
   });
 
   test("a field is left out of an unstreamed reply too, unless the operator allows it", async () => {

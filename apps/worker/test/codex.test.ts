@@ -47,7 +47,7 @@ test.each(["gpt-6.3-astra", "gpt-5-codex"])("on %s, the binary advertises Remit'
   );
   const said = input.map(({ role, content }: any) => [role, content[0].text]);
   expect(said).toContainEqual(["developer", instructions]);
-  expect(said.at(-1)).toEqual(["user", "--version"]);
+  expect(said.at(-1)).toEqual(["user", expect.stringMatching(/^<user-prompt id="\w+">\n--version\n<\//)]);
 });
 
 test("nothing that the repository configures, or that a command plants, is run or loaded", async () => {

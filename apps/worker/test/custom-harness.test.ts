@@ -1,7 +1,7 @@
 import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { parseDocuments } from "@remit/core";
+import { ENVELOPE_RULE, parseDocuments } from "@remit/core";
 import { steps } from "@remit/testkit";
 import { afterAll, expect, test } from "vitest";
 import { ofType, problemOf, resources, startStack, yaml } from "../../web/test/support/stack.ts";
@@ -65,7 +65,10 @@ test("the example, which holds no Remit code, is governed by the tools that its 
   ]);
   expect(ofType(events, "tool.result")[1]!.payload.output).toContain("Read-only file system");
   expect(model.requests.map(({ refusal }) => refusal)).toEqual([null, null]);
-  expect(model.requests[0]!.body).toMatchObject({ system: agent.instructions, messages: [{ content: "Fix it." }] });
+  expect(model.requests[0]!.body).toMatchObject({
+    system: [{ text: agent.instructions }, { text: ENVELOPE_RULE }],
+    messages: [{ content: expect.stringMatching(/^<user-prompt id="\w+">\nFix it\.\n<\//) }],
+  });
   expect(model.requests[0]!.headers["anthropic-version"]).toBe("2026-10-21");
   expect(JSON.stringify(model.requests)).not.toContain("PLANTED");
   expect(readFileSync(join(EXAMPLE, "agent.ts"), "utf8")).not.toMatch(/remit/i);

@@ -198,6 +198,11 @@ test("files as editors save them read like clean ones", async () => {
   }
 });
 
+test("instructions that were saved as Latin-1 keep their accents", async () => {
+  const { files } = await capture({ "AGENTS.md": Buffer.from("Não use café.", "latin1"), "CLAUDE.md": "Não \uFFFD" });
+  expect(files.map(({ text }) => text)).toEqual(["Não use café.", "Não \uFFFD"]);
+});
+
 test("a harness gets its own instructions, the other's where it has none, and those near the top first", async () => {
   const { instructions } = await capture({
     "a/AGENTS.md": "Replaced",

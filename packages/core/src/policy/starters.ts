@@ -137,7 +137,7 @@ tests:
   - { tool: Bash, input: { command: "rm -fr build" }, expect: ask }
   - { tool: Bash, input: { command: "curl https://example.com" }, expect: ask }
   - { tool: Bash, input: { command: "cat .env" }, expect: deny }
-  - { tool: mcp__tickets__close, input: {}, tainted: true, expect: ask }
+  - { tool: mcp__billing__refund, input: {}, tainted: true, expect: ask }
   - { tool: Write, input: { file_path: /workspace/.git/hooks/pre-commit }, expect: deny }
 `;
 

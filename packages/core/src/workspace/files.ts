@@ -11,6 +11,13 @@ export interface CapturedFile extends ConfigFile {
 const MAX_PATH = 1024;
 const DOCUMENT = /\.(?:md|txt|json|toml)$/;
 
+/** Prose with bytes beyond ASCII, none of which are UTF-8. */
+function isLatin(kind: ConfigKind, content: Uint8Array): boolean {
+  if (kind !== "instructions" && kind !== "import") return false;
+  const text = new TextDecoder().decode(content);
+  return text.includes("\uFFFD") && !/[^\p{ASCII}\uFFFD]/u.test(text);
+}
+
 /**
  * An editor on Windows may have saved a document as UTF-16. A shell takes no notice of that mark, so a script that was
  * shown as UTF-16 could hide its commands from whoever reviews it.
@@ -18,7 +25,7 @@ const DOCUMENT = /\.(?:md|txt|json|toml)$/;
 function encodingOf(path: string, kind: ConfigKind, content: Uint8Array): string {
   const isRun = kind === "script" || (kind === "hook" && !path.endsWith(".json"));
   const mark = DOCUMENT.test(path) && !isRun ? bytesToHex(content.subarray(0, 2)) : "";
-  return { fffe: "utf-16le", feff: "utf-16be" }[mark] ?? "utf-8";
+  return { fffe: "utf-16le", feff: "utf-16be" }[mark] ?? (isLatin(kind, content) ? "windows-1252" : "utf-8");
 }
 
 /** The files that have been captured so far. */

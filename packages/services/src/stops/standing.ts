@@ -29,5 +29,7 @@ export function lockStops(db: TenantDb): Promise<void> {
 export async function refuseIfStopped(db: TenantDb, agentId: string): Promise<void> {
   await shareTurn(db, "stops");
   const stop = await stopOn(db, agentId);
-  if (stop) throw new RemitError("stopped", `${whyStopped(stop)} An admin can lift that with \`remit resume\`.`);
+  if (!stop) return;
+  const command = `remit resume ${stop.agentId === null ? "--all" : "--agent NAME"}`;
+  throw new RemitError("stopped", `${whyStopped(stop)} An admin can lift that with \`${command}\`.`);
 }

@@ -19,24 +19,25 @@ const ADVICE: Record<Detector, string> = {
 };
 
 async function modeOf(db: TenantDb, incident: IncidentRow, account: Account | null): Promise<string> {
-  const { detector, connectionId, finding, detail } = incident;
+  const { detector, connectionId, detail } = incident;
   const [leaked] = connectionId ? await db.select().from(connections).where(eq(connections.id, connectionId)) : [];
   const particular: Partial<Record<Detector, string | null | undefined>> = {
     denial_burst: account?.mostDeniedBy && `Keeps making calls that are denied by ${account.mostDeniedBy}`,
     credential_leak: leaked && `Puts the secret of the connection ${leaked.name} in a call`,
     quarantined_artifact: detail.replace(/\.$/, ""),
   };
-  const known = finding && finding.cause !== "unknown";
-  return `${particular[detector] ?? DETECTORS[detector].title}${known ? `. ${CAUSE_MEANING[finding.cause]}` : ""}`;
+  return particular[detector] ?? DETECTORS[detector].title;
 }
 
 export const postmortem: Step = async ({ db }, incident) => {
-  const { runId, detector, detail, steps } = incident;
+  const { runId, detector, detail, steps, finding } = incident;
+  const cause =
+    finding && finding.cause !== "unknown" ? [`The auditor's finding: ${CAUSE_MEANING[finding.cause]}.`] : [];
   const account = runId ? await accountOf(db, runId) : null;
   const written: Postmortem = {
     mode: await modeOf(db, incident, account),
     sections: [
-      { heading: "What happened", lines: [detail] },
+      { heading: "What happened", lines: [detail, ...cause] },
       ...(account ? [{ heading: "What the ledger shows", lines: account.lines }] : []),
       {
         heading: "What was done",
