@@ -85,7 +85,9 @@ test("a confined agent's undeclared call ends its run, and releases none of the 
   expect(await payloads("run.stop_requested")).toEqual([
     { code: "skill_violation", message: expect.stringContaining("the command `sort`") },
   ]);
-  expect((await payloads("tool.decision")).at(-1)).toMatchObject({ stage: "trust", violation: true });
+  const [allowed, stray] = (await payloads("tool.decision")).slice(-2);
+  expect(stray).toMatchObject({ stage: "trust", violation: true });
+  expect(await payloads("tool.withheld")).toEqual([{ call_ids: [allowed!.call_id] }]);
   expect((await org.call("verifyRun", { run_id: id })).faults).toEqual([]);
 });
 

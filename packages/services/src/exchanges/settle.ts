@@ -40,6 +40,8 @@ export function settleExchange(session: RunSession, id: string, reply: ModelRepl
     const violation = calls.find((call) => call.violation)?.violation;
     if (violation) await requestStop(work, run, { code: "skill_violation", message: violation });
     if (run.stop) {
+      const call_ids = calls.filter(({ verdict }) => verdict === "allow").map((call) => call.id);
+      if (call_ids.length > 0) work.record(run, { type: "tool.withheld", payload: { call_ids } });
       await updateExchange(db, exchange, { state: "dropped" });
       return STOPPED;
     }

@@ -17,7 +17,7 @@ const OUTCOMES: Record<CallOutcome, (server: string) => string> = {
 function whyNoResult(run: Run, row: CallRow): string {
   const state = stateOf(row);
   const over = isFinished(run.status);
-  if (state === "withheld") return "The gate allowed the call, but its reply opened an incident, so it did not run.";
+  if (state === "withheld") return "The gate allowed the call, but its reply stopped the run, so it did not run.";
   if (state === "pending") return "The call has not run.";
   if (state !== "allowed" && state !== "approved") return "The call did not run.";
   if (row.sentTo) {

@@ -27,7 +27,4 @@ export async function watchReply(
   if (burst) found.push({ detector: "denial_burst", run, detail: burst });
   found.push(...(await farFromHistory(work.db, run)));
   for (const detection of found) await openIncident(work, detection);
-
-  const call_ids = decided.filter(({ verdict }) => verdict === "allow").map(({ id }) => id);
-  if (run.stop && call_ids.length > 0) work.record(run, { type: "tool.withheld", payload: { call_ids } });
 }
