@@ -63,12 +63,13 @@ export function stubbedHistory<Entry>(
   shape: HistoryShape<Entry>,
 ): StubbedHistory & { denials: ReadonlySet<Entry> } {
   const denials = new Set<Entry>();
-  const stubIds = [...new Set(entries.flatMap((entry) => shape.stub(entry)?.ref ?? []))];
+  const stubs = entries.flatMap((entry) => shape.stub(entry) ?? []);
+  const stubIds = [...new Set(stubs.map(({ ref }) => ref))];
   if (stubIds.length > MAX_STUBS)
     throw new Refusal(`The history holds more than ${MAX_STUBS} denied or brokered calls.`);
   return {
     stubIds,
-    stubbed: new Set(entries.map((entry) => shape.stub(entry)?.callId)),
+    stubbed: new Set(stubs.map(({ callId }) => callId)),
     denials,
     restore(calls) {
       const answers = new Map<unknown, ToolAnswer & { isDenial?: true }>();

@@ -7,6 +7,8 @@ export interface FormValues {
   /** Undefined for a field that is blank or absent. */
   optional(name: string): string | undefined;
   number(name: string): number | undefined;
+  /** Split at spaces and commas. */
+  words(name: string): string[];
   checked(name: string): boolean;
   /** Of every field with this name. */
   all(name: string): string[];
@@ -23,6 +25,10 @@ export function formValues(data: FormData): FormValues {
     text,
     optional: (name) => text(name) || undefined,
     number: (name) => (text(name) ? Number(text(name)) : undefined),
+    words: (name) =>
+      text(name)
+        .split(/[\s,]+/)
+        .filter(Boolean),
     checked: (name) => data.has(name),
     all: (name) => data.getAll(name).filter((value) => typeof value === "string"),
   };

@@ -4,7 +4,7 @@ import { endpointLabel, endpointOf, ENGINE_VERSION, headOf, judgeHost } from "@r
 import { runs } from "@remit/db";
 import { eq } from "drizzle-orm";
 import { ConnectionUnusable, openBound, userOf } from "../connections/bind.ts";
-import { RunEnded, type RunSession, withLiveRun } from "../exchanges/session.ts";
+import { type RunSession, STOPPED, withLiveRun } from "../exchanges/session.ts";
 import { transact, type Work } from "../operation/transact.ts";
 import { requestStop } from "../runs/end.ts";
 import { type RunRow, updateRun } from "../runs/rows.ts";
@@ -103,17 +103,14 @@ async function admit(work: Work, run: RunRow, spec: RunSpec, wanted: Wanted): Pr
 }
 
 /** Decides one connection of a sandbox, and commits the decision. Throws RunEnded if the run may have no more. */
-export async function admitHost(session: RunSession, wanted: Wanted): Promise<Admission> {
-  const admission = await withLiveRun(session, async (work, run) => {
+export function admitHost(session: RunSession, wanted: Wanted): Promise<Admission> {
+  return withLiveRun<Admission>(session, async (work, run) => {
     if (run.hostRequests < MAX_HOST_REQUESTS) return admit(work, run, session.spec, wanted);
     const last = endpointLabel(endpointOf(wanted.url));
     const message = `The sandbox asked for more than ${MAX_HOST_REQUESTS} connections. The last, to ${last}, was refused.`;
     await requestStop(work, run, { code: "sandbox_limit", message });
-    return null;
+    return STOPPED;
   });
-  // Thrown only now, because the stop has to commit.
-  if (!admission) throw new RunEnded("The run has ended.");
-  return admission;
 }
 
 /** Puts on record that an allowed connection was not made, or was cut. Throws RunEnded if it is too late for that. */

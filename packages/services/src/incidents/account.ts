@@ -3,7 +3,7 @@ import { formatUsd } from "@remit/core";
 import type { TenantDb } from "@remit/db";
 import { newestOfType } from "../ledger/read.ts";
 import { readSpec } from "../runs/rows.ts";
-import { plural } from "./steps/step.ts";
+import { plural } from "../trail/plural.ts";
 
 /** A run as its ledger tells it, in figures and in the names of policies. It outlasts an erasure, so it quotes nothing. */
 export interface Account {

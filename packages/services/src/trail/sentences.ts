@@ -3,11 +3,11 @@ import { formatUsd } from "@remit/core";
 import { CHECK_SENTENCES } from "./check-sentences.ts";
 import { INCIDENT_SENTENCES } from "./incident-sentences.ts";
 import type { Names } from "./names.ts";
+import { plural } from "./plural.ts";
 
 type Of = Names["of"];
 type Sentences = { [Event in OrgEvent as Event["type"]]: (payload: Event["payload"], of: Of) => string };
 
-const plural = (count: number, thing: string): string => `${count} ${thing}${count === 1 ? "" : "s"}`;
 const words = (name: string): string => name.replaceAll("_", " ");
 const factor = (kind: string): string => (kind === "totp" ? "authenticator app" : words(kind));
 

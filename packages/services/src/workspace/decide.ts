@@ -2,7 +2,7 @@ import { type Manifest, RemitError, routes } from "@remit/contracts";
 import { manifests, repositories, runs } from "@remit/db";
 import { and, eq } from "drizzle-orm";
 import { requireSecondFactor } from "../access/production.ts";
-import { authorise, found } from "../access/scope.ts";
+import { authorise, found, refuseService } from "../access/scope.ts";
 import { countRows } from "../operation/count.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { viewManifest } from "./read.ts";
@@ -31,9 +31,7 @@ async function decide(context: Context, status: "approved" | "rejected", decisio
   const manifest = await viewManifest(context, id);
   const { repository, digest } = manifest;
   authorise(caller, "repositories:trust", repository.team_id);
-  if (status === "approved" && caller.member.account === "service") {
-    throw new RemitError("forbidden", "Only a person can approve a configuration, and a service token is none.");
-  }
+  if (status === "approved") refuseService(caller, "approve a configuration");
   if ((decision.digest ?? digest) !== digest) {
     throw new RemitError("conflict", `The manifest's digest is ${digest}, and not the one that was given.`);
   }

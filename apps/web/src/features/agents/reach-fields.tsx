@@ -7,7 +7,6 @@ import type { FormValues } from "../../lib/form-values.ts";
 type Reach = Pick<AgentDocument, "connections" | "personal_connections" | "only_tools" | "setup" | "notes">;
 
 const someOf = (items: string[]): string[] | undefined => (items.length > 0 ? items : undefined);
-const wordsOf = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
 const linesOf = (text: string): string[] => text.split("\n").flatMap((line) => line.trim() || []);
 
 export function reachIn(values: FormValues, before: AgentDocument | undefined): Reach {
@@ -18,9 +17,9 @@ export function reachIn(values: FormValues, before: AgentDocument | undefined): 
   return {
     connections: someOf(values.all("connections")),
     personal_connections: values.checked("personal_connections") || undefined,
-    only_tools: someOf(wordsOf(values.text("only_tools"))),
+    only_tools: someOf(values.words("only_tools")),
     notes: values.checked("notes") || undefined,
-    setup: commands && { ...before?.setup, commands, hosts: wordsOf(values.text("setup_hosts")) },
+    setup: commands && { ...before?.setup, commands, hosts: values.words("setup_hosts") },
   };
 }
 

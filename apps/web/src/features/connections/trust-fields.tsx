@@ -12,10 +12,7 @@ export function marksOf({ untrusted, read_only_tools: tools }: Pick<Connection, 
 }
 
 export function marksIn(values: FormValues): Marks {
-  const read_only_tools = values
-    .text("read_only_tools")
-    .split(/[\s,]+/)
-    .filter(Boolean);
+  const read_only_tools = values.words("read_only_tools");
   return marksOf({ untrusted: values.checked("untrusted"), read_only_tools });
 }
 

@@ -92,10 +92,7 @@ export function ProviderDialog({ sso }: { sso: SsoSettings }): ReactNode {
       issuer: values.text("issuer"),
       client_id: values.text("client_id"),
       client_secret: values.optional("client_secret"),
-      scopes: values
-        .text("scopes")
-        .split(/[\s,]+/)
-        .filter(Boolean),
+      scopes: values.words("scopes"),
       groups_claim: values.optional("groups_claim"),
     });
   }

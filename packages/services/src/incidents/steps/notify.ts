@@ -3,7 +3,8 @@ import { NOW } from "../../operation/clock.ts";
 import type { Work } from "../../operation/transact.ts";
 import { respondersTo } from "../../notices/incidents.ts";
 import type { IncidentRow } from "../rows.ts";
-import { plural, type Step } from "./step.ts";
+import { plural } from "../../trail/plural.ts";
+import type { Step } from "./step.ts";
 
 /** Owes a mail to each person who may resolve the incident, and gives their number. */
 export async function mailResponders(

@@ -3,7 +3,8 @@ import { desc, eq } from "drizzle-orm";
 import { only } from "../../access/scope.ts";
 import { countRows } from "../../operation/count.ts";
 import { updateIncident } from "../rows.ts";
-import { plural, type Step } from "./step.ts";
+import { plural } from "../../trail/plural.ts";
+import type { Step } from "./step.ts";
 
 /** People must hear of an incident even if its run's worker has gone. */
 const PATIENCE_MS = 60_000;

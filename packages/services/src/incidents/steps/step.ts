@@ -7,7 +7,3 @@ export type StepResult = [outcome: StepOutcome, detail: string] | null;
 
 /** It runs in one transaction with its incident locked, so it happens once or not at all. */
 export type Step = (work: Work, incident: IncidentRow) => Promise<StepResult>;
-
-export function plural(count: number, thing: string): string {
-  return `${count} ${thing}${count === 1 ? "" : "s"}`;
-}
