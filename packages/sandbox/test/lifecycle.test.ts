@@ -1,25 +1,38 @@
 import { spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync, mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { diagnose } from "../src/bubblewrap/diagnose.ts";
+import { type BoxRecord, processRef } from "../src/bubblewrap/record.ts";
 import { createBubblewrapProvider, SandboxError } from "../src/index.ts";
 import { createLogWriter, readLog } from "../src/log.ts";
 import { createFixture, MiB } from "./support/fixture.ts";
 import { bash, script } from "./support/gateway.ts";
 
+const WORKER = join(import.meta.dirname, "support/worker.ts");
+
+/** The ids of the host's processes that have these arguments in a row. */
+const processesWith = (...args: string[]) =>
+  readdirSync("/proc").filter((pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, "utf8").includes([...args, ""].join("\0"));
+    } catch {
+      return false;
+    }
+  });
+
+function recordIn(folder: string) {
+  const name = readdirSync(folder).find((one) => one.endsWith(".box")) ?? "";
+  const record = JSON.parse(readFileSync(join(folder, name), "utf8")) as BoxRecord;
+  return { ...record, name: name.replace(".box", "") };
+}
+
 /** A background process that the test can find on the host, and that ends by itself if the sandbox fails to end it. */
 function straggler() {
   const seconds = `60.${randomInt(1e9)}`;
-  const isAlive = () =>
-    readdirSync("/proc").some((pid) => {
-      try {
-        return readFileSync(`/proc/${pid}/cmdline`, "utf8") === `sleep\0${seconds}\0`;
-      } catch {
-        return false;
-      }
-    });
+  const isAlive = () => processesWith("sleep", seconds).length > 0;
   return { command: `echo work > work.txt; setsid sleep ${seconds} > /dev/null 2>&1 & sleep 30`, isAlive };
 }
 
@@ -35,6 +48,14 @@ test("the check makes a sandbox and leaves nothing", async () => {
   const { provider, options } = createFixture();
   expect(await provider.check()).toMatchObject({ ok: true });
   expect(readdirSync(options.root)).toEqual([]);
+});
+
+test("the check clears away one that was abandoned, but not one that may be under way", async () => {
+  const { provider, options } = createFixture();
+  for (const name of ["_check-old", "_check-new", "run.1"]) mkdirSync(join(options.root, name), { recursive: true });
+  for (const name of ["_check-old", "run.1"]) utimesSync(join(options.root, name), 0, 0);
+  await provider.check();
+  expect(readdirSync(options.root)).toEqual(["_check-new", "run.1"]);
 });
 
 test("without a working bubblewrap nothing runs, and the error gives cause and fix", async () => {
@@ -99,12 +120,10 @@ test("a sandbox dies with its worker, and another collects and destroys it", asy
   const { options, provider, serve, spec } = createFixture();
   const { command, isAlive } = straggler();
   await serve(script(bash(command)));
-  const program = join(import.meta.dirname, "support/worker.ts");
-  const worker = spawn(process.execPath, [program, JSON.stringify([options, spec()])]);
+  const worker = spawn(process.execPath, [WORKER, JSON.stringify([options, spec()])]);
   onTestFinished(() => void worker.kill("SIGKILL"));
   await expect.poll(isAlive, { timeout: 30_000 }).toBe(true);
-  const folder = join(options.root, "run.1");
-  const record = readFileSync(join(folder, readdirSync(folder).find((name) => name.endsWith(".box")) ?? ""), "utf8");
+  const { cgroups } = recordIn(join(options.root, "run.1"));
   worker.kill("SIGKILL");
   await expect.poll(isAlive, { timeout: 5000 }).toBe(false);
 
@@ -114,7 +133,18 @@ test("a sandbox dies with its worker, and another collects and destroys it", asy
   expect(log).toContain("work.txt");
   await provider.destroy("run.1");
   expect(await provider.list()).toEqual([]);
-  expect((JSON.parse(record) as { cgroups: string[] }).cgroups.filter(existsSync)).toEqual([]);
+  expect(cgroups.filter(existsSync)).toEqual([]);
+});
+
+test("a sandbox whose worker dies as it starts leaves no process once another destroys it", async () => {
+  const { options, provider, spec } = createFixture();
+  await once(spawn(process.execPath, [WORKER, JSON.stringify([options, spec()]), "--die-at-once"]), "exit");
+  const { name, processes, cgroups } = recordIn(join(options.root, "run.1"));
+  await expect.poll(() => processRef(processes[0]!.pid).birth, { timeout: 30_000 }).toBeNull();
+
+  await provider.collect("run.1");
+  await provider.destroy("run.1");
+  expect([await provider.list(), processesWith(name), cgroups.filter(existsSync)]).toEqual([[], [], []]);
 });
 
 test("destroying removes locked and very deep folders, follows no link, and can be repeated", async () => {

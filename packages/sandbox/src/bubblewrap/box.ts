@@ -46,7 +46,7 @@ export function startBox(options: BoxOptions): Box {
   const cgroups = planCgroups(`remit-${name}`, options.limits);
   const filter = seccompFilter();
   // Detached, so that Ctrl-C reaches the worker alone and the run is recorded as stopped.
-  const child = spawn("/bin/sh", boxArguments(options), {
+  const child = spawn("/bin/sh", boxArguments(options, name), {
     cwd: "/",
     detached: true,
     env: { PATH: `${process.env.PATH}:/usr/bin:/bin` },
@@ -57,7 +57,11 @@ export function startBox(options: BoxOptions): Box {
   // A pipe breaks when the box ends, which is reported by how it exited.
   for (const stream of child.stdio) stream?.on("error", () => {});
 
-  const record: BoxRecord = { processes: [processRef(child.pid)], cgroups: cgroups.map(({ folder }) => folder) };
+  const record: BoxRecord = {
+    processes: [processRef(child.pid)],
+    cgroups: cgroups.map(({ folder }) => folder),
+    starting: name,
+  };
   try {
     saveRecord(file, record);
   } catch (error) {
@@ -71,7 +75,9 @@ export function startBox(options: BoxOptions): Box {
   let killed: BoxEnd["killed"] = null;
   let running = true;
   const init = readInit(pipe(DESCRIPTOR.info)).then((pid) => {
-    if (pid !== null) record.processes.unshift(processRef(pid));
+    if (pid === null) return null;
+    record.processes.unshift(processRef(pid));
+    delete record.starting;
     return pid;
   });
   const kill = (reason: BoxEnd["killed"]): void => {

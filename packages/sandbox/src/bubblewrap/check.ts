@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { readdir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { INSIDE } from "../layout.ts";
 import { type SandboxCheck, SandboxError } from "../provider.ts";
@@ -12,6 +13,10 @@ import { runnerMounts } from "./programs.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
 const PROBE = `git --version; find /tmp; node --version; cat ${INSIDE.runner}/src/main.ts; ${INSIDE.harnesses}/claude --version`;
+
+// The underscore keeps a probe from being listed as a sandbox, and so from being swept while in use.
+const PROBE_PREFIX = "_check-";
+const PROBE_MS = 60_000;
 
 const NO_CGROUP =
   "This account cannot make a cgroup, so a watchdog holds the memory limit, and a run can exceed it for a moment.";
@@ -30,7 +35,7 @@ async function probe(options: BubblewrapOptions, folder: string): Promise<string
       workingDirectory: "/tmp",
       command: ["/bin/sh", "-ec", PROBE],
       maxOutputBytes: 1024 ** 2,
-      timeoutMs: 60_000,
+      timeoutMs: PROBE_MS,
     });
     const end = await box.ended;
     if (end.code === 0) return box.inCgroup ? [] : [NO_CGROUP];
@@ -46,6 +51,14 @@ async function probe(options: BubblewrapOptions, folder: string): Promise<string
   }
 }
 
+/** Those of workers that died during their check. */
+async function destroyOldProbes(root: string): Promise<void> {
+  for (const name of await readdir(root).catch(() => [])) {
+    const found = name.startsWith(PROBE_PREFIX) ? await stat(join(root, name)).catch(() => null) : null;
+    if (found && Date.now() - found.mtimeMs > 2 * PROBE_MS) await destroyFolder(join(root, name));
+  }
+}
+
 export function asSandboxError(error: unknown, { root }: BubblewrapOptions): SandboxError {
   if (error instanceof SandboxError) return error;
   return new SandboxError(
@@ -56,8 +69,9 @@ export function asSandboxError(error: unknown, { root }: BubblewrapOptions): San
 
 export async function checkBubblewrap(options: BubblewrapOptions): Promise<SandboxCheck> {
   try {
-    // The underscore keeps it from being listed as a sandbox, and so from being swept while in use.
-    return { ok: true, warnings: await probe(options, join(resolve(options.root), `_check-${randomUUID()}`)) };
+    const root = resolve(options.root);
+    await destroyOldProbes(root);
+    return { ok: true, warnings: await probe(options, join(root, PROBE_PREFIX + randomUUID())) };
   } catch (error) {
     const { cause, fix } = asSandboxError(error, options);
     return { ok: false, cause, fix };

@@ -32,8 +32,13 @@ const WITH_LIMITS = 'ulimit -c 0 && ulimit -u "$0" 2> /dev/null; umask 022; exec
 // Waits until the worker has recorded this process and put it in its cgroups. Every later step replaces the process.
 const WHEN_TOLD = `read -r _ <&${DESCRIPTOR.go} && exec "$@" ${DESCRIPTOR.go}<&-`;
 
+/** Arguments that change nothing, by which a box's own processes can be found. */
+export function markOf(name: string): string[] {
+  return ["--unsetenv", name];
+}
+
 /** The arguments for /bin/sh that run the plan's command in a sandbox. */
-export function boxArguments(plan: BoxPlan): string[] {
+export function boxArguments(plan: BoxPlan, name: string): string[] {
   const root = isRoot();
   const { prefix, bwrap, mounts } = root ? dropRoot(plan.bwrap, plan.mounts) : { ...plan, prefix: [] };
   // Bubblewrap cannot mount over a path that the sandbox cannot reach, and has no need to.
@@ -43,7 +48,7 @@ export function boxArguments(plan: BoxPlan): string[] {
   return [
     ["-c", WHEN_TOLD, "sh", ...prefix],
     // Bubblewrap's own environment can be read from inside, as that of process 1.
-    ["env", "-i", bwrap, ...ISOLATION, "--info-fd", String(DESCRIPTOR.info)],
+    ["env", "-i", bwrap, ...ISOLATION, "--info-fd", String(DESCRIPTOR.info), ...markOf(name)],
     ["--proc", "/proc", "--dev", "/dev", "--size", String(SHARED_MEMORY_BYTES), "--tmpfs", "/dev/shm"],
     ["--size", String(plan.limits.tempBytes), "--tmpfs", "/tmp", "--dir", INSIDE.home],
     ...mounts.map(({ kind, source, target }) => [MOUNT_FLAG[kind], source, target]),

@@ -3,6 +3,7 @@ import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { removeCgroup } from "../limits/cgroup.ts";
+import { markOf } from "./command.ts";
 
 /** A process id alone is not an identity, because ids are reused. */
 export interface ProcessRef {
@@ -14,6 +15,8 @@ export interface ProcessRef {
 export interface BoxRecord {
   processes: ProcessRef[];
   cgroups: string[];
+  /** The box's name, until its first process is known and among `processes`. */
+  starting?: string;
 }
 
 const KILL_MS = 30_000;
@@ -38,8 +41,18 @@ export function saveRecord(file: string, record: BoxRecord): void {
   renameSync(`${file}.new`, file);
 }
 
-/** The first process of a PID namespace is the last to end, so once it is gone the box is empty. */
-export async function killProcesses({ processes }: BoxRecord): Promise<void> {
+async function findMarked(name: string): Promise<ProcessRef[]> {
+  const mark = ["", ...markOf(name), ""].join("\0");
+  const isMarked = async (pid: string): Promise<boolean> =>
+    (await readFile(`/proc/${pid}/cmdline`, "utf8").catch(() => "")).includes(mark);
+  const found: ProcessRef[] = [];
+  for (const pid of await readdir("/proc")) {
+    if (/^\d+$/.test(pid) && (await isMarked(pid))) found.push(processRef(Number(pid)));
+  }
+  return found;
+}
+
+async function killEach(processes: ProcessRef[]): Promise<void> {
   const deadline = Date.now() + KILL_MS;
   for (const ref of processes) {
     while (ref.birth !== null && birth(ref.pid) === ref.birth) {
@@ -52,6 +65,13 @@ export async function killProcesses({ processes }: BoxRecord): Promise<void> {
       await sleep(5);
     }
   }
+}
+
+/** The first process of a PID namespace is the last to end, so once it is gone the box is empty. */
+export async function killProcesses({ processes, starting }: BoxRecord): Promise<void> {
+  await killEach(processes);
+  // If bubblewrap dies before it has named its child, as it does when its worker has gone, that child waits for ever.
+  if (starting) await killEach(await findMarked(starting));
 }
 
 export async function release(file: string, record: BoxRecord): Promise<void> {

@@ -2,6 +2,6 @@ import { type BubblewrapOptions, createBubblewrapProvider, type SandboxSpec } fr
 
 // A worker in a process of its own, which a test can kill.
 const [options, spec] = JSON.parse(process.argv[2] ?? "") as [BubblewrapOptions, SandboxSpec];
-await (
-  await createBubblewrapProvider(options).start(spec)
-).exited;
+const sandbox = await createBubblewrapProvider(options).start(spec);
+if (process.argv[3] === "--die-at-once") process.kill(process.pid, "SIGKILL");
+await sandbox.exited;
