@@ -1,4 +1,4 @@
-import { expect, type Page } from "@playwright/test";
+import { expect, type Locator, type Page } from "@playwright/test";
 
 export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 export const field = (page: Page, label: string) => page.getByLabel(label, { exact: true });
@@ -28,8 +28,18 @@ export async function confirm(page: Page, verb: string) {
   await expect(dialog(page)).toHaveCount(0);
 }
 
+/** Follows a link, and waits to arrive, or the next locator could match something on the page being left. */
+export async function visit(target: Locator) {
+  const page = target.page();
+  const href = await target.getAttribute("href");
+  const from = new URL(page.url());
+  const part = new URL(href ?? "", from).pathname === from.pathname ? "search" : "pathname";
+  await target.click();
+  await expect(page).toHaveURL((url) => url[part] !== from[part]);
+}
+
 export async function openFromInbox(page: Page, orgUrl: string, text: string) {
   await page.goto(`${orgUrl}/approvals?whose=all`);
-  await page.getByRole("link").filter({ hasText: text }).click();
+  await visit(page.getByRole("link").filter({ hasText: text }));
   await button(page, "Approve").waitFor();
 }

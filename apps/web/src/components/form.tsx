@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { FormLoadingContext } from "../lib/form-loading.ts";
 import { type FormValues, formValues } from "../lib/form-values.ts";
 import { useChange } from "../lib/queries.ts";
 import { Button, type ButtonProps } from "./button.tsx";
@@ -27,6 +28,7 @@ export function Form({
   inactive,
   children,
 }: FormProps): ReactNode {
+  const [loading, setLoading] = useState(0);
   const change = useChange(async (form: HTMLFormElement) => {
     await submit(formValues(new FormData(form)));
     if (done) form.reset();
@@ -39,12 +41,12 @@ export function Form({
         change.mutate(event.currentTarget);
       }}
     >
-      {children}
+      <FormLoadingContext value={setLoading}>{children}</FormLoadingContext>
       <ErrorNotice error={change.error} />
       {done && change.isSuccess && <Notice tone="good">{done}</Notice>}
       <div className={stretch ? "grid gap-2" : "flex justify-end gap-2"}>
         {beside}
-        <Button type="submit" look={look} refusal={refusal} inactive={inactive || change.isPending}>
+        <Button type="submit" look={look} refusal={refusal} inactive={inactive || loading > 0 || change.isPending}>
           {verb}
         </Button>
       </div>

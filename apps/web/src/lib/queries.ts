@@ -20,6 +20,7 @@ import {
 } from "@tanstack/react-query";
 import { useParams } from "next/navigation";
 import { use, useEffect, useMemo, useRef } from "react";
+import { useHoldForm } from "./form-loading.ts";
 import { withProof } from "./proof.ts";
 import { lackOf, ViewerContext } from "./viewer.ts";
 
@@ -61,7 +62,9 @@ export function useRead<Name extends RouteName>(
   timing: Timing<RouteOutput<Name>> = {},
 ): UseQueryResult<RouteOutput<Name>> {
   const read = useReader();
-  return useQuery({ queryKey: [useOrg(), name, input], queryFn: () => read(name, input), ...timing });
+  const query = useQuery({ queryKey: [useOrg(), name, input], queryFn: () => read(name, input), ...timing });
+  useHoldForm(query.isLoading && name.startsWith("list"));
+  return query;
 }
 
 function readPage<Name extends RouteName>(
@@ -75,7 +78,7 @@ function readPage<Name extends RouteName>(
 /** A whole list, for a picker or a short page. */
 export function useAll<Name extends RouteName>(name: Name, input: RouteInput<Name>): UseQueryResult<ItemOf<Name>[]> {
   const read = useReader();
-  return useQuery({
+  const query = useQuery({
     queryKey: [useOrg(), name, input, "all"],
     async queryFn() {
       const items: ItemOf<Name>[] = [];
@@ -88,6 +91,8 @@ export function useAll<Name extends RouteName>(name: Name, input: RouteInput<Nam
       return items;
     },
   });
+  useHoldForm(query.isLoading);
+  return query;
 }
 
 /** A list that grows as it is scrolled, and keeps itself fresh. */
@@ -113,7 +118,12 @@ export function useChange<Input = void, Output = unknown>(
   change: (input: Input) => Promise<Output>,
 ): UseMutationResult<Output, Error, Input> {
   const queries = useQueryClient();
-  return useMutation({ mutationFn: change, onSettled: () => queries.invalidateQueries(), gcTime: 0 });
+  async function readAgain(): Promise<void> {
+    // Invalidating alone would wait for a first read that is under way, and keep its answer from before the change.
+    await queries.cancelQueries({ type: "active", predicate: ({ state }) => state.data === undefined });
+    await queries.invalidateQueries();
+  }
+  return useMutation({ mutationFn: change, onSettled: readAgain, gcTime: 0 });
 }
 
 /** Acts on the query that another site sent a person back with. Only once, since a code is good once. */
