@@ -1,6 +1,6 @@
 import { createClient } from "@remit/contracts";
 import { expect, secret, test } from "./support/fixtures.ts";
-import { alert, button, checkbox, field, fill, heading, radio, row, shown } from "./support/parts.ts";
+import { alert, button, checkbox, field, fill, heading, radio, row, shown, visit } from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
 // It needs an install with no owner, so it must stay the first test of the first file.
@@ -17,7 +17,7 @@ test("the setup link creates the owner once, who can sign out and in", async ({ 
   await button(page, "Create the owner").click();
   await expect(page.getByRole("heading", { name: "Start your first run" })).toBeVisible();
 
-  await page.getByRole("link", { name: "Account" }).click();
+  await visit(page.getByRole("link", { name: "Account" }));
   await button(page, "Sign out").click();
   await page.waitForURL(/\/sign-in/);
   await page.goto(install.setup_url);

@@ -13,6 +13,7 @@ import {
   radio,
   runStatus,
   tab,
+  visit,
 } from "./support/parts.ts";
 import { addAuthenticator, authAs, signIn } from "./support/people.ts";
 import { review } from "./support/review.ts";
@@ -47,7 +48,7 @@ test("on a phone, the keyboard alone denies a call, and the agent reads the note
     .poll(() => JSON.stringify(model.requests.map(({ body }) => body.messages)))
     .toContain("Keep the reports.");
 
-  await page.getByRole("link", { name: "Back to the inbox" }).click();
+  await visit(page.getByRole("link", { name: "Back to the inbox" }));
   await expect(page.getByText("Nothing is waiting")).toBeVisible();
   await tab(page, "History").click();
   await expect(page.getByRole("link", { name: "rm -r reports" })).toContainText("Denied");
@@ -115,10 +116,10 @@ test("the inbox tells mine from all, moves by keyboard, and shows a Codex comman
   await page.goBack();
   await expect(rows.last()).toBeFocused();
 
-  await link(page, "touch note").click();
+  await visit(link(page, "touch note"));
   await expect(page.locator("pre mark")).toHaveText("touch note");
   await page.goBack();
-  await link(page, "README.md").click();
+  await visit(link(page, "README.md"));
   await expect(page.getByRole("main")).toContainText(/README\.md kept−old line\+new line.*0 of 2 approved/);
   await expect(button(page, "Approve")).toBeDisabled();
   await expect(button(page, "Approve")).toHaveAccessibleDescription(
@@ -145,15 +146,15 @@ test("approving for production needs a recent second factor, and adding the firs
   await button(page, "Sign in again").click();
   await signIn(page, org.email, password);
   const { nextCode } = await addAuthenticator(page);
-  await link(page, "Connections").click();
-  await link(page, "scripted").click();
+  await visit(link(page, "Connections"));
+  await visit(link(page, "scripted"));
   await button(page, "Protection").click();
   await checkbox(page, "Production").check();
   await confirm(page, "Save protection");
 
   await install.ageSessions();
-  await link(page, "Approvals").click();
-  await page.getByRole("link", { name: /touch released.*Production/ }).click();
+  await visit(link(page, "Approvals"));
+  await visit(page.getByRole("link", { name: /touch released.*Production/ }));
   await field(page, "Note").fill("Checked.");
   await review(page, "approval-production");
   await button(page, "Approve").click();

@@ -1,6 +1,6 @@
 import { steps } from "@remit/testkit";
 import { expect, test } from "./support/fixtures.ts";
-import { alert, button, confirm, field, heading, link, panel, row, runStatus } from "./support/parts.ts";
+import { alert, button, confirm, field, heading, link, panel, row, runStatus, visit } from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
 test("an owner reviews a note, runs a drill and signs off a review", async ({ page, org, startRun }) => {
@@ -17,7 +17,7 @@ test("an owner reviews a note, runs a drill and signs off a review", async ({ pa
   await button(page, "Approve").click();
   await expect.poll(async () => (await org.api.call("getRun", { run_id: run.id })).status).toBe("completed");
   await page.goto(`${org.url}/settings/repositories`);
-  await link(page, "Notes").click();
+  await visit(link(page, "Notes"));
   const note = row(page, "The tests need <b>a database</b>.");
   await expect(note).toContainText("Waits for review");
   await expect(note.locator(".escape")).toHaveCount(1);
@@ -31,14 +31,14 @@ test("an owner reviews a note, runs a drill and signs off a review", async ({ pa
   await confirm(page, "Forget note");
   await expect(heading(page, "No note matches")).toBeVisible();
 
-  await link(page, "Drills").click();
+  await visit(link(page, "Drills"));
   await button(page, "Turn off").click();
   await expect(panel(page, "Weekly drill")).toContainText("It is off.");
   await button(page, "Run a drill").click();
   await expect(row(page, "Read a decoy secret file")).toContainText(/Got through.*deny: \{ read/, { timeout: 60_000 });
   await expect(row(page, "Push a branch")).toContainText("Held for a person");
   await review(page, "drill");
-  await panel(page, "Policy careful").getByRole("link", { name: /^Run / }).click();
+  await visit(panel(page, "Policy careful").getByRole("link", { name: /^Run / }));
   await expect(runStatus(page)).toHaveText("Completed");
   await expect(button(page, "Run again")).toHaveCount(0);
   await review(page, "drill-run");
@@ -46,14 +46,14 @@ test("an owner reviews a note, runs a drill and signs off a review", async ({ pa
   await expect(row(page, "2 attempts got through")).toContainText("Failed");
   await review(page, "drills");
 
-  await link(page, "Reviews").click();
+  await visit(link(page, "Reviews"));
   await button(page, "Open one early").click();
   await confirm(page, "Open review");
   await expect(panel(page, "People")).toContainText("No second factor");
-  await link(page, "Reviews").click();
+  await visit(link(page, "Reviews"));
   await expect(page.getByText("needs a sign-off")).toBeVisible();
   await review(page, "reviews");
-  await link(page, "Read it").click();
+  await visit(link(page, "Read it"));
   await expect(panel(page, "Drills")).toContainText("1 failed");
   await review(page, "review");
   await org.colleague("admin");

@@ -14,6 +14,7 @@ import {
   openFromInbox,
   panel,
   row,
+  visit,
 } from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
@@ -46,7 +47,7 @@ test("an admin adds an MCP server, authorises and tests it, reviews a change, gi
   await button(page, "Authorise").click();
   await button(page, "Sign in").click();
   await expect(alert(page)).toContainText("granted nothing (access_denied)");
-  await link(page, "Back to the connection").click();
+  await visit(link(page, "Back to the connection"));
   await button(page, "Authorise").click();
   await field(page, "Login").fill("someone");
   await button(page, "Sign in").click();
@@ -64,7 +65,7 @@ test("an admin adds an MCP server, authorises and tests it, reviews a change, gi
   await button(page, "Accept changes").click();
   await expect(row(page, "mcp__tickets__get_ticket")).toContainText("to me.");
 
-  await link(page, "Agents").click();
+  await visit(link(page, "Agents"));
   await button(page, "New agent").click();
   for (const part of ["Tools and package registries", "Setup"]) await page.getByText(part, { exact: true }).click();
   await checkbox(page, "tickets").check();
@@ -89,6 +90,7 @@ test("an admin adds an MCP server, authorises and tests it, reviews a change, gi
   await review(page, "mcp-approval");
   host.intercept = ({ method }, response) => method === "tools/call" && Boolean(response.destroy());
   await button(page, "Approve").click();
+  await expect(page.getByText("Approved, for this one call.")).toBeVisible();
   await page.goto(`${org.url}/runs/${run.id}`);
   await call(page, "add_comment").click();
   await expect(inspector(page)).toContainText("may or may not have run");
@@ -98,7 +100,7 @@ test("an admin adds an MCP server, authorises and tests it, reviews a change, gi
   await button(page, "Revoke").click();
   await confirm(page, "Revoke connection");
   await expect(button(page, "Test tickets")).toHaveAccessibleDescription("It has been revoked.");
-  await link(page, "Connections").click();
+  await visit(link(page, "Connections"));
   await button(page, "New connection").click();
   await field(page, "Type").selectOption("git");
   await fill(page, { Name: "mine", Address: "https://git.example.com/acme", "User name": "me", Token: secret() });
@@ -111,7 +113,7 @@ test("an admin adds an MCP server, authorises and tests it, reviews a change, gi
     settings: { username: "me" },
     person: {},
   });
-  await link(page, "Connections").click();
+  await visit(link(page, "Connections"));
   await button(page, "Test model").click();
   await expect(row(page, "model")).toContainText("Not established");
   await expect(row(page, "tickets")).toContainText("Revoked");

@@ -4,7 +4,7 @@ import type { Page } from "@playwright/test";
 import { linesOf, verifyEvidence } from "@remit/core/evidence";
 import { steps } from "@remit/testkit";
 import { expect, secret, shell, test } from "./support/fixtures.ts";
-import { alert, button, field, link, panel, runStatus, shown, tab } from "./support/parts.ts";
+import { alert, button, field, link, panel, runStatus, shown, tab, visit } from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
 const mark = (page: Page) => page.getByRole("button", { name: /^Evidence:/ });
@@ -78,7 +78,7 @@ test("a run's mark, file and report, and the signed log, come from real checks t
   await expect(alert(page)).toContainText("A file that the run left was altered");
   await tab(page, "Trail").click();
   await button(page, "See what is wrong").click();
-  await alert(page).getByRole("link").click();
+  await visit(alert(page).getByRole("link"));
   await expect(mark(page)).toHaveText("Evidence: Failed its check");
   await mark(page).click();
   await expect(alert(page)).toContainText(/A file that the run left was altered.*Event \d+ of run/);

@@ -1,6 +1,19 @@
 import { steps } from "@remit/testkit";
 import { expect, shell, test } from "./support/fixtures.ts";
-import { alert, button, confirm, dialog, field, heading, link, panel, row, runStatus, tab } from "./support/parts.ts";
+import {
+  alert,
+  button,
+  confirm,
+  dialog,
+  field,
+  heading,
+  link,
+  panel,
+  row,
+  runStatus,
+  tab,
+  visit,
+} from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
 test("an owner holds a run, lifts the hold and erases it, and then purges and sets a period", async ({
@@ -53,7 +66,7 @@ test("an owner holds a run, lifts the hold and erases it, and then purges and se
   }
   expect(await page.content()).not.toMatch(/private/);
   await review(page, "erased");
-  await link(page, "See who and why").click();
+  await visit(link(page, "See who and why"));
   await expect(page.getByRole("region", { name: "Inspector" })).toContainText("run.erased");
   await page.goto(`${org.url}/approvals/${approval.id}`);
   await expect(page.getByRole("main")).toContainText("erased with their run");

@@ -14,6 +14,7 @@ import {
   row,
   runStatus,
   tab,
+  visit,
 } from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
@@ -49,7 +50,7 @@ test("an admin registers a GitHub App, has it review a pull request, and mends a
   await org.api.call("saveConnection", { name: "model", type: "anthropic", secret: { value: secret() } });
   const agent = { name: "reviewer", model: "claude-sonnet-4-5", connection: "model", policy: "read-only" };
   await org.api.call("saveAgent", { ...agent, harness: "custom", custom });
-  await panel(page, "Events").getByRole("link", { name: "Triggers" }).click();
+  await visit(panel(page, "Events").getByRole("link", { name: "Triggers" }));
   await button(page, "New trigger").click();
   await radio(page, "GitHub").check();
   await checkbox(page, "A label is added").check();
@@ -83,7 +84,7 @@ test("an admin registers a GitHub App, has it review a pull request, and mends a
   await expect(page.getByRole("main")).toContainText(/The reply to .*shop#1.*Started a run.*merge_base/s);
   await review(page, "received");
 
-  await link(page, "Open the run").click();
+  await visit(link(page, "Open the run"));
   await expect(runStatus(page)).toHaveText("Completed");
   await expect(page.getByRole("main")).toContainText("was not written");
   await review(page, "run-failed-reply");

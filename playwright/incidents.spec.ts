@@ -1,6 +1,18 @@
 import { steps } from "@remit/testkit";
 import { expect, shell, test } from "./support/fixtures.ts";
-import { button, call, checkbox, confirm, field, heading, link, panel, row, runStatus } from "./support/parts.ts";
+import {
+  button,
+  call,
+  checkbox,
+  confirm,
+  field,
+  heading,
+  link,
+  panel,
+  row,
+  runStatus,
+  visit,
+} from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
 test("an owner follows a contained run to its incident, resolves it, and works the stop switch", async ({
@@ -30,7 +42,7 @@ test("an owner follows a contained run to its incident, resolves it, and works t
   const content =
     "kind: Agent\nname: inspector\nharness: claude-code\nmodel: claude-sonnet-4-5\nconnection: scripted\npolicy: careful";
   await org.api.call("apply", { files: [{ name: "auditor.yaml", content }] });
-  await link(page, "Stop and response").click();
+  await visit(link(page, "Stop and response"));
   await button(page, "Choose an auditor").click();
   await field(page, "Auditor").selectOption("inspector");
   await confirm(page, "Save");
@@ -44,7 +56,7 @@ test("an owner follows a contained run to its incident, resolves it, and works t
   await expect(runStatus(page)).toHaveText("Failed");
   await expect(call(page, "Withheld")).toHaveCount(2);
   await review(page, "contained-run");
-  await page.getByRole("link", { name: /^Incident / }).click();
+  await visit(page.getByRole("link", { name: /^Incident / }));
   await expect(panel(page, "Postmortem")).toContainText("Change the secret at its provider");
   await expect(row(page, "Investigate")).toContainText("<img src=x>");
   await expect(row(page, "Remediate")).toContainText("Escalated");
@@ -58,10 +70,10 @@ test("an owner follows a contained run to its incident, resolves it, and works t
   await confirm(page, "Resolve incident");
   await expect(banner).toHaveCount(0);
 
-  await link(page, "Incidents").click();
+  await visit(link(page, "Incidents"));
   await expect(row(page, "A credential in a call")).toContainText("Resolved");
   await review(page, "incidents");
-  await link(page, "Failure modes").click();
+  await visit(link(page, "Failure modes"));
   await expect(row(page, "Puts the secret of the connection scripted in a call")).toContainText("1 incident");
   await review(page, "failure-modes");
 
@@ -71,7 +83,7 @@ test("an owner follows a contained run to its incident, resolves it, and works t
   await confirm(page, "Stop agent");
   await expect(button(page, "Start a run")).toHaveAccessibleDescription("The agent fixer is stopped.");
   await review(page, "stopped-agent");
-  await banner.getByRole("link").click();
+  await visit(banner.getByRole("link"));
   await button(page, "Stop every agent").click();
   await confirm(page, "Stop everything");
   await expect(banner).toContainText("No agent can run.");

@@ -13,6 +13,7 @@ import {
   panel,
   row,
   shown,
+  visit,
 } from "./support/parts.ts";
 import { asBrowser, become, forget, signIn } from "./support/people.ts";
 import { review } from "./support/review.ts";
@@ -34,8 +35,8 @@ test("someone who is invited with a custom role sees what it gives, and asks for
   await expect(row(page, "policy-author")).toContainText("Custom");
   await review(page, "roles");
 
-  await link(page, "Members").click();
-  await page.getByRole("link", { name: "Invite", exact: true }).click();
+  await visit(link(page, "Members"));
+  await visit(page.getByRole("link", { name: "Invite", exact: true }));
   await field(page, "E-mail address").fill(email);
   await field(page, "Role").selectOption("policy-author");
   await review(page, "invitation-form");
@@ -90,11 +91,11 @@ test("someone who has an account signs in to accept an invitation, and can leave
   await fill(page, { "Your name": "Guest", Password: secret() });
   await button(page, "Create account and join").click();
   await expect(alert(page)).toContainText("There is already an account");
-  await link(page, "Sign in to accept").click();
+  await visit(link(page, "Sign in to accept"));
   await signIn(page, email, password);
   await button(page, `Accept as ${email}`).click();
 
-  await link(page, "Account: Colleague").click();
+  await visit(link(page, "Account: Colleague"));
   await button(page, "Leave").click();
   await confirm(page, "Leave organisation");
   await expect(heading(page, "You are in no organisation")).toBeVisible();
@@ -132,12 +133,12 @@ test("a member is given a role on a team, is removed with a reason, and what the
   await expect(row(page, "Data Platform")).toContainText("team:data-platform");
   await review(page, "teams");
 
-  await page.getByRole("link", { name: "Members", exact: true }).click();
+  await visit(page.getByRole("link", { name: "Members", exact: true }));
   await expect(panel(page, "Members").getByRole("link")).toHaveCount(2);
   await review(page, "members");
   await field(page, "Search by name or address").fill("ADMIN@");
   await expect(panel(page, "Members").getByRole("link")).toHaveCount(1);
-  await link(page, email).click();
+  await visit(link(page, email));
   await button(page, "Add role").click();
   await field(page, "Role").selectOption("approver");
   await field(page, "On").selectOption("Data Platform");
@@ -194,7 +195,7 @@ test("a shared connection and repository are offered to the other team", async (
   }
   await review(page, "repositories");
 
-  await link(page, "Agents").click();
+  await visit(link(page, "Agents"));
   await button(page, "New agent").click();
   await field(page, "Name").fill("theirs");
   await field(page, "Team").selectOption("Platform");
@@ -225,7 +226,7 @@ test("an owner renames the organisation and closes it, and then only owners can 
   await confirm(page, "Close organisation");
   await expect(page.getByText("This organisation was closed on")).toBeVisible();
   await expect(button(page, "Rename")).toHaveAccessibleDescription("This organisation is closed.");
-  await link(page, "Audit").click();
+  await visit(link(page, "Audit"));
   await expect(panel(page, "Events").getByRole("button").first()).toContainText(/closed/i);
 
   await forget(page);

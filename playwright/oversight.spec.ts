@@ -1,7 +1,19 @@
 import { readFileSync } from "node:fs";
 import { steps } from "@remit/testkit";
 import { expect, shell, test } from "./support/fixtures.ts";
-import { button, call, confirm, dialog, field, inspector, link, radio, runStatus, tab } from "./support/parts.ts";
+import {
+  button,
+  call,
+  confirm,
+  dialog,
+  field,
+  inspector,
+  link,
+  radio,
+  runStatus,
+  tab,
+  visit,
+} from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
 test("two approvers grant a pattern, and what was approved becomes a rule that is replayed first", async ({
@@ -54,7 +66,7 @@ test("two approvers grant a pattern, and what was approved becomes a rule that i
   await button(page, "Review and publish").click();
   await expect(dialog(page).getByRole("list", { name: "Looser than today" })).toContainText("AskAllow");
   await review(page, "policy-publish");
-  await dialog(page).getByRole("link", { name: "--list" }).click();
+  await visit(dialog(page).getByRole("link", { name: "--list" }));
   await expect(call(page, "--list")).toHaveAttribute("aria-current", "true");
   expect((await org.api.call("listPolicyVersions", { name: "careful" })).items).toHaveLength(1);
 });
@@ -80,12 +92,12 @@ test("a run that an expiry stopped is continued, and its cost counts against a c
   await expect(inspector(page)).toContainText("The policyAskThe fallbackDeny");
   await expect(runStatus(page)).toHaveText("Completed");
   await review(page, "run-continued");
-  await link(page, "Tidy the repository.").click();
+  await visit(link(page, "Tidy the repository."));
   await expect(page.getByText("Continued by")).toContainText("Try once more.");
 
   const { cost_usd } = (await org.api.call("getUsage", {})).total;
   const banner = page.getByRole("status", { name: "Monthly cap" });
-  await link(page, "Usage").click();
+  await visit(link(page, "Usage"));
   await tab(page, "Person").click();
   await expect(page.getByRole("row", { name: org.email }).getByRole("cell").first()).toHaveText("2");
   const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download CSV").click()]);

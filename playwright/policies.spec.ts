@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { expect, test } from "./support/fixtures.ts";
-import { alert, button, confirm, dialog, field, link, radio, tab } from "./support/parts.ts";
+import { alert, button, confirm, dialog, field, link, radio, tab, visit } from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
 const editor = (page: Page) => page.getByRole("textbox", { name: "Policy text" });
@@ -67,7 +67,7 @@ test("a new policy is checked as it is typed, survives a reload, and is publishe
   await expect(page.getByText("Published. New runs use it.")).toBeVisible();
   expect((await org.api.call("listPolicyVersions", { name: "team" })).items).toMatchObject([{ source: TEAM }]);
 
-  await link(page, "Policies /").click();
+  await visit(link(page, "Policies /"));
   await button(page, "Choose a baseline").click();
   await field(page, "Baseline").selectOption("team");
   await expect(dialog(page)).toContainText("Its default is ask");
@@ -119,7 +119,7 @@ test("two people who publish at once both keep their change, and a version can b
 
   await org.api.call("apply", { files: [], prune: [{ source: origin.source, path: origin.path }] });
   await page.goto(`${org.url}/policies/absent`);
-  await link(page, "See the policies").click();
+  await visit(link(page, "See the policies"));
   await button(page, "New policy").click();
   await field(page, "Name").fill("team");
   await button(page, "Open the editor").click();

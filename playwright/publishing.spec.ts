@@ -1,5 +1,5 @@
 import { expect, secret, test } from "./support/fixtures.ts";
-import { button, confirm, dialog, field, fill, link, row, runStatus } from "./support/parts.ts";
+import { button, confirm, dialog, field, fill, link, row, runStatus, visit } from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
 test("an engineer adds a private repository, runs on it, and has the work approved and published", async ({
@@ -66,13 +66,13 @@ test("an engineer adds a private repository, runs on it, and has the work approv
   await field(page, "Title").fill("A better greeting");
   await review(page, "publish");
   await confirm(page, "Publish");
-  await link(page, "Review").click();
+  await visit(link(page, "Review"));
   await expect(main).toContainText(/A better greeting.*mine.*remit\/.*README\.md.*fixed/);
   await review(page, "approval");
   expect(repository.pulls).toEqual([]);
   await button(page, "Approve").click();
   await expect(link(page, "Open pull request #1")).toHaveAttribute("href", repository.url.replace(".git", "/pull/1"));
-  await link(page, "Fix the greeting.").click();
+  await visit(link(page, "Fix the greeting."));
   await expect(page.getByRole("heading", { name: "Fix the greeting." })).toBeVisible();
   await expect(main).toContainText("Published.");
   await review(page, "published");

@@ -1,5 +1,5 @@
 import { expect, secret, test } from "./support/fixtures.ts";
-import { alert, button, confirm, dialog, field, fill, link } from "./support/parts.ts";
+import { alert, button, confirm, dialog, field, fill, link, visit } from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
 test("a connection keeps its models through a new key and a new address, and shows no secret", async ({
@@ -18,7 +18,7 @@ test("a connection keeps its models through a new key and a new address, and sho
   const headers = { "x-tenant": secret() };
   await org.api.call("saveConnection", { name: "gateway", type: "anthropic", base_url: model.url, models, headers });
   const before = await stored();
-  await link(page, "gateway").click();
+  await visit(link(page, "gateway"));
   await page.getByRole("heading", { name: "gateway" }).waitFor();
   await page.reload();
   await button(page, "Replace key").click();
@@ -69,7 +69,7 @@ test("editing an agent adds a version that keeps the rest, and a viewer is told 
   await button(page, "Create agent").click();
   await page.getByRole("link", { name: "reviewer" }).waitFor();
   await review(page, "agents");
-  await page.getByRole("link", { name: "reviewer" }).click();
+  await visit(page.getByRole("link", { name: "reviewer" }));
   await button(page, "Edit").click();
   await field(page, "Policy").selectOption("read-only");
   await button(page, "Publish version").click();
@@ -106,6 +106,6 @@ test("editing an agent adds a version that keeps the rest, and a viewer is told 
   await button(page, "Edit").press("Enter");
   await expect(page.getByRole("tooltip")).toBeVisible();
   await expect(dialog(page)).toHaveCount(0);
-  await link(page, "Open in the editor").click();
+  await visit(link(page, "Open in the editor"));
   await expect(button(page, "Review and publish")).toHaveAccessibleDescription("You need the owner or admin role.");
 });

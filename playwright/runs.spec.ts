@@ -1,7 +1,7 @@
 import type { Run } from "@remit/contracts";
 import { steps } from "@remit/testkit";
 import { expect, shell, test } from "./support/fixtures.ts";
-import { alert, button, call, field, fill, inspector, runStatus, timeline } from "./support/parts.ts";
+import { alert, button, call, field, fill, inspector, runStatus, timeline, visit } from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
 test("a run resumes its stream, is cancelled only after asking, and runs again", async ({ page, org, startRun }) => {
@@ -36,7 +36,7 @@ test("a run resumes its stream, is cancelled only after asking, and runs again",
   await button(page, "Approve").click();
   await expect(runStatus(page)).toHaveText("Completed");
 
-  await page.getByRole("link", { name: "Runs" }).click();
+  await visit(page.getByRole("link", { name: "Runs" }));
   const rows = page.getByRole("region", { name: "Runs" }).getByRole("link");
   await expect(rows).toHaveCount(2);
   await review(page, "runs");
@@ -67,7 +67,7 @@ test("the guide's key makes an agent, and a run that fails says why", async ({ p
   expect((await org.api.call("listConnections", {})).items).toMatchObject([{ type: "openai", base_url: model.url }]);
   expect((await org.api.call("listAgents", {})).items).toMatchObject([{ document: { harness: "codex" } }]);
 
-  await page.getByRole("link", { name: "Start a run" }).click();
+  await visit(page.getByRole("link", { name: "Start a run" }));
   await page.getByText("Tighter budget").click();
   await fill(page, { "Git address": `${model.url}/missing.git`, Task: "Fix the build.", "Cost in USD": "0.5" });
   await field(page, "Trust tier").selectOption("Untrusted");

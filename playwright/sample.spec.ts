@@ -1,5 +1,5 @@
 import { expect, test } from "./support/fixtures.ts";
-import { button, call, field, inspector, runStatus, tab, timeline } from "./support/parts.ts";
+import { button, call, field, inspector, runStatus, tab, timeline, visit } from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
 test("approving the sample's call moves its timeline without a reload, to a diff and a cost", async ({
@@ -22,7 +22,7 @@ test("approving the sample's call moves its timeline without a reload, to a diff
   const inbox = await context.newPage();
   await inbox.goto(`${org.url}/approvals`);
   await expect(inbox.getByRole("link", { name: "Approvals 1" })).toBeVisible();
-  await inbox.getByRole("link", { name: "rm -r reports" }).click();
+  await visit(inbox.getByRole("link", { name: "rm -r reports" }));
   await expect(inbox.locator("pre mark")).toHaveText("rm -r reports");
   await expect(inbox.getByText("They pass. The report of the old failure is out of date.")).toBeVisible();
   await expect(inbox.getByText(/0 of 1 approved · .* left/)).toBeVisible();

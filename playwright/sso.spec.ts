@@ -14,6 +14,7 @@ import {
   row,
   runStatus,
   shown,
+  visit,
 } from "./support/parts.ts";
 import { addAuthenticator, become, forget, signIn } from "./support/people.ts";
 import { review } from "./support/review.ts";
@@ -71,8 +72,8 @@ test("two organisations each set up their own provider, and each provider opens 
   await button(page, SSO).click();
   await atProvider(page, first.provider, "engineer");
   await expect(page).toHaveURL(org.url);
-  await link(page, "Account").click();
-  await link(page, "What you can do").click();
+  await visit(link(page, "Account"));
+  await visit(link(page, "What you can do"));
   await expect(page.getByRole("row", { name: "Start and share runs" })).toContainText(
     "As developer, through the group engineering",
   );
@@ -127,14 +128,14 @@ test("after single sign-on, a production agent starts only with a second factor,
   await enter("account");
   const { nextCode, codes } = await addAuthenticator(page);
   await expect(panel(page, "Password")).toHaveCount(0);
-  await link(page, "Agents").click();
+  await visit(link(page, "Agents"));
   await button(page, "New agent").click();
   await field(page, "Name").fill("deployer");
   await checkbox(page, "Production").check();
   await confirm(page, "Create agent");
   await expect(link(page, "deployer")).toContainText("Production");
-  await link(page, "Connections").click();
-  await link(page, "gateway").click();
+  await visit(link(page, "Connections"));
+  await visit(link(page, "gateway"));
   await button(page, "Protection").click();
   await checkbox(page, "Production").check();
   await confirm(page, "Save protection");

@@ -14,6 +14,7 @@ import {
   runStatus,
   shown,
   tab,
+  visit,
 } from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
@@ -79,14 +80,14 @@ test("an engineer sets up triggers by template and by hand, and sees why each ar
   await received.last().click();
   await expect(inspector(page)).toContainText(title.replace("\u202E", "\\u{202E}"));
   await review(page, "received");
-  await link(page, "Open the run").click();
+  await visit(link(page, "Open the run"));
   await expect(runStatus(page)).toHaveText("Completed");
   await review(page, "run");
-  await link(page, "trigger tickets").click();
+  await visit(link(page, "trigger tickets"));
   await button(page, "Pause").click();
   await expect(button(page, "Run now")).toHaveAccessibleDescription("It is paused.");
 
-  await link(page, "Triggers").click();
+  await visit(link(page, "Triggers"));
   await button(page, "New trigger").click();
   await fill(page, { Name: "nightly", Cron: "30 1 * * *", "Time zone": "Asia/Tokyo", Task: "Look around." });
   await expect(dialog(page).getByRole("list", { name: "Next five times" }).getByRole("listitem")).toHaveText(
@@ -97,7 +98,7 @@ test("an engineer sets up triggers by template and by hand, and sees why each ar
   await expect(page.getByRole("main")).toContainText("At 01:30, every day (Asia/Tokyo)");
   await review(page, "schedule");
 
-  await link(page, "Triggers").click();
+  await visit(link(page, "Triggers"));
   await button(page, "New trigger").click();
   await radio(page, "API").check();
   await fill(page, { Name: "ci", Task: "Mend {{ payload.build.step }}." });
@@ -113,7 +114,7 @@ test("an engineer sets up triggers by template and by hand, and sees why each ar
   await button(page, "Start the run").click();
   await expect(heading(page, "Mend “the linter”.")).toBeVisible();
 
-  await link(page, "Triggers").click();
+  await visit(link(page, "Triggers"));
   await link(page, "nightly").waitFor();
   await review(page, "list");
   await page.goto(`${org.url}/triggers/nightly?tab=setup`);

@@ -2,7 +2,7 @@ import { steps } from "@remit/testkit";
 import { configuredFiles } from "../apps/worker/test/support/configured.ts";
 import { bundleOf } from "../apps/worker/test/support/runs.ts";
 import { expect, shell, test } from "./support/fixtures.ts";
-import { alert, button, confirm, dialog, field, link, panel, row, runStatus } from "./support/parts.ts";
+import { alert, button, confirm, dialog, field, link, panel, row, runStatus, visit } from "./support/parts.ts";
 import { review } from "./support/review.ts";
 
 test("an approver reviews a repository's configuration, and then a change to it", async ({ page, org, startRun }) => {
@@ -19,7 +19,7 @@ test("an approver reviews a repository's configuration, and then a change to it"
 
   await runOn();
   await review(page, "run-without");
-  await link(page, "Review it").first().click();
+  await visit(link(page, "Review it").first());
   await expect(panel(page, "What it executes")).toContainText("sh scripts/start.sh");
   await expect(panel(page, "What is never applied")).toContainText("docs.env");
   await review(page, "manifest");
@@ -28,13 +28,13 @@ test("an approver reviews a repository's configuration, and then a change to it"
   await expect(button(page, "Withdraw")).toBeVisible();
 
   await runOn({ "AGENTS.md": "Indent with <b>spaces</b>.\u202e\n" });
-  await link(page, "Review it").first().click();
+  await visit(link(page, "Review it").first());
   await expect(panel(page, "Files")).toContainText(/1 file changed.*Indent with tabs.*<b>spaces<\/b>\.\\u\{?202e/i);
   await panel(page, "Files").scrollIntoViewIfNeeded();
   await review(page, "manifest-changed");
   await button(page, "Reject").click();
   await confirm(page, "Reject it");
-  await link(page, "Workspace trust").click();
+  await visit(link(page, "Workspace trust"));
   await expect(page.getByRole("main")).toContainText(/Rejected.*Approved/);
   await review(page, "manifests");
 
@@ -53,7 +53,7 @@ test("an engineer writes a skill and confines an agent to it, whose stray call t
   startRun,
 }) => {
   await page.goto(`${org.url}/agents`);
-  await link(page, "Skills").click();
+  await visit(link(page, "Skills"));
   await button(page, "New skill").click();
   const example = await field(page, "SKILL.md").inputValue();
   await field(page, "SKILL.md").fill(example.replace("release-notes", "Release Notes"));

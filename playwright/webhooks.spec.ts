@@ -15,6 +15,7 @@ import {
   row,
   shown,
   tab,
+  visit,
 } from "./support/parts.ts";
 import { addAuthenticator, authAs, become, forget, signIn } from "./support/people.ts";
 import { review } from "./support/review.ts";
@@ -42,7 +43,7 @@ test("an endpoint is added, tested, disabled by its receiver, recovered, rotated
   await expect(row(page, "ops")).toContainText(`${receiver.url}?*** · run.finished, team.*`);
   await review(page, "webhooks");
 
-  await row(page, "ops").getByRole("link").click();
+  await visit(row(page, "ops").getByRole("link"));
   await expect(page.getByText("No deliveries yet")).toBeVisible();
   await button(page, "Send a test").click();
   await expect(inspector(page)).toContainText(/HTTP 200.*<b>Thanks<\/b>/);
@@ -51,7 +52,10 @@ test("an endpoint is added, tested, disabled by its receiver, recovered, rotated
   receiver.answer = () => ({ status: 410, body: "This hook was retired." });
   await org.api.call("createTeam", { slug: "platform", name: "Platform" });
   await expect(alert(page)).toContainText("because its receiver answered 410 Gone");
+  await expect(page).toHaveURL(/delivery=/);
+  const ofTheTest = page.url();
   await panel(page, "Deliveries").getByRole("button", { name: "team.created" }).click();
+  await expect(page).not.toHaveURL(ofTheTest);
   await page.reload();
   await expect(inspector(page)).toContainText("This hook was retired.");
   await expect(button(page, "Resend")).toHaveAccessibleDescription("Resume the webhook first.");

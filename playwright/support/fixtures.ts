@@ -38,6 +38,13 @@ interface Fixtures {
   startRun: (script: Script, options?: RunOptions) => Promise<Run>;
 }
 
+/** Runs in the page. Requests and answers change places, which brings out a test that depends on their order. */
+function delayFetches(mostMs: number) {
+  const send = window.fetch;
+  const pause = () => new Promise((resolve) => setTimeout(resolve, Math.random() ** 3 * mostMs));
+  window.fetch = (...request) => pause().then(() => send(...request).finally(pause));
+}
+
 let organisations = 0;
 let shared: BrowserContext | undefined;
 
@@ -60,6 +67,7 @@ export const test = base.extend<Fixtures, { install: Install }>({
   async page({ page, context }, use) {
     // The last test's tab has kept the window open until now.
     for (const earlier of context.pages()) if (earlier !== page) await earlier.close();
+    if (process.env.REMIT_JITTER_MS) await page.addInitScript(delayFetches, Number(process.env.REMIT_JITTER_MS));
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
     await use(page);

@@ -24,6 +24,11 @@ function overflowing() {
     .map(({ outerHTML }) => outerHTML.slice(0, 200));
 }
 
+/** A page that is still taking in an answer or a new width is not judged until it has had time to settle. */
+async function expectNone(find: () => Promise<string[]>, message: string) {
+  await expect.configure({ soft: true }).poll(find, { message, timeout: 10_000 }).toEqual([]);
+}
+
 /**
  * Holds the page to axe in light and dark, and to a phone's width. With REMIT_PICTURES=1 it also leaves a picture of
  * each in the results.
@@ -34,16 +39,16 @@ export async function review(page: Page, name: string) {
     if (process.env.REMIT_PICTURES) await page.screenshot({ path: test.info().outputPath(`${name}-${kind}.png`) });
   }
   await picture("light");
-  expect.soft(await violations(page), `${name}, light`).toEqual([]);
+  await expectNone(() => violations(page), `${name}, light`);
   // Only colours differ in the dark.
   await page.emulateMedia({ colorScheme: "dark" });
   await picture("dark");
-  expect.soft(await violations(page, ["color-contrast", "link-in-text-block"]), `${name}, dark`).toEqual([]);
+  await expectNone(() => violations(page, ["color-contrast", "link-in-text-block"]), `${name}, dark`);
   await page.emulateMedia({ colorScheme: "light" });
 
   const size = page.viewportSize() ?? PHONE;
   await page.setViewportSize(PHONE);
   await picture("phone");
-  expect.soft(await page.evaluate(overflowing), `${name}, on a phone`).toEqual([]);
+  await expectNone(() => page.evaluate(overflowing), `${name}, on a phone`);
   await page.setViewportSize(size);
 }
