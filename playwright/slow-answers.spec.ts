@@ -40,3 +40,36 @@ test("a form cannot be sent until its pickers have their choices", async ({ page
   await confirm(page, "Create invitation");
   expect((await org.api.call("listInvitations", {})).items).toMatchObject([{ grants: [{ role: "viewer" }] }]);
 });
+
+const refusedRead = (page: Page) => page.waitForResponse((response) => response.status() === 401);
+
+test("signing out is not taken for a session that has ended, though a read is refused meanwhile", async ({
+  page,
+  org,
+  install,
+}) => {
+  const signOut = await holdAnswer(page, /\/sign-out$/);
+  await page.goto(`${org.url}/account`);
+  await Promise.all([refusedRead(page), button(page, "Sign out").click()]);
+  await refusedRead(page);
+  signOut.release();
+  await expect(page).toHaveURL(`${install.url}/sign-in`);
+});
+
+test("a session that has ended leads to sign-in once, however many reads are refused", async ({ page, org }) => {
+  const released = Promise.withResolvers<void>();
+  let departures = 0;
+  await page.route(/\/sign-in\?/, async (route) => {
+    departures++;
+    await released.promise;
+    await route.continue();
+  });
+  await page.goto(`${org.url}/account`);
+  await button(page, "Sign out").waitFor();
+  await Promise.all([refusedRead(page), page.context().clearCookies()]);
+  await refusedRead(page);
+  await refusedRead(page);
+  released.resolve();
+  await expect(page.getByText("Your session has ended.")).toBeVisible();
+  expect(departures).toBe(1);
+});

@@ -4,10 +4,10 @@ import { Form } from "../../components/form.tsx";
 import { ErrorNotice } from "../../components/notice.tsx";
 import { auth } from "../../lib/auth.ts";
 import { useChange } from "../../lib/queries.ts";
-import { leaveFor } from "./leave.ts";
+import { leaveAfter } from "./leave.ts";
 
 function signOut(destination = "/sign-in"): Promise<never> {
-  return auth("signOut", {}).then(() => leaveFor(destination));
+  return leaveAfter(auth("signOut", {}), destination);
 }
 
 export function SignOut(): ReactNode {

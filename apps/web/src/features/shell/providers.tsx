@@ -4,6 +4,7 @@ import { type Query, QueryCache, QueryClient, QueryClientProvider } from "@tanst
 import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { type ReactNode, useState } from "react";
 import { signInPath, statusOf } from "../../lib/api.ts";
+import { isLeaving, leaveFor } from "../auth/leave.ts";
 import { ProofDialog } from "../auth/proof-dialog.tsx";
 
 const OPEN_PAGES = /^\/(sign-in|invite|setup)(\/|$)/;
@@ -12,9 +13,9 @@ function createQueries(): QueryClient {
   // Only reads come here. A change's 401 may be a wrong password, and every change is followed by reads.
   function onError(error: Error, query: Query<unknown, unknown>): void {
     const status = statusOf(error);
-    if (status === 401 && !OPEN_PAGES.test(location.pathname)) {
+    if (status === 401 && !isLeaving() && !OPEN_PAGES.test(location.pathname)) {
       const hadSession = queries.getQueryData(["me"]) !== undefined;
-      location.replace(signInPath(hadSession ? { why: "ended" } : {}));
+      void leaveFor(signInPath(hadSession ? { why: "ended" } : {}));
     }
     if (status !== 403 && status !== 404) return;
     // What can no longer be read leaves the page. The viewer's roles may have changed, which the shell then explains.
