@@ -65,7 +65,7 @@ test("a session that has ended leads to sign-in once, however many reads are ref
     await route.continue();
   });
   await page.goto(`${org.url}/account`);
-  await button(page, "Sign out").waitFor();
+  await button(page, "Set password").waitFor();
   await Promise.all([refusedRead(page), page.context().clearCookies()]);
   await refusedRead(page);
   await refusedRead(page);
