@@ -1,6 +1,5 @@
 import { join, resolve } from "node:path";
 import { CHECKOUT } from "../../bootstrap/places.js";
-import { SECRET_SETTINGS } from "../../bootstrap/run.js";
 import type { Environment } from "../local/data-folder.ts";
 import { loopbackUrl, readOrigin, readPort } from "../settings.ts";
 
@@ -15,43 +14,8 @@ export interface Install {
 }
 
 const SYSTEM = ["PATH", "HOME", "TMPDIR", "TZ", "LANG", "LD_LIBRARY_PATH", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"];
-const PASSED_ON = [
-  "REMIT_EGRESS_ALLOW",
-  "REMIT_EGRESS_PROXY",
-  "REMIT_EGRESS_PROXY_BYPASS",
-  "REMIT_EGRESS_PROXY_CONNECT",
-  "REMIT_SANDBOX_EGRESS_ALLOW",
-  "REMIT_TOOLCHAINS",
-  "REMIT_SETUP_CACHE_MB",
-  "REMIT_KEY_CACHE_SECONDS",
-  "REMIT_VAULT_ADDR",
-  "REMIT_VAULT_MOUNT",
-  "REMIT_VAULT_KEY",
-  "REMIT_VAULT_NAMESPACE",
-  "REMIT_LOG_LEVEL",
-  "REMIT_MODEL_ATTEMPTS",
-  "REMIT_BWRAP",
-  "REMIT_FACADE_ALLOW",
-  "REMIT_MAX_RUNS",
-  "REMIT_SPARE_RUNS",
-  "REMIT_ORG_MAX_RUNS",
-  "REMIT_ORG_REQUESTS_PER_MINUTE",
-  "REMIT_ORG_STORAGE_MB",
-  "REMIT_LEASE_SECONDS",
-  "REMIT_SELF_CHECK_HOURS",
-  "REMIT_SANDBOX_MEMORY_MB",
-  "REMIT_SANDBOX_PROCESSES",
-  "REMIT_SMTP_URL",
-  "REMIT_MAIL_FROM",
-  "REMIT_RETRY_SECONDS",
-  "REMIT_WEBHOOK_TIMEOUT_SECONDS",
-  "REMIT_SIGN_UP",
-  "REMIT_CREATE_ORGS",
-  "REMIT_PROXY_HOPS",
-  "REMIT_DNS_SERVERS",
-];
 /** A server starts in another folder, so a relative path is resolved here. */
-const PATHS = ["REMIT_HARNESS_DIR", "REMIT_EGRESS_CA", "REMIT_VAULT_CA", "REMIT_VAULT_TOKEN_FILE"];
+const IS_PATH = /^REMIT_\w+_(DIR|CA|FILE)$/;
 
 function readUrl(name: string, protocol: RegExp, example: string): string | undefined {
   const setting = process.env[name]?.trim();
@@ -72,10 +36,10 @@ export function readInstall(): Install {
 }
 
 /** Built from a list, so that DATABASE_URL and whatever else the operator's shell holds never reach a server. */
-export function baseEnvironment({ dataDir, port, publicUrl }: Install): Environment {
-  const inherited = [...SYSTEM, ...PASSED_ON, ...SECRET_SETTINGS, ...PATHS].flatMap((name) => {
+export function baseEnvironment({ dataDir, port, publicUrl }: Install, settings: string[]): Environment {
+  const inherited = [...SYSTEM, ...settings].flatMap((name) => {
     const value = process.env[name];
-    return value ? [[name, PATHS.includes(name) ? resolve(value) : value]] : [];
+    return value ? [[name, IS_PATH.test(name) ? resolve(value) : value]] : [];
   });
   return {
     ...(Object.fromEntries(inherited) as Environment),

@@ -42,11 +42,15 @@ export async function startStores(install: Install, stack: AsyncDisposableStack,
   ]);
   // Loaded while the servers start.
   const loading = import("@remit/services/start");
-  const [[postgres, redis], { ensureKeys, readSettings }] = await allEnded([starting, loading]);
+  const [[postgres, redis], { ensureKeys, OPERATOR_SETTINGS, readSettings }] = await allEnded([starting, loading]);
   life.signal.throwIfAborted();
 
   const database = await provision(install, String(databaseUrl ?? postgres?.first.url));
-  const environment = { ...baseEnvironment(install), ...database, REDIS_URL: String(redisUrl ?? redis?.first.url) };
+  const environment = {
+    ...baseEnvironment(install, OPERATOR_SETTINGS),
+    ...database,
+    REDIS_URL: String(redisUrl ?? redis?.first.url),
+  };
   ensureKeys(dataDir, readSettings(environment));
   return environment;
 }

@@ -4,28 +4,11 @@ import { DomainName, type OrgLimits } from "@remit/contracts";
 import type { EgressOptions, OwnService, UpstreamOptions } from "@remit/egress";
 import { z } from "zod";
 import type { RootSources } from "../secrets/sources.ts";
+import { limit, List, whole } from "./setting-types.ts";
 import { KeyEnvironment, rootSourcesOf } from "./key-settings.ts";
-
-function whole(min: number, max: number): z.ZodCoercedNumber {
-  const error = `must be a whole number from ${min} to ${max}`;
-  return z.coerce.number({ error }).int({ error }).min(min, { error }).max(max, { error });
-}
-
-function limit(fallback: number | null): z.ZodType<number | null> {
-  const error = "must be a whole number from 1 to 999999999, or none";
-  return z
-    .string()
-    .regex(/^([1-9]\d{0,8}|none)$/, { error })
-    .transform((value) => (value === "none" ? null : Number(value)))
-    .default(fallback);
-}
 
 const Required = z.string({ error: "is not set. `remit up` sets it for each server" });
 const WebAddress = z.url({ protocol: /^https?$/, error: "must be an http:// or https:// address" });
-const List = z
-  .string()
-  .default("")
-  .transform((list) => list.split(",").flatMap((entry) => entry.trim() || []));
 
 /** 22 attempts over three days. Dense at first, so that a receiver that fails every other request soon has everything. */
 const RETRY_SECONDS = [1, 2, 4, 8, 15, 30, 60, 120, 240, 480, 900, 1800, 3600, 7200, 14_400, 28_800].concat(
@@ -93,6 +76,11 @@ const Environment = z.object({
   REMIT_PROXY_HOPS: whole(0, 10).default(0),
   REMIT_DNS_SERVERS: List,
 });
+
+const SET_BY_LAUNCHER = ["REMIT_APP_DATABASE_URL", "REMIT_AUTH_DATABASE_URL", "REDIS_URL", "REMIT_SAMPLE_DIR"];
+
+/** What the launcher passes on from the operator's shell. */
+export const OPERATOR_SETTINGS = Object.keys(Environment.shape).filter((name) => !SET_BY_LAUNCHER.includes(name));
 
 export interface Settings extends RootSources {
   dataDir: string;
