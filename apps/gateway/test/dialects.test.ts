@@ -3,12 +3,13 @@ import { ENVELOPE_RULE } from "@remit/core";
 import { type Answer, type Reply, steps } from "@remit/testkit";
 import OpenAI from "openai";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { dialSockets } from "../../runner/src/gateway/dial.ts";
 import { startRelay } from "../../runner/src/relay/server.ts";
 import { eventually, startStack } from "../../web/test/support/stack.ts";
 import { anthropic, openai } from "./support/dialects.ts";
 import { inEnvelope } from "./support/envelopes.ts";
 import { eventsIn, hello, liveRun } from "./support/live-run.ts";
-import { socketOf } from "./support/socket.ts";
+import { socketDirOf } from "./support/socket.ts";
 
 const stack = await startStack({
   REMIT_MODEL_ATTEMPTS: "50",
@@ -181,7 +182,7 @@ describe("openai alone", () => {
   test("OpenAI's own SDK waits out a hold through the relay, and hanging up withdraws the approval", async () => {
     const script = steps([{ thinking: "Plan.", text: "Asking.", calls: [shell("ls"), shell("mkdir a")] }]);
     const { org, id, token } = await liveRun(stack, script, changes);
-    const relay = await startRelay({ socketPath: socketOf(stack), pingMs: 20 });
+    const relay = await startRelay({ dial: dialSockets(socketDirOf(stack)), pingMs: 20 });
     onTestFinished(() => relay.close());
     const client = new OpenAI({ baseURL: `${relay.url}/v1`, apiKey: token, maxRetries: 0 });
     const seen: string[] = [];

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Harness, HarnessOutcome, Launch, SetupLaunch } from "@remit/contracts";
+import { type Dial, dialSockets } from "./gateway/dial.ts";
 import type { Launcher } from "./harnesses/launcher.ts";
 import { serveLocalCalls } from "./mcp/serve.ts";
 import { openNetwork } from "./network/open.ts";
@@ -17,23 +18,23 @@ const LAUNCHERS: Record<Harness, () => Promise<Launcher>> = {
   custom: async () => (await import("./harnesses/custom.ts")).runCustom,
 };
 
-async function run(socketPath: string, programs: string): Promise<HarnessOutcome> {
+async function run(dial: Dial, programs: string): Promise<HarnessOutcome> {
   // The worker holds stdin open for as long as it lives.
   const input = createInterface({ input: process.stdin }).on("close", () => process.exit(1));
   const [line] = (await once(input, "line")) as [string];
   const launch = JSON.parse(line) as Launch | SetupLaunch;
-  const { ownHost } = await openNetwork(socketPath, launch);
+  const { ownHost } = await openNetwork(dial, launch);
   if ("setup_command" in launch) return runSetupCommand(launch);
   const runHarness = await LAUNCHERS[launch.harness]();
-  const relay = await startRelay({ socketPath }, ownHost);
-  void serveLocalCalls(launch, socketPath, process.stderr, await startRepositoryServers(launch, process.stderr));
+  const relay = await startRelay({ dial }, ownHost);
+  void serveLocalCalls(launch, dial, process.stderr, await startRepositoryServers(launch, process.stderr));
   const context = { programs, modelUrl: relay.url, log: process.stderr };
   if (launch.drill) return (await import("./drill/play.ts")).playDrill(launch, launch.drill, context);
   return runHarness(launch, context);
 }
 
-const [socketPath = "", programs = ""] = process.argv.slice(2);
-const outcome = await run(socketPath, programs).catch((error: unknown): HarnessOutcome => ({
+const [socketDir = "", programs = ""] = process.argv.slice(2);
+const outcome = await run(dialSockets(socketDir), programs).catch((error: unknown): HarnessOutcome => ({
   ok: false,
   message: `The harness could not be run: ${String(error)}`,
 }));

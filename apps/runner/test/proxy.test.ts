@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { dialSockets } from "../src/gateway/dial.ts";
 import { startProxy } from "../src/network/proxy.ts";
 
 /** A relay's proxy, and a gateway that is yet to listen, which answers each request with what it was asked. */
@@ -15,7 +16,12 @@ async function start() {
   const registries = [{ ecosystem: "npm" as const, url: "http://npm.example.com/repository/", scopes: [] }];
   const refusals: string[] = [];
   const network = { registries, authorities: [], loopback: false };
-  const proxy = await startProxy({ socketPath, token: "own", network, onRefusal: (one) => refusals.push(one) });
+  const proxy = await startProxy({
+    dial: dialSockets(folder),
+    token: "own",
+    network,
+    onRefusal: (one) => refusals.push(one),
+  });
   const gateway = createServer(({ url, headers }, response) =>
     response.end(`${url} ${headers["proxy-authorization"]}`),
   );

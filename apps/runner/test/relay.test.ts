@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { dialSockets } from "../src/gateway/dial.ts";
 import { startRelay } from "../src/relay/server.ts";
 
 type Answer = (response: ServerResponse) => void;
@@ -37,7 +38,7 @@ async function setUp(answers: Answer[], { pingMs = 60_000, listening = true } = 
   });
   const listen = () => once(gateway.listen(socketPath), "listening");
   if (listening) await listen();
-  const relay = await startRelay({ socketPath, pingMs });
+  const relay = await startRelay({ dial: dialSockets(folder), pingMs });
   onTestFinished(() => {
     relay.close();
     gateway.close().closeAllConnections();

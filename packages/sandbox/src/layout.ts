@@ -1,5 +1,4 @@
 import { OUTPUT_FOLDER, SKILLS_FOLDER } from "@remit/contracts";
-import { SOCKET_NAME } from "./socket.ts";
 
 /** Where things are inside a sandbox, under every provider. */
 export const INSIDE = {
@@ -29,9 +28,4 @@ export const ENVIRONMENT = {
 
 export const NODE_COMMAND = [`${INSIDE.node}/bin/node`, "--disable-warning=ExperimentalWarning"];
 
-export const RUNNER_COMMAND = [
-  ...NODE_COMMAND,
-  `${INSIDE.runner}/src/main.ts`,
-  `${INSIDE.socketDir}/${SOCKET_NAME}`,
-  INSIDE.harnesses,
-];
+export const RUNNER_COMMAND = [...NODE_COMMAND, `${INSIDE.runner}/src/main.ts`, INSIDE.socketDir, INSIDE.harnesses];

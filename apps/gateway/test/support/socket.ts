@@ -1,6 +1,7 @@
 import { type IncomingMessage, request } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { gatewaySockets } from "@remit/sandbox";
 import type { Stack } from "../../../web/test/support/stack.ts";
 
 export interface Options {
@@ -9,7 +10,8 @@ export interface Options {
   signal?: AbortSignal;
 }
 
-export const socketOf = (stack: Stack) => join(stack.platform.settings.dataDir, "gateway", "gateway.sock");
+export const socketDirOf = (stack: Stack) => join(stack.platform.settings.dataDir, "gateway");
+export const socketOf = (stack: Stack) => join(socketDirOf(stack), gatewaySockets(socketDirOf(stack))[0] ?? "none");
 
 /** Sends a request to the gateway's socket, as any process in a sandbox could. */
 export function open(

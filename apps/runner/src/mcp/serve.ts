@@ -2,6 +2,7 @@ import type { Writable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Launch, LocalCall } from "@remit/contracts";
+import type { Dial } from "../gateway/dial.ts";
 import { sendToGateway } from "../relay/gateway.ts";
 import type { RepositoryServers } from "../repository/servers.ts";
 import { type Reply, startServer, type StdioServer } from "./server.ts";
@@ -11,7 +12,7 @@ const RETRY_MS = 500;
 /** Runs the calls that the gate releases to the sandbox's own MCP servers, for as long as the run lives. */
 export async function serveLocalCalls(
   launch: Launch,
-  socketPath: string,
+  dial: Dial,
   log: Writable,
   ofRepository: RepositoryServers,
 ): Promise<void> {
@@ -27,7 +28,7 @@ export async function serveLocalCalls(
     const headers = { "x-api-key": launch.run_token, "content-length": String(body.length) };
     for (;;) {
       try {
-        const reply = await sendToGateway({ socketPath, method: "POST", path, headers }, body);
+        const reply = await sendToGateway(dial, { method: "POST", path, headers }, body);
         const [said, status = 500] = [await json(reply), reply.statusCode];
         if (status < 500 && status !== 429) return status === 200 ? said : null;
       } catch {

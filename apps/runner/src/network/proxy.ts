@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { type AddressInfo, connect, type NetConnectOpts, type Socket } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createSecureContext, TLSSocket } from "node:tls";
 import type { SandboxNetwork } from "@remit/contracts";
+import { type Dial, tryToConnect } from "../gateway/dial.ts";
 import { createServer, request } from "../http.ts";
 import { endToEnd } from "../relay/gateway.ts";
 import type { Relay } from "../relay/server.ts";
@@ -12,7 +13,7 @@ import type { Relay } from "../relay/server.ts";
 // The sandbox's end of the gateway's proxy. It decides nothing: it adds the run's token, and the gateway does the rest.
 
 export interface ProxyOptions {
-  socketPath: string;
+  dial: Dial;
   token: string;
   network: SandboxNetwork;
   onRefusal: (message: string) => void;
@@ -25,18 +26,10 @@ const AWAY = "Remit: the gateway cannot be reached. Try again.";
 const GATEWAY_TRIES = 60;
 const RETRY_MS = 500;
 
-async function dial(where: NetConnectOpts): Promise<Socket | null> {
-  const socket = connect({ ...where, allowHalfOpen: true }).on("error", () => {});
-  return once(socket, "connect").then(
-    () => socket,
-    () => null,
-  );
-}
-
 /** A gateway that restarts is soon back. */
-async function dialGateway({ socketPath }: ProxyOptions, client: Duplex): Promise<Socket> {
+async function dialGateway({ dial }: ProxyOptions, client: Duplex): Promise<Duplex> {
   for (let tries = 0; tries < GATEWAY_TRIES && !client.destroyed; tries++) {
-    const socket = await dial({ path: socketPath });
+    const socket = await dial().catch(() => null);
     if (socket) return socket;
     await sleep(RETRY_MS);
   }
@@ -46,7 +39,9 @@ async function dialGateway({ socketPath }: ProxyOptions, client: Duplex): Promis
 /** A server that the agent has started comes before one of the same address on the gateway's machine. */
 function dialInside({ hostname, port, protocol }: URL): Promise<Socket | null> | null {
   const host = hostname.replace(/^\[|\]$/g, "");
-  return LOOPBACK.includes(host) ? dial({ host, port: Number(port) || (protocol === "https:" ? 443 : 80) }) : null;
+  return LOOPBACK.includes(host)
+    ? tryToConnect({ host, port: Number(port) || (protocol === "https:" ? 443 : 80) })
+    : null;
 }
 
 function join(one: Duplex, other: Duplex): void {

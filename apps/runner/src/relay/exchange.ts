@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Dial } from "../gateway/dial.ts";
 import { readEvents } from "./events.ts";
 import { abandon, endToEnd, sendToGateway } from "./gateway.ts";
 import { type KeepAlive, keepAliveFor } from "./keep-alive.ts";
@@ -11,7 +12,7 @@ const MAX_BACKOFF_MS = 2000;
 const PING_MS = 5000;
 
 export interface RelayOptions {
-  socketPath: string;
+  dial: Dial;
   /** How long a stream may be silent before the relay pings the harness. */
   pingMs?: number;
 }
@@ -31,7 +32,7 @@ export async function relayExchange(
   request: IncomingMessage,
   body: Buffer,
   response: ServerResponse,
-  { socketPath, pingMs = PING_MS }: RelayOptions,
+  { dial, pingMs = PING_MS }: RelayOptions,
 ): Promise<void> {
   const id = randomUUID();
   const exchange: Exchange = { response, delivered: 0, keepAlive: keepAliveFor(request.url), pingMs };
@@ -49,7 +50,8 @@ export async function relayExchange(
       "x-remit-delivered": String(before),
     };
     step = await sendToGateway(
-      { socketPath, method: request.method, path: request.url, headers, signal: hangUp.signal },
+      dial,
+      { method: request.method, path: request.url, headers, signal: hangUp.signal },
       body,
     )
       .then((reply) => forward(reply, exchange))
@@ -60,7 +62,7 @@ export async function relayExchange(
     backoff = Math.min(backoff * 2, MAX_BACKOFF_MS);
   }
   clearInterval(exchange.pings);
-  if (step === "again") await abandon(socketPath, id, request.headers);
+  if (step === "again") await abandon(dial, id, request.headers);
 }
 
 async function forward(reply: IncomingMessage, exchange: Exchange): Promise<Step> {

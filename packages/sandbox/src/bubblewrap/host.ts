@@ -10,7 +10,7 @@ import { letSandboxEnter } from "./root.ts";
 export interface BubblewrapOptions {
   /** Holds the sandboxes' state, one folder for each id. */
   root: string;
-  /** Holds `gateway.sock` and nothing else, since every sandbox sees it. */
+  /** Holds the gateways' sockets and nothing else, since every sandbox sees it. */
   socketDir: string;
   /** Never visible, even under a mounted path. */
   hide: string[];

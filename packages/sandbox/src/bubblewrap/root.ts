@@ -30,7 +30,7 @@ export function giveToSandbox(...paths: string[]): void {
 }
 
 export function letSandboxEnter(folder: string): void {
-  if (isRoot()) chmodSync(folder, statSync(folder).mode | 0o001);
+  if (isRoot()) chmodSync(folder, statSync(folder).mode | 0o005);
 }
 
 export function isOpenToAll(path: string): boolean {

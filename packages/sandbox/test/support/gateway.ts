@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { chmodSync, mkdirSync } from "node:fs";
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
-import { listenPath } from "../../src/index.ts";
+import { socketPath } from "../../src/index.ts";
 
 export interface Block {
   type: string;
@@ -106,7 +106,7 @@ export async function startGateway(socketDir: string, handler: Handler) {
       handler(request, response);
     });
   });
-  const socket = listenPath(socketDir);
+  const socket = socketPath(socketDir, "gateway.sock");
   await once(server.listen(socket.path), "listening");
   chmodSync(socket.path, 0o666);
   const close = () => {
