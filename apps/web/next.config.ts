@@ -13,7 +13,7 @@ const PAGE_HEADERS = {
 const config: NextConfig = {
   poweredByHeader: false,
   turbopack: { root: join(import.meta.dirname, "../..") },
-  serverExternalPackages: ["ioredis", "pino", "postgres"],
+  serverExternalPackages: ["@aws-sdk/client-s3", "@aws-sdk/lib-storage", "ioredis", "pino", "postgres"],
   // Loading every page at once would hold up the start of the other servers.
   experimental: { preloadEntriesOnStart: false },
   // `npm run check` runs the type checker, so a first start need not wait for it.

@@ -11,6 +11,13 @@ const VAULT: Program = {
   otherwise: "put `vault` on PATH",
 };
 
+const SEAWEEDFS: Program = {
+  name: "SeaweedFS",
+  isInstalled: () => findProgram("weed") !== undefined,
+  conda: { spec: "seaweedfs", programs: ["weed"] },
+  otherwise: "put `weed` on PATH",
+};
+
 await ensureServerPrograms({ postgres: true, redis: true });
-await requirePrograms([VAULT]);
+await requirePrograms([VAULT, SEAWEEDFS]);
 await runVitest("--config=infra/vitest.config.ts");

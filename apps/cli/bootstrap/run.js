@@ -6,7 +6,13 @@ import { CHECKOUT } from "./places.js";
 export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 /** Only Remit's own servers get these: no installer or build does, and no file. */
-export const SECRET_SETTINGS = ["REMIT_ROOT_KEY", "REMIT_VAULT_TOKEN"];
+export const SECRET_SETTINGS = [
+  "REMIT_ROOT_KEY",
+  "REMIT_VAULT_TOKEN",
+  "REMIT_S3_SECRET_ACCESS_KEY",
+  "OTEL_EXPORTER_OTLP_HEADERS",
+  "OTEL_EXPORTER_OTLP_TRACES_HEADERS",
+];
 
 const TAIL_LINES = 30;
 

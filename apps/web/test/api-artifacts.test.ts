@@ -1,5 +1,4 @@
 import { hash } from "node:crypto";
-import { rmSync } from "node:fs";
 import { redactorFor, storeArtifacts } from "@remit/services";
 import { expect, test, vi } from "vitest";
 import { launch } from "../../gateway/test/support/live-run.ts";
@@ -216,7 +215,7 @@ test("a blob that another run's erasure takes while it is being stored is put ba
     await erasure`select pg_advisory_xact_lock(hashtextextended(${`${org.tenant.orgId}/storage`}, 0))`;
     storing = storeArtifacts(lease, redactor, leavingsOf({ diff }));
     await eventually(async () => expect(await waitingFor("advisory")).toHaveLength(1));
-    rmSync(stack.platform.blobs.path(org.tenant, hash("sha256", diff)));
+    await stack.platform.blobs.remove(org.tenant, [hash("sha256", diff)]);
   });
   await storing;
   expect(await org.text("getRunDiff", run_id)).toBe(diff);

@@ -27,7 +27,7 @@ export const SHUT_DOWN: Outcome = { code: "worker_lost", message: "Remit was shu
 function explain({ platform }: WorkerContext, { spec }: Lease, error: unknown): Outcome {
   if (error instanceof SourceError) return { code: error.code, message: error.message };
   if (error instanceof SandboxError) return { code: "sandbox_unavailable", message: error.message };
-  platform.log.error({ err: error, run: spec.run_id }, "a run could not be started");
+  platform.log.error({ err: error, run_id: spec.run_id }, "a run could not be started");
   return {
     code: "internal",
     message: "The run could not be started. The worker's log has the cause, under the run's id.",
@@ -50,11 +50,12 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
     token = launch.run_token;
     setup = await planSetup(lease, { source, token, onToken: (next) => (token = next) }, stop);
     const earlierWork = lease.spec.continues?.diff_sha256;
+    await using patch = earlierWork ? await platform.blobs.localCopy(lease.tenant, earlierWork) : undefined;
     drill = lease.spec.drill && (await startDrillListener());
     const sandbox = await provider.start({
       id: sandboxId(lease.spec),
       source,
-      patch: earlierWork ? platform.blobs.path(lease.tenant, earlierWork) : undefined,
+      patch: patch?.path,
       readOnlyWorkspace: lease.spec.tier === "untrusted",
       setup,
       skills,

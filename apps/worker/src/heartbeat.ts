@@ -26,7 +26,7 @@ export function startHeartbeat(lease: Lease): Heartbeat {
       } catch (error) {
         if (error instanceof LeaseLost) return stop.abort();
         // The gateway releases nothing while the database is away, so the run can safely wait for it.
-        platform.log.warn({ err: error, run: spec.run_id }, "a lease could not be renewed");
+        platform.log.warn({ err: error, run_id: spec.run_id }, "a lease could not be renewed");
       }
       await sleep(LEAST_GAP_MS, undefined, { signal: ended.signal }).catch(() => {});
       await watch.next(waitMs - LEAST_GAP_MS, ended.signal);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseError } from "@remit/db";
-import { finishRun, type Lease, LeaseLost, redactorFor, storeArtifacts } from "@remit/services";
+import { finishRun, type Lease, LeaseLost, redactorFor, StorageUnavailable, storeArtifacts } from "@remit/services";
 import { type AgentEnd, runAgent, SHUT_DOWN } from "./agent.ts";
 import { sandboxId, type WorkerContext } from "./context.ts";
 import { startHeartbeat } from "./heartbeat.ts";
@@ -17,7 +17,7 @@ async function conclude(
   const redactor = await redactorFor(lease, token);
   if ((await provider.list()).includes(id)) {
     const leavings = await provider.collect(id).catch((error: unknown) => {
-      platform.log.error({ err: error, run: lease.spec.run_id }, "a sandbox could not be collected");
+      platform.log.error({ err: error, run_id: lease.spec.run_id }, "a sandbox could not be collected");
       return { diff: null, diffProblem: "The workspace could not be read. The worker's log has the cause.", log: "" };
     });
     await storeArtifacts(lease, redactor, leavings);
@@ -26,13 +26,15 @@ async function conclude(
   await finishRun(lease, redactor, outcome);
 }
 
-/** Giving up while the database is away would turn a completed run into a lost one. */
+/** Giving up while the database or the object store is away would turn a completed run into a lost one. */
 async function concludePatiently(context: WorkerContext, lease: Lease, end: AgentEnd): Promise<void> {
   for (;;) {
     try {
       return await conclude(context, lease, end);
     } catch (error) {
-      if (!(error instanceof DatabaseError && error.unreachable) || context.closing.aborted) throw error;
+      const isAway = error instanceof StorageUnavailable || (error instanceof DatabaseError && error.unreachable);
+      if (!isAway || context.closing.aborted) throw error;
+      context.platform.log.warn({ err: error, run_id: lease.spec.run_id }, "a run cannot be concluded yet");
       await sleep(RETRY_MS);
     }
   }
@@ -46,7 +48,7 @@ async function see(context: WorkerContext, lease: Lease, start: boolean): Promis
   } catch (error) {
     // The lease now lapses, and a sweep takes the run from there.
     const level = error instanceof LeaseLost ? "warn" : "error";
-    context.platform.log[level]({ err: error, run: lease.spec.run_id }, "a run was given up");
+    context.platform.log[level]({ err: error, run_id: lease.spec.run_id }, "a run was given up");
   } finally {
     await heartbeat.end();
   }

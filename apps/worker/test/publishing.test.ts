@@ -221,7 +221,7 @@ describe("the gate", () => {
       await org.call("approve", { approval_id: approval_id! });
       return settled(id);
     }
-    const diff = stack.platform.blobs.path(org.tenant, artifacts[0]!.sha256);
+    const { path: diff } = await stack.platform.blobs.localCopy(org.tenant, artifacts[0]!.sha256);
     const whole = await org.text("getRunDiff", id);
 
     await leaver!.call("publishRun", { run_id: id });

@@ -29,6 +29,7 @@ export { openPlatform, type PeoplePlatform, type Platform } from "./platform/pla
 export { serve } from "./platform/serve.ts";
 export { egressOptions, readSettings, sandboxOptions, type Settings, trustedOrigins } from "./platform/settings.ts";
 export { JOBS_TOPIC, type Watch } from "./platform/signals.ts";
+export { StorageUnavailable } from "./storage/unavailable.ts";
 export * from "./hosting/index.ts";
 export * from "./scim/index.ts";
 export { authenticateScim, type ScimCaller } from "./access/scim.ts";

@@ -16,7 +16,7 @@ export function withoutSecrets(environment: Environment): Environment {
 
 /** The running servers' settings, with the secrets of this shell. */
 export function withOwnSecrets(running: Environment): Environment {
-  const { REMIT_ROOT_KEY: keys, REMIT_VAULT_TOKEN: token } = process.env;
+  const { REMIT_ROOT_KEY: keys, REMIT_VAULT_TOKEN: token, REMIT_S3_SECRET_ACCESS_KEY: s3Secret } = process.env;
   // Or else a command could wrap a data key under a root key that the servers do not have.
   const isTheirs = keys && digestOf(keys) === running.REMIT_ROOT_KEY_DIGEST;
   if (keys && !isTheirs) note("REMIT_ROOT_KEY is not used, because the running Remit was not started with that value.");
@@ -24,5 +24,6 @@ export function withOwnSecrets(running: Environment): Environment {
     ...running,
     ...(isTheirs && { REMIT_ROOT_KEY: keys }),
     ...(token && running.REMIT_VAULT_ADDR && { REMIT_VAULT_TOKEN: token }),
+    ...(s3Secret && running.REMIT_S3_BUCKET && { REMIT_S3_SECRET_ACCESS_KEY: s3Secret }),
   };
 }

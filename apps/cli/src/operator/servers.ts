@@ -34,7 +34,7 @@ export async function startServers(
 ): Promise<void> {
   const shared: Environment = { ...environment, NODE_ENV: "production", NODE_COMPILE_CACHE: COMPILED };
   const { REMIT_AUTH_DATABASE_URL: _onlyForSignIn, ...backEnd } = shared;
-  const { REMIT_SMTP_URL: _onlyForMail, ...nearSandboxes } = backEnd;
+  const { REMIT_SMTP_URL: _onlyForMail, REMIT_S3_SECRET_ACCESS_KEY: _onlyForFiles, ...nearSandboxes } = backEnd;
   const next = createRequire(join(CHECKOUT, "apps/web/package.json")).resolve("next/dist/bin/next");
 
   function keep(app: string, plan: Plan) {

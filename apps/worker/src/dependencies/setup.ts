@@ -92,7 +92,7 @@ export async function planSetup(
       return next;
     },
     explain(error) {
-      platform.log.error({ err: error, run: spec.run_id }, "a run's setup failed");
+      platform.log.error({ err: error, run_id: spec.run_id }, "a run's setup failed");
       return "Setup could not be carried out. The worker's log has the cause, under the run's id.";
     },
     release,

@@ -16,7 +16,7 @@ function explain({ platform, closing }: WorkerContext, { spec }: Delivery, error
   if (closing.aborted) return ["Remit was shut down while it was publishing.", true];
   if (error instanceof DOMException && error.name === "TimeoutError")
     return [`It took more than ${MOST_MINUTES} minutes.`, false];
-  platform.log.error({ err: error, run: spec.run_id }, "a run could not be published");
+  platform.log.error({ err: error, run_id: spec.run_id }, "a run could not be published");
   return ["It could not be published. The worker's log has the cause, under the run's id.", true];
 }
 
@@ -36,6 +36,6 @@ export async function deliver(context: WorkerContext, delivery: Delivery): Promi
     await whileRenewing(context, () => renewDelivery(delivery), attempt);
   } catch (error) {
     // Its lease now lapses, and the next try finds what this one did.
-    platform.log.warn({ err: error, run: delivery.spec.run_id }, "a publication was given up");
+    platform.log.warn({ err: error, run_id: delivery.spec.run_id }, "a publication was given up");
   }
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { RunPayload, RunSpec } from "@remit/contracts";
+import { RemitError, type RunPayload, type RunSpec } from "@remit/contracts";
 import type { SandboxSource } from "@remit/sandbox";
 import { ConnectionUnusable, type Lease, type Platform } from "@remit/services";
 import { type GitKey, keyToFetch } from "@remit/services/publishing";
@@ -40,10 +40,10 @@ export async function fetchRunSource(
   const cacheDir = cacheOf(platform, lease.spec);
   const request = { cacheDir, ref: source.ref, egress, signal };
   if (source.kind === "upload") {
-    return fetchSource({
-      ...request,
-      origin: { kind: "bundle", path: platform.blobs.path(lease.tenant, source.sha256) },
+    await using bundle = await platform.blobs.localCopy(lease.tenant, source.sha256).catch((error: unknown) => {
+      throw error instanceof RemitError ? unavailable(error.message, error.code === "unavailable") : error;
     });
+    return await fetchSource({ ...request, origin: { kind: "bundle", path: bundle.path } });
   }
 
   const key = await keyFor(lease, source.url, false);

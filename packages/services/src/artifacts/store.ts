@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { setImmediate as breathe } from "node:timers/promises";
 import type { ArtifactKind, Finding } from "@remit/contracts";
 import { inspectDiff, inspectFile, type Redactor } from "@remit/core";
@@ -70,7 +69,7 @@ export async function storeArtifacts(lease: Lease, redactor: Redactor, leavings:
       if (message) record(run, { type: "artifact.failed", payload: { kind, message } });
     }
     for (const { content, findings, ...artifact } of stored) {
-      if (!existsSync(platform.blobs.path(tenant, artifact.sha256))) await platform.blobs.put(tenant, [content]);
+      if (!(await platform.blobs.has(tenant, artifact.sha256))) await platform.blobs.put(tenant, [content]);
       await db.insert(artifacts).values({ runId: run.id, ...artifact, findings });
       const rule = findings.length > 0 ? ({ access: "restricted", findings } as const) : ({ access: "run" } as const);
       record(run, { type: "artifact.stored", payload: { ...artifact, owner: run.startedBy, ...rule } });

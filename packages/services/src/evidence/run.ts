@@ -101,7 +101,7 @@ async function* artifactRecords(source: RunSource, event: Proved, asides: Proved
   );
   if (!stored || (stored.findings?.length && !released && !source.withQuarantined)) return;
   const bytes = await source.blobs.read(source.tenant, stored.sha256).catch(async (error: unknown) => {
-    if (!(error instanceof RemitError)) throw error;
+    if (!(error instanceof RemitError && error.code === "not_found")) throw error;
     await source.read((db) => erasureOf(db, source, event.stream));
     return [];
   });

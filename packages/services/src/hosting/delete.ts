@@ -28,7 +28,8 @@ export async function deleteOrganisation(platform: PeoplePlatform, slug: string)
     }
     await db.execute(sql`select erase_organisation(false)`);
   });
-  for (const folder of ["blobs", "sources", "setups", "erasing", "signer"]) {
+  await platform.blobs.removeAll(tenant);
+  for (const folder of ["sources", "setups", "erasing", "signer"]) {
     await rm(join(settings.dataDir, folder, tenant.orgId), { recursive: true, force: true, maxRetries: 3 });
   }
   await identity.forgetOrganisation(tenant.orgId);

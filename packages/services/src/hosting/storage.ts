@@ -1,4 +1,3 @@
-import { rm } from "node:fs/promises";
 import { RemitError } from "@remit/contracts";
 import { artifacts, type TenantDb, uploads } from "@remit/db";
 import { inArray } from "drizzle-orm";
@@ -40,5 +39,5 @@ export async function discardUnused({ blobs }: Platform, db: TenantDb, digests: 
       .groupBy(table.sha256);
     for (const { sha256 } of rows) unused.delete(sha256);
   }
-  for (const sha256 of unused) await rm(blobs.path(db, sha256), { force: true });
+  await blobs.remove(db, [...unused]);
 }

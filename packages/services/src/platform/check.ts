@@ -1,5 +1,6 @@
 import { openRoots } from "../secrets/roots.ts";
 import { readState } from "../secrets/state.ts";
+import { checkBucket } from "../storage/bucket-blobs.ts";
 import { egressOptions, type Settings } from "./settings.ts";
 
 async function checkEgress(settings: Settings): Promise<void> {
@@ -11,10 +12,11 @@ async function checkEgress(settings: Settings): Promise<void> {
 }
 
 /** Finds at the start what would otherwise fail at its first use. Gives a warning, if there is one. */
-export async function checkSettings(settings: Settings): Promise<string | null> {
+export async function checkSettings(settings: Settings, { storesFiles = true } = {}): Promise<string | null> {
   const roots = openRoots(settings);
   await roots.check().finally(() => roots.close());
   await checkEgress(settings);
+  if (settings.s3 && storesFiles) await checkBucket(settings.s3);
 
   const source = roots.sourceOf(readState(settings.dataDir).root);
   const wanted = settings.transit ? "vault" : settings.rootKeys.length > 0 && "environment";

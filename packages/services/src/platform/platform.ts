@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { type Database, openDatabase } from "@remit/db";
 import type { Identity } from "../auth/identity.ts";
 import { readKeys } from "../secrets/keys.ts";
@@ -34,12 +33,13 @@ export async function openPlatform(settings: Settings, name: "gateway" | "worker
 export async function openPlatform(settings: Settings, name: string): Promise<Platform | PeoplePlatform> {
   const keys = readKeys(settings.dataDir);
   // A command may have been given no root key, and most need none.
-  if (name !== "cli") await checkSettings(settings);
+  if (name !== "cli") await checkSettings(settings, { storesFiles: name !== "gateway" });
   // A command's stdout is its result.
   const log = createLog(name, name === "cli" ? "silent" : settings.logLevel, undefined, secretsIn(settings));
   const database = await openDatabase(settings.appDatabaseUrl);
   const signals = openSignals(settings.redisUrl, `remit:${keys.installId}`, log);
   const roots = openRoots(settings);
+  const blobs = createBlobs(settings);
   const platform: Platform = {
     settings,
     installId: keys.installId,
@@ -47,11 +47,11 @@ export async function openPlatform(settings: Settings, name: string): Promise<Pl
     database,
     roots,
     vault: createVault(roots, settings.keyCacheSeconds),
-    blobs: createBlobs(join(settings.dataDir, "blobs")),
+    blobs,
     signals,
     async close() {
       signals.close();
-      await Promise.all([roots.close(), database.close()]);
+      await Promise.all([roots.close(), blobs.close(), database.close()]);
     },
   };
   if (name !== "web" && name !== "cli") return platform;

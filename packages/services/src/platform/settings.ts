@@ -4,6 +4,7 @@ import { DomainName, type OrgLimits } from "@remit/contracts";
 import type { EgressOptions, OwnService, UpstreamOptions } from "@remit/egress";
 import { z } from "zod";
 import type { RootSources } from "../secrets/sources.ts";
+import { S3Environment, type S3Settings, s3SettingsOf, storeServices } from "../storage/settings.ts";
 import { limit, List, whole } from "./setting-types.ts";
 import { KeyEnvironment, rootSourcesOf } from "./key-settings.ts";
 
@@ -35,6 +36,7 @@ const Environment = z.object({
   ),
   REMIT_SETUP_CACHE_MB: whole(0, 1_048_576).default(10_240),
   ...KeyEnvironment.shape,
+  ...S3Environment.shape,
   REMIT_KEY_CACHE_SECONDS: whole(0, 86_400).default(300),
   REMIT_SAMPLE_DIR: z.string().optional(),
   REMIT_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
@@ -102,6 +104,8 @@ export interface Settings extends RootSources {
   setupCacheMb: number;
   /** How long a process keeps a data key unwrapped. */
   keyCacheSeconds: number;
+  /** Without it, uploads and artifacts are in the data folder. */
+  s3: S3Settings | undefined;
   sampleDir: string | undefined;
   logLevel: string;
   /** How many model calls may fail in a row before the run does. */
@@ -163,6 +167,7 @@ export function readSettings(environment: Record<string, string | undefined>): S
     setupCacheMb: env.REMIT_SETUP_CACHE_MB,
     ...rootSourcesOf(env),
     keyCacheSeconds: env.REMIT_KEY_CACHE_SECONDS,
+    s3: s3SettingsOf(env),
     sampleDir: env.REMIT_SAMPLE_DIR,
     logLevel: env.REMIT_LOG_LEVEL,
     modelAttempts: env.REMIT_MODEL_ATTEMPTS,
@@ -232,6 +237,7 @@ export function egressOptions(settings: Settings): EgressOptions & { allow: stri
     ownServices: [
       ...stores,
       ...(settings.transit ? [webServiceAt(settings.transit.address)] : []),
+      ...(settings.s3 ? storeServices(settings.s3) : []),
       { ...webServiceAt(settings.publicUrl), shared: true },
     ],
     proxy: settings.egressProxy,
@@ -240,9 +246,9 @@ export function egressOptions(settings: Settings): EgressOptions & { allow: stri
 }
 
 /** What the settings hold that no log may. */
-export function secretsIn({ rootKeys, transit, egressProxy }: Settings): string[] {
+export function secretsIn({ rootKeys, transit, egressProxy, s3 }: Settings): string[] {
   const password = egressProxy && URL.parse(egressProxy.url)?.password;
-  return [...rootKeys, transit?.token, password && unescape(password)].flatMap((secret) => secret || []);
+  return [...rootKeys, transit?.token, s3?.secret, password && unescape(password)].flatMap((secret) => secret || []);
 }
 
 /** The origins from which a browser may write. On loopback, people type either name. */

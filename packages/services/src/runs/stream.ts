@@ -41,7 +41,7 @@ async function* follow(
     }
   } catch (error) {
     // The client reconnects from its last id, and then gets a proper answer.
-    platform.log.debug({ err: error, run: runId }, "an event stream ended early");
+    platform.log.debug({ err: error, run_id: runId }, "an event stream ended early");
   } finally {
     watch.close();
   }

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { MAX_UPLOAD_BYTES, RemitError, routes } from "@remit/contracts";
 import { uploads } from "@remit/db";
 import type { Caller } from "../access/caller.ts";
@@ -12,7 +11,7 @@ import type { Platform } from "../platform/platform.ts";
 export async function recordUpload(context: Context, blob: StoredBlob): Promise<StoredBlob & { id: string }> {
   const { db, caller, audit, platform } = context;
   await takeTurn(db, "storage");
-  if (!existsSync(platform.blobs.path(caller.tenant, blob.sha256))) {
+  if (!(await platform.blobs.has(caller.tenant, blob.sha256))) {
     throw new RemitError("conflict", "Another copy of the same bytes was refused or erased meanwhile. Send it again.");
   }
   const { id } = only(
