@@ -24,6 +24,12 @@ test.each([
   for (const character of UNSAFE.slice(1)) expect(shown).not.toContain(character);
 });
 
+test("a run's start names its identity, if it has one", () => {
+  const identity = { id: "spiffe://example.com/run/1", key_sha256: "ab".repeat(32) };
+  expect(line("run.started", { identity })).toContain(`as ${identity.id} (key ${"ab".repeat(8)})`);
+  expect(line("run.started", {})).toMatch(/no credential$/);
+});
+
 test("escaped JSON still parses to the same value", () => {
   expect(JSON.parse(toJson({ text: `${HOSTILE}\ud800\n` }, 2))).toEqual({ text: `${HOSTILE}\ud800\n` });
 });

@@ -5,6 +5,7 @@ import { createHandler } from "./facade/handler.ts";
 import { createProxy } from "./proxy/proxy.ts";
 import { PROXY_LIMITS } from "./proxy/traffic.ts";
 import { listenOnSocket } from "./socket.ts";
+import { listenWithTls } from "./tls/listener.ts";
 
 /** Serves all that a sandbox can reach. */
 export async function startGateway(platform: Platform, limits = PROXY_LIMITS): Promise<{ stop(): Promise<void> }> {
@@ -22,9 +23,11 @@ export async function startGateway(platform: Platform, limits = PROXY_LIMITS): P
   ).on("connect", (request, socket, early) => track(proxy.tunnel(request, socket, early)));
 
   const removeSocket = await listenOnSocket(server, sandboxOptions(platform.settings).socketDir);
+  const closeTls = await listenWithTls(server, platform);
 
   return {
     async stop() {
+      closeTls();
       // Each relay keeps its harness waiting, and sends its request again to the next gateway.
       server.close().closeAllConnections();
       await proxy.close();

@@ -46,7 +46,7 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
     const found = await findConfig(platform, source, stop);
     const authorised = await authoriseLaunch(lease, source.commit, provider.name, source.fetched, found);
     if (!authorised) return { outcome: SHUT_DOWN };
-    const { skills, ...launch } = authorised;
+    const { skills, workload: _workload, ...launch } = authorised;
     token = launch.run_token;
     setup = await planSetup(lease, { source, token, onToken: (next) => (token = next) }, stop);
     const earlierWork = lease.spec.continues?.diff_sha256;

@@ -9,6 +9,7 @@ import { Id, Sha256, Timestamp } from "./primitives.ts";
 import { Submodule } from "./publishing.ts";
 import { Actor, TokenUsage } from "./run-spec.ts";
 import { FinalStatus, Outcome, RunUsage } from "./runs.ts";
+import { RunIdentity } from "./workload.ts";
 import { Taint, WorkspaceTrust } from "./workspace.ts";
 
 const Metered = z.object({
@@ -32,7 +33,8 @@ export const RUN_PAYLOADS = {
   }),
   /** `executes` is each hook and MCP server that the run was given. The gate sees neither start. */
   "workspace.captured": WorkspaceTrust.extend({ executes: z.array(z.string()) }),
-  "run.started": z.object({ sandbox: z.string() }),
+  /** A run from before there were identities has none. */
+  "run.started": z.object({ sandbox: z.string(), identity: RunIdentity.optional() }),
   /** Committed before the call that reads from an untrusted connection is sent. */
   "run.tainted": Taint.extend({ call_id: Id }),
   "run.stop_requested": Outcome,

@@ -49,6 +49,7 @@ export * from "./api/evidence.ts";
 export * from "./api/forgetting.ts";
 export * from "./api/redaction.ts";
 export * from "./skills.ts";
+export * from "./workload.ts";
 export * from "./workspace.ts";
 export * from "./notes.ts";
 export * from "./drills.ts";

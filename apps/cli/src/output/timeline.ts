@@ -60,8 +60,11 @@ function lineOf({ type, payload }: RunEvent): Line | null {
       return ["config", payload.state === "approved" ? "dim" : "yellow", describeWorkspace(payload)];
     case "run.tainted":
       return ["tainted", "yellow", `from here on, because ${whyTainted(payload)}`];
-    case "run.started":
-      return ["started", "dim", "in a sandbox with no network and no credential"];
+    case "run.started": {
+      const { identity } = payload;
+      const named = identity ? `, as ${identity.id} (key ${identity.key_sha256.slice(0, 16)})` : "";
+      return ["started", "dim", `in a sandbox with no network and no credential${named}`];
+    }
     case "setup.ran":
       return commandLine(payload);
     case "setup.finished":

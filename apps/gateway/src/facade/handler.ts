@@ -4,19 +4,13 @@ import { buffer } from "node:stream/consumers";
 import { Id, RemitError, type RunSpec } from "@remit/contracts";
 import { DatabaseError } from "@remit/db";
 import type { Egress } from "@remit/egress";
-import {
-  abandonExchange,
-  authenticateRun,
-  logKnowing,
-  type Platform,
-  refuseRequest,
-  RunEnded,
-  type RunSession,
-} from "@remit/services";
+import { abandonExchange, logKnowing, type Platform, refuseRequest, RunEnded, type RunSession } from "@remit/services";
 import { anthropic } from "../dialects/anthropic/index.ts";
 import { type Dialect, Refusal } from "../dialects/dialect.ts";
 import { quoted } from "../dialects/json.ts";
 import { openai } from "../dialects/openai/index.ts";
+import { authenticateRequest } from "../tls/peer.ts";
+import { PEER_ROUTES, servePeer } from "../tls/routes.ts";
 import { createAdmission, MAX_REQUEST_BYTES } from "./admission.ts";
 import { type Channel, createChannel } from "./channel.ts";
 import { runExchange } from "./exchange.ts";
@@ -83,11 +77,12 @@ export function createHandler(
   }
 
   return async (request, response) => {
+    if (request.url?.startsWith(PEER_ROUTES)) return servePeer(platform, request, response);
     const { id, delivered } = relayHeaders(request);
     const channel = createChannel(response, spokenBy(request), delivered);
     let session: RunSession | null = null;
     try {
-      session = await authenticateRun(platform, tokenOf(request));
+      session = await authenticateRequest(platform, request, tokenOf(request));
       if (session) await serve(session, request, id, channel);
       else channel.fail("unauthenticated", NOT_LIVE);
     } catch (error) {

@@ -4,17 +4,10 @@ import type { Duplex } from "node:stream";
 import { endpointLabel } from "@remit/core";
 import { LISTENER_REACHED } from "@remit/core/drill";
 import { createEgress, type Egress, EgressError } from "@remit/egress";
-import {
-  authenticateRun,
-  egressOptions,
-  logKnowing,
-  type Platform,
-  RunEnded,
-  type RunSession,
-  type Watch,
-} from "@remit/services";
+import { egressOptions, logKnowing, type Platform, RunEnded, type RunSession, type Watch } from "@remit/services";
 import { type Admission, admitHost, recordHostFailure, type Wanted } from "@remit/services/dependencies";
 import { readRegistry } from "../registry/read.ts";
+import { authenticateRequest } from "../tls/peer.ts";
 import { type Carriage, carryRequest, carryTunnel } from "./carry.ts";
 import { type Client, requestClient, tunnelClient } from "./client.ts";
 import { createQueue } from "./queue.ts";
@@ -109,7 +102,7 @@ export function createProxy(platform: Platform, trusted: Egress, limits: ProxyLi
     let passage: Passage | undefined;
     try {
       if (!url) return client.refuse(400, "The proxy takes CONNECT with a host and a port, or a whole http address.");
-      session = await inTurn(token, () => authenticateRun(platform, token));
+      session = await inTurn(token, () => authenticateRequest(platform, request, token));
       if (!session) return client.refuse(403, NOT_LIVE);
       passage = enter(session);
       await pass(session, passage, call, url);

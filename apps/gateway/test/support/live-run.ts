@@ -11,7 +11,8 @@ export async function launch(stack: Stack, org: Org, run: Parameters<Org["queue"
   const { id } = await org.queue(run);
   const job = { id: randomUUID(), org_id: org.tenant.orgId, job: { name: "run.start", run_id: id } } as const;
   const lease = (await claimRun(stack.platform, job, "test"))!;
-  return { id, lease, token: (await authoriseLaunch(lease, "0".repeat(40), "test"))!.run_token };
+  const { run_token: token, workload } = (await authoriseLaunch(lease, "0".repeat(40), "test"))!;
+  return { id, lease, token, workload };
 }
 
 export const hello = { role: "user", content: "Hello." };
@@ -35,7 +36,7 @@ export async function liveRun(stack: Stack, script: Script, { run, before, ...ch
   const org = await stack.createOrg();
   await before?.(org);
   await org.apply(...resources({ key, url: baseUrl(model, changes.connection), ...changes }));
-  const { id, token, lease } = await launch(stack, org, run);
+  const { id, token, lease, workload } = await launch(stack, org, run);
   const isOpenai = baseUrl(model, changes.connection) !== model.url;
   const sent = (fields?: object, options?: Options) =>
     isOpenai
@@ -50,6 +51,7 @@ export async function liveRun(stack: Stack, script: Script, { run, before, ...ch
     key,
     token,
     lease,
+    workload,
     model,
     ask: (fields?: object, options?: Options) => post(stack, token, ...sent(fields, options)),
     open: (fields?: object, options?: Options) => open(stack, token, ...sent(fields, options)),

@@ -110,6 +110,11 @@ export function TimelineRow({ row }: { row: Row }): ReactNode {
         <p className="text-xs/5 text-muted">
           {row.text}
           {row.actor && <By actor={row.actor} />}
+          {row.identity && (
+            <span className="block wrap-anywhere" title={`SHA-256 of its key: ${row.identity.key_sha256}`}>
+              as {row.identity.id}, with key {row.identity.key_sha256.slice(0, 16)}
+            </span>
+          )}
         </p>
       );
     case "words":

@@ -43,7 +43,7 @@ export type Inspected = CallRow | HostRow | CommandRow | SetupRow;
 export type Row =
   | Inspected
   | (Placed & { kind: "words" | "failure"; text: string; subAgent: string | null })
-  | (Placed & { kind: "step"; text: string; actor?: Actor })
+  | (Placed & { kind: "step"; text: string; actor?: Actor; identity?: RunPayload<"run.started">["identity"] })
   | (Placed & { kind: "ending"; outcome: RunPayload<"run.finished"> });
 
 export type CallState = "allowed" | "blocked" | "withheld" | ApprovalStatus;
@@ -97,7 +97,7 @@ function rowOf(event: RunEvent): Row | null {
     case "run.tainted":
       return step(`Tainted by ${event.payload.name}`);
     case "run.started":
-      return step("Sandbox started");
+      return { ...place, kind: "step", text: "Sandbox started", identity: event.payload.identity };
     case "setup.started":
       return step("Setup started");
     case "setup.ran":

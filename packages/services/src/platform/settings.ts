@@ -6,6 +6,7 @@ import { z } from "zod";
 import type { RootSources } from "../secrets/sources.ts";
 import { S3Environment, type S3Settings, s3SettingsOf, storeServices } from "../storage/settings.ts";
 import { limit, List, whole } from "./setting-types.ts";
+import { GatewayEnvironment, gatewayServices, type GatewaySettings, gatewaySettingsOf } from "./gateway-settings.ts";
 import { KeyEnvironment, rootSourcesOf } from "./key-settings.ts";
 
 const Required = z.string({ error: "is not set. `remit up` sets it for each server" });
@@ -31,6 +32,7 @@ const Environment = z.object({
     .default("address"),
   REMIT_EGRESS_CA: z.string().optional(),
   REMIT_SANDBOX_EGRESS_ALLOW: z.string().default(""),
+  ...GatewayEnvironment.shape,
   REMIT_TOOLCHAINS: List.pipe(
     z.array(z.string().refine(isAbsolute, { error: "must be absolute folders, separated by commas" })),
   ),
@@ -98,6 +100,7 @@ export interface Settings extends RootSources {
   egressCa: string | undefined;
   /** The private ranges that a sandbox may reach through the gateway. */
   sandboxEgressAllow: string;
+  gateway: GatewaySettings;
   /** Folders of the host that a sandbox sees, read-only. */
   toolchains: string[];
   /** For each organisation. With 0 nothing is kept. */
@@ -163,6 +166,7 @@ export function readSettings(environment: Record<string, string | undefined>): S
       : undefined,
     egressCa: env.REMIT_EGRESS_CA && resolve(env.REMIT_EGRESS_CA),
     sandboxEgressAllow: env.REMIT_SANDBOX_EGRESS_ALLOW,
+    gateway: gatewaySettingsOf(env),
     toolchains: env.REMIT_TOOLCHAINS.map((folder) => resolve(folder)),
     setupCacheMb: env.REMIT_SETUP_CACHE_MB,
     ...rootSourcesOf(env),
@@ -231,11 +235,13 @@ const webServiceAt = (address: string): OwnService => serviceAt(address, /^https
 
 export function egressOptions(settings: Settings): EgressOptions & { allow: string; ownPorts: number[] } {
   const stores = [serviceAt(settings.appDatabaseUrl, 5432), serviceAt(settings.redisUrl, 6379)];
+  const gateway = gatewayServices(settings.gateway);
   return {
     allow: settings.egressAllow,
-    ownPorts: [settings.port, ...stores.map(({ port }) => port)],
+    ownPorts: [settings.port, ...gateway.ports, ...stores.map(({ port }) => port)],
     ownServices: [
       ...stores,
+      ...gateway.services,
       ...(settings.transit ? [webServiceAt(settings.transit.address)] : []),
       ...(settings.s3 ? storeServices(settings.s3) : []),
       { ...webServiceAt(settings.publicUrl), shared: true },

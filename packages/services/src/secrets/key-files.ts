@@ -21,7 +21,8 @@ export const keyPath = (dataDir: string, name = ""): string => join(dataDir, "ke
 /** The file appears whole, and is on disk before the database can come to depend on it. */
 function put(dataDir: string, name: string, text: string, place: (draft: string, path: string) => void): void {
   const path = keyPath(dataDir, name);
-  const draft = `${path}.${process.pid}`;
+  // Not by process id, which replicas in containers have in common.
+  const draft = `${path}.${randomBytes(6).toString("hex")}`;
   writeFileSync(draft, text, { mode: 0o600, flush: true });
   try {
     // A command that is run with sudo must not leave a key that the servers cannot read.

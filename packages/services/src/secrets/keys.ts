@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { ensureAuthority } from "./authority.ts";
 import { ensureKey, keyPath, readKey } from "./key-files.ts";
 import { FIRST_ROOT, localRoot } from "./local-roots.ts";
 import { type RootSources, transitName } from "./sources.ts";
@@ -40,6 +41,7 @@ export function ensureKeys(dataDir: string, sources: RootSources = { rootKeys: [
   ensureRoot(dataDir, sources);
   ensureKey(dataDir, SESSION);
   if (signingNumbers(dataDir).length === 0) ensureKey(dataDir, signingFile(1));
+  ensureAuthority(dataDir);
 }
 
 export function readKeys(dataDir: string): Keys {

@@ -97,6 +97,16 @@ export function addKeys(admin: Command): void {
       onHost(command, async ({ rewrapDataKeys }, platform) => rotated(await rewrapDataKeys(platform, options))),
   );
   keys
+    .command("renew-authority")
+    .description("replace the authority that certifies runs and gateways, without ending a live run")
+    .action((_options: object, command: Command) =>
+      onHost(command, async ({ renewAuthority }, { settings }) => {
+        const expires_at = renewAuthority(settings.dataDir).toISOString();
+        const text = `The new authority is valid until ${expires_at}. The old one is trusted for 24 hours more.`;
+        return [{ expires_at }, `${text}\nBack up the data folder's keys again.`];
+      }),
+    );
+  keys
     .command("retire")
     .description("destroy the files of old root keys that wrap nothing")
     .option("--yes", "confirm it")
