@@ -7,13 +7,24 @@ import { messageOf, note } from "./progress.js";
 import { run } from "./run.js";
 
 /**
- * The lock belongs to the open file, which outlives `flock`. So the kernel frees it however this process ends.
+ * The command that locks descriptor 3. macOS has no `flock`, but its Perl makes the same call.
+ * @param {boolean} wait
+ * @returns {[string, string[]] | null}
+ */
+function lockCommand(wait) {
+  if (findProgram("flock")) return ["flock", wait ? ["3"] : ["-n", "3"]];
+  const script = `open(my $file, ">>&=3") or die; exit !flock($file, LOCK_EX${wait ? "" : " | LOCK_NB"})`;
+  return findProgram("perl") ? ["perl", ["-MFcntl=:flock", "-e", script]] : null;
+}
+
+/**
+ * The lock belongs to the open file, which outlives that command. So the kernel frees it however this process ends.
  * @param {number} descriptor
  */
 export function tryLock(descriptor) {
-  const { status, error } = spawnSync("flock", ["-n", "3"], { stdio: ["ignore", "ignore", "ignore", descriptor] });
-  if (error) throw new Error("Remit's servers need Linux, with `flock` on PATH. Install util-linux.");
-  return status === 0;
+  const command = lockCommand(false);
+  if (!command) throw new Error("Remit's servers need Linux or macOS, with `flock` or `perl` on PATH.");
+  return spawnSync(...command, { stdio: ["ignore", "ignore", "ignore", descriptor] }).status === 0;
 }
 
 function openSetupLock() {
@@ -37,10 +48,11 @@ export async function setUpOnce(isDone, work) {
   if (isDone()) return;
   const descriptor = openSetupLock();
   try {
-    // The client commands also run on systems that have no flock.
-    if (findProgram("flock") && !tryLock(descriptor)) {
+    // The client commands also run on systems that have neither.
+    const waiting = lockCommand(true);
+    if (waiting && !tryLock(descriptor)) {
       note("Waiting for another Remit to finish setting up ...");
-      await run("flock", ["3"], { descriptor });
+      await run(...waiting, { descriptor });
     }
     if (!isDone()) await work();
   } finally {
