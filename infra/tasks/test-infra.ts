@@ -2,6 +2,7 @@ import type { Program } from "../../apps/cli/bootstrap/installers.js";
 import { findProgram } from "../../apps/cli/bootstrap/path.js";
 import { requirePrograms } from "../../apps/cli/bootstrap/programs.js";
 import { ensureServerPrograms } from "../../apps/cli/src/local/needs.ts";
+import { ensureDocker } from "../testing/docker.ts";
 import { runVitest } from "../testing/run.ts";
 
 const VAULT: Program = {
@@ -20,4 +21,5 @@ const SEAWEEDFS: Program = {
 
 await ensureServerPrograms({ postgres: true, redis: true });
 await requirePrograms([VAULT, SEAWEEDFS]);
+await ensureDocker();
 await runVitest("--config=infra/vitest.config.ts");

@@ -1,7 +1,5 @@
-import { once } from "node:events";
-import { createInterface } from "node:readline";
 import type { Harness, HarnessOutcome, Launch, SetupLaunch } from "@remit/contracts";
-import { type Dial, dialSockets } from "./gateway/dial.ts";
+import { type Link, linkBySockets } from "./gateway/link.ts";
 import type { Launcher } from "./harnesses/launcher.ts";
 import { serveLocalCalls } from "./mcp/serve.ts";
 import { openNetwork } from "./network/open.ts";
@@ -9,7 +7,7 @@ import { startRelay } from "./relay/server.ts";
 import { startRepositoryServers } from "./repository/servers.ts";
 import { runSetupCommand } from "./setup.ts";
 
-// Takes the Launch as one line on stdin. Writes the harness's log to stderr, and the outcome alone to stdout.
+// Takes a Launch from its worker, and reports the outcome. The harness's log goes to stderr.
 
 /** A sandbox has no compile cache, so each start pays to strip the types of all that it loads. */
 const LAUNCHERS: Record<Harness, () => Promise<Launcher>> = {
@@ -18,10 +16,7 @@ const LAUNCHERS: Record<Harness, () => Promise<Launcher>> = {
   custom: async () => (await import("./harnesses/custom.ts")).runCustom,
 };
 
-async function run(dial: Dial, programs: string): Promise<HarnessOutcome> {
-  // The worker holds stdin open for as long as it lives.
-  const input = createInterface({ input: process.stdin }).on("close", () => process.exit(1));
-  const [line] = (await once(input, "line")) as [string];
+async function run({ launch: line, dial }: Link, programs: string): Promise<HarnessOutcome> {
   const launch = JSON.parse(line) as Launch | SetupLaunch;
   const { ownHost } = await openNetwork(dial, launch);
   if ("setup_command" in launch) return runSetupCommand(launch);
@@ -33,9 +28,12 @@ async function run(dial: Dial, programs: string): Promise<HarnessOutcome> {
   return runHarness(launch, context);
 }
 
-const [socketDir = "", programs = ""] = process.argv.slice(2);
-const outcome = await run(dialSockets(socketDir), programs).catch((error: unknown): HarnessOutcome => ({
+const [gateway = "", programs = ""] = process.argv.slice(2);
+const link = await (gateway === "-"
+  ? (await import("./gateway/bridge.ts")).linkByStandardStreams()
+  : linkBySockets(gateway));
+const outcome = await run(link, programs).catch((error: unknown): HarnessOutcome => ({
   ok: false,
   message: `The harness could not be run: ${String(error)}`,
 }));
-process.stderr.write("", () => process.stdout.write(JSON.stringify(outcome), () => process.exit(0)));
+process.stderr.write("", () => void link.report(JSON.stringify(outcome)).then(() => process.exit(0)));

@@ -1,7 +1,7 @@
 import { addAbortListener } from "node:events";
-import type { Outcome, OutcomeCode } from "@remit/contracts";
+import type { Outcome, OutcomeCode, RunSpec } from "@remit/contracts";
 import { SandboxError, type SandboxExit } from "@remit/sandbox";
-import { authoriseLaunch, type Lease } from "@remit/services";
+import { authoriseLaunch, type Lease, type Settings } from "@remit/services";
 import { sandboxId, type WorkerContext } from "./context.ts";
 import { networkFor } from "./dependencies/network.ts";
 import { type PlannedSetup, planSetup } from "./dependencies/setup.ts";
@@ -19,6 +19,9 @@ const CODES: Record<Exclude<SandboxExit["cause"], "stopped">, OutcomeCode> = {
   setup_failed: "setup_failed",
   harness_failed: "harness_failed",
   memory_limit: "sandbox_limit",
+  process_limit: "sandbox_limit",
+  disk_limit: "sandbox_limit",
+  output_limit: "sandbox_limit",
 };
 
 /** A run that was told to stop has the outcome that it was told. That leaves this one. */
@@ -34,6 +37,12 @@ function explain({ platform }: WorkerContext, { spec }: Lease, error: unknown): 
   };
 }
 
+/** The operator may have taken it off the list since the run was created. */
+function imageOf({ images }: Settings, { image }: RunSpec): string | undefined {
+  if (!image || images.get(image.name) === image.reference) return image?.reference;
+  throw new SandboxError(`This worker does not offer ${image.reference} as the image ${image.name}.`, "Run it again.");
+}
+
 /** Fetches the source, then runs setup and the agent in a sandbox until it ends or `stop` fires. The sandbox is left to be collected. */
 export async function runAgent(context: WorkerContext, lease: Lease, stop: AbortSignal): Promise<AgentEnd> {
   const { platform, provider } = context;
@@ -42,6 +51,7 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
   let drill: DrillListener | undefined;
   try {
     await context.requireSandbox();
+    const image = imageOf(platform.settings, lease.spec);
     const source = await fetchRunSource(context, lease, stop);
     const found = await findConfig(platform, source, stop);
     const authorised = await authoriseLaunch(lease, source.commit, provider.name, source.fetched, found);
@@ -59,6 +69,7 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
       readOnlyWorkspace: lease.spec.tier === "untrusted",
       setup,
       skills,
+      image,
       launch: { ...launch, drill: drill?.launch, network: await networkFor(platform.settings, lease.spec) },
       limits: platform.settings.sandboxLimits,
     });

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { createEgress } from "@remit/egress";
-import { createBubblewrapProvider, SandboxError, type SandboxProvider } from "@remit/sandbox";
+import { openProvider, SandboxError, type SandboxProvider } from "@remit/sandbox";
 import {
   checkLogs,
   claimRun,
@@ -12,7 +12,7 @@ import {
   JOBS_TOPIC,
   keepReviews,
   type Platform,
-  sandboxOptions,
+  providerOptions,
   SELF_CHECK_TOPIC,
   signLogs,
   startDueDrills,
@@ -63,7 +63,7 @@ export async function startWorker(platform: Platform): Promise<{ stop(): Promise
   const { settings } = platform;
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const provider = createBubblewrapProvider(sandboxOptions(settings));
+  const provider = await openProvider(providerOptions(settings, platform.installId));
   const context: WorkerContext = {
     platform,
     egress: createEgress(egressOptions(settings)),

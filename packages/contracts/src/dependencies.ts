@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { RuleRef } from "./gate.ts";
-import { Duration, Id, Sha256, text } from "./primitives.ts";
+import { Duration, Id, Name, Sha256, text } from "./primitives.ts";
 
 /** Commands that run in the sandbox before the model is called. */
 export const SetupDocument = z.strictObject({
@@ -17,10 +17,17 @@ export const SetupDocument = z.strictObject({
 export type SetupDocument = z.infer<typeof SetupDocument>;
 
 /** The members of an agent's document that say what its sandbox is given. */
-export const AGENT_DEPENDENCIES = { setup: SetupDocument.optional() };
+export const AGENT_DEPENDENCIES = {
+  setup: SetupDocument.optional(),
+  /** A name from the operator's list. Remit's own image if left out. */
+  image: Name.optional(),
+};
 
 /** The same, as a RunSpec holds them. */
-export const FrozenDependencies = z.object({ setup: SetupDocument.optional() });
+export const FrozenDependencies = z.object({
+  setup: SetupDocument.optional(),
+  image: z.object({ name: z.string(), reference: z.string() }).optional(),
+});
 export type FrozenDependencies = z.infer<typeof FrozenDependencies>;
 
 /** A connection that a sandbox asks the gateway for. */

@@ -1,4 +1,6 @@
-export { type BubblewrapOptions, createBubblewrapProvider } from "./bubblewrap/provider.ts";
+export { createBubblewrapProvider } from "./bubblewrap/provider.ts";
 export * from "./provider.ts";
 export { connectSocket, gatewaySockets, socketPath } from "./socket.ts";
 export type * from "./source.ts";
+export { openProvider } from "./open.ts";
+export type { BubblewrapOptions } from "./options.ts";

@@ -28,4 +28,13 @@ export const ENVIRONMENT = {
 
 export const NODE_COMMAND = [`${INSIDE.node}/bin/node`, "--disable-warning=ExperimentalWarning"];
 
-export const RUNNER_COMMAND = [...NODE_COMMAND, `${INSIDE.runner}/src/main.ts`, INSIDE.socketDir, INSIDE.harnesses];
+/** `gateway` is the folder of the gateways' sockets, or `-` if the worker carries that traffic over the standard streams. */
+export function runnerCommand(gateway: string): string[] {
+  return [...NODE_COMMAND, `${INSIDE.runner}/src/main.ts`, gateway, INSIDE.harnesses];
+}
+
+/** The accounts that a sandbox knows, as its files in /etc. */
+export const ACCOUNTS = {
+  passwd: `agent:x:${AGENT_UID}:${AGENT_UID}::${INSIDE.home}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n`,
+  group: `agent:x:${AGENT_UID}:\nnogroup:x:65534:\n`,
+};

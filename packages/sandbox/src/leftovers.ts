@@ -69,7 +69,7 @@ export const tidyCommand = (commit: string): string[] => script(TIDY, commit);
 export const packCommand = (commit: string, maxBytes: number): string[] =>
   script(PACK, commit, String(Math.floor(maxBytes / 512)));
 
-export const unpackCommand = (): string[] => script(UNPACK, ARCHIVE);
+export const unpackCommand = (file: string): string[] => script(UNPACK, file);
 
 /** Takes away what a broken archive left. */
 export const emptyCommand = (commit: string): string[] => script(EMPTY, commit);

@@ -7,6 +7,12 @@ export interface SandboxLimits {
   /** Threads count too. */
   processes: number;
   tempBytes: number;
+  /** The workspace, the output folder and a setup's home together. */
+  diskBytes: number;
+  /** What setup and the harness print. */
+  outputBytes: number;
+  /** Bubblewrap does not hold this one. */
+  cpus: number;
 }
 
 export type SetupEnd =
@@ -47,12 +53,19 @@ export interface SandboxSpec {
   setup?: SandboxSetup | undefined;
   /** The sandbox sees them in its skills folder, and cannot change them. */
   skills?: SkillFile[] | undefined;
+  /** The reference of an image from the operator's list, in place of Remit's own. */
+  image?: string | undefined;
   launch: Launch;
   limits: SandboxLimits;
 }
 
 export interface SandboxExit extends HarnessOutcome {
-  cause: "finished" | "setup_failed" | "harness_failed" | "memory_limit" | "stopped";
+  cause:
+    | "finished"
+    | "setup_failed"
+    | "harness_failed"
+    | `${"memory" | "process" | "disk" | "output"}_limit`
+    | "stopped";
 }
 
 export interface RunningSandbox {

@@ -21,7 +21,7 @@ async function packHistory({ gitDir, commit }: SandboxHistory, folder: string): 
   if (!/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(commit)) {
     throw new SandboxError(`${JSON.stringify(commit)} is not a full commit id.`, "Resolve the ref first.");
   }
-  await mkdir(folder);
+  await mkdir(folder, { recursive: true });
   // Written through stdout, because git would put its temporary file in the repository.
   const script = 'echo "$1^{commit}" | git pack-objects --quiet --revs --delta-base-offset --stdout > "$2"';
   await promisify(execFile)("/bin/sh", ["-c", script, "sh", commit, join(folder, "history.pack")], {
@@ -39,17 +39,14 @@ async function packHistory({ gitDir, commit }: SandboxHistory, folder: string): 
   });
 }
 
-/** Packs a source and its submodules into `folder`, and gives every path that it made. */
-export async function packSource(source: SandboxSource, folder: string): Promise<string[]> {
+/** Packs a source and its submodules into `folder`. */
+export async function packSource(source: SandboxSource, folder: string): Promise<void> {
   await packHistory(source, folder);
-  const made = [folder, join(folder, "history.pack")];
   for (const [index, submodule] of (source.submodules ?? []).entries()) {
     const own = join(folder, `submodule-${String(index).padStart(4, "0")}`);
     await packHistory(submodule, own);
     for (const name of ["path", "commit"] as const) await writeFile(join(own, name), submodule[name]);
-    made.push(own, ...["history.pack", "path", "commit"].map((name) => join(own, name)));
   }
-  return made;
 }
 
 // Attributes can rewrite content or hide it from a diff. With these, a file holds exactly the bytes of its blob.

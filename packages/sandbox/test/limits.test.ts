@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test, vi } from "vitest";
+import { SPARE_PROCESSES } from "../src/boxes/engine.ts";
 import { enterCgroups, planCgroups } from "../src/limits/cgroup.ts";
 import { createFixture, LIMITS, MiB } from "./support/fixture.ts";
 import { bash, script } from "./support/gateway.ts";
@@ -13,7 +14,7 @@ const hold = (mebibytes: number) =>
 // Each child ends as soon as the parent closes the pipe.
 const forkUpTo = (count: number) =>
   bash(`perl -e 'pipe(R, W); while ($n < ${count}) { defined($p = fork) or last; if (!$p) { close W; <R>; exit } $n++ }
-    close W; 1 until wait == -1; print $n'`);
+    sleep 20 if $n > 100; close W; 1 until wait == -1; print $n'`);
 
 describe.each(["where cgroups are allowed", "without cgroups"])("%s", (mode) => {
   beforeEach(() => {
@@ -34,11 +35,11 @@ describe.each(["where cgroups are allowed", "without cgroups"])("%s", (mode) => 
     expect(exit.cause).toBe("memory_limit");
   });
 
-  test("processes are limited", async () => {
+  test("a run ends when it goes over its limit on processes, and not before", async () => {
     const limits = { ...LIMITS, processes: 150 };
-    const { results } = await createFixture().run(script(forkUpTo(10), forkUpTo(300)), { limits });
+    const { exit, results } = await createFixture().run(script(forkUpTo(10), forkUpTo(300)), { limits });
     expect(results[0]).toBe("10");
-    expect(Number(results[1])).toBeLessThan(150);
+    expect(exit).toMatchObject({ cause: "process_limit", message: expect.stringContaining("150 processes") });
   });
 });
 
@@ -55,6 +56,9 @@ test("under cgroup v2, the new cgroup goes beside the worker's when the controll
   expect(plan()).toEqual([]);
   writeFileSync(join(base, "app.slice/cgroup.subtree_control"), "cpu memory pids\n");
   expect(plan()).toMatchObject([
-    { folder: join(base, "app.slice/box"), settings: { "memory.max": LIMITS.memoryBytes, "pids.max": 512 } },
+    {
+      folder: join(base, "app.slice/box"),
+      settings: { "memory.max": LIMITS.memoryBytes, "pids.max": 512 + SPARE_PROCESSES },
+    },
   ]);
 });

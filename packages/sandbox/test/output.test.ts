@@ -1,22 +1,16 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createOutput } from "../src/bubblewrap/output.ts";
-import { giveToSandbox } from "../src/bubblewrap/root.ts";
-import { createFolder } from "../src/bubblewrap/folder.ts";
+import { bubblewrapPlace } from "../src/bubblewrap/place.ts";
 import { createFixture } from "./support/fixture.ts";
 import { bash, script } from "./support/gateway.ts";
 
 /** An output folder as an agent could have left it, without the time that a harness takes. */
 async function collectFrom(names: string[]) {
   const { options, provider } = createFixture();
-  const folder = join(options.root, "run.1");
-  await createFolder(folder);
-  await createOutput(folder);
-  for (const name of names) {
-    writeFileSync(join(folder, "output", name), name);
-    giveToSandbox(join(folder, "output", name));
-  }
+  await bubblewrapPlace(options, join(options.root, "run.1")).put("output", async (folder) => {
+    for (const name of names) writeFileSync(join(folder, name), name);
+  });
   return (await provider.collect("run.1")).output;
 }
 
@@ -28,7 +22,7 @@ test("regular files are kept byte for byte, even closed ones, and nothing else i
   const command = String.raw`(set -e; cd /output; mkdir -p closed/inner
     printf '\0\377' > 'naïve 名.bin'; echo kept > closed/inner/a.txt; : > empty
     ln -s ${outside}/private.txt file-link; ln -s ${outside} folder-link; ln -s /etc/passwd inner-link; mkfifo pipe
-    : > $'bad\nname'; : > $'bad\377'; : > $'bad\u202e'; truncate -s 1T huge
+    : > $'bad\nname'; : > $'bad\377'; : > $'bad\u202e'; truncate -s 4G huge
     mkdir -p $(printf 'deep/%.0s' $(seq 900))
     chmod 0 closed/inner/a.txt closed/inner closed .) && echo finished`;
   const { results } = await fixture.run(script(bash(command)), { readOnlyWorkspace: true });

@@ -27,7 +27,8 @@ export { bootstrapOrganisation, createSignInLink } from "./organisations/bootstr
 export { logKnowing, reportFailure } from "./platform/log.ts";
 export { openPlatform, type PeoplePlatform, type Platform } from "./platform/platform.ts";
 export { serve } from "./platform/serve.ts";
-export { egressOptions, readSettings, sandboxOptions, type Settings, trustedOrigins } from "./platform/settings.ts";
+export { providerOptions, sandboxOptions } from "./platform/sandbox-settings.ts";
+export { egressOptions, readSettings, type Settings, trustedOrigins } from "./platform/settings.ts";
 export { JOBS_TOPIC, type Watch } from "./platform/signals.ts";
 export { StorageUnavailable } from "./storage/unavailable.ts";
 export * from "./hosting/index.ts";

@@ -1,5 +1,6 @@
 // What the launcher needs on every start. It loads in a fraction of the time that the whole package takes.
 export { createSetupLink } from "./auth/links.ts";
 export { checkSettings } from "./platform/check.ts";
-export { OPERATOR_SETTINGS, readSettings, sandboxOptions } from "./platform/settings.ts";
-export { ensureKeys } from "./secrets/keys.ts";
+export { providerOptions } from "./platform/sandbox-settings.ts";
+export { OPERATOR_SETTINGS, readSettings } from "./platform/settings.ts";
+export { ensureKeys, readKeys } from "./secrets/keys.ts";

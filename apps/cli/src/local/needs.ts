@@ -40,6 +40,14 @@ const BUBBLEWRAP: Program = {
   otherwise: "set REMIT_BWRAP to version 0.8 or later",
 };
 
+const wantsBubblewrap = (): boolean =>
+  (process.env.REMIT_SANDBOX || (process.platform === "linux" ? "bubblewrap" : "")) === "bubblewrap";
+
+/** For an operator who has not chosen. With neither installed, bubblewrap is the easier one to get. */
+export function usualSandbox(platform: string = process.platform): "bubblewrap" | "docker" {
+  return platform === "linux" && (BUBBLEWRAP.isInstalled() || !findProgram("docker")) ? "bubblewrap" : "docker";
+}
+
 export interface Needs {
   postgres: boolean;
   redis: boolean;
@@ -49,7 +57,7 @@ export async function ensureServerPrograms({ postgres, redis }: Needs): Promise<
   // A sandbox sees only the system's git, so that one is worth more.
   await requirePrograms([GIT], [system, conda]);
   const stores = [...(postgres ? [POSTGRES] : []), ...(redis ? [REDIS] : [])];
-  const missing = await installPrograms([...stores, BUBBLEWRAP]);
+  const missing = await installPrograms([...stores, ...(wantsBubblewrap() ? [BUBBLEWRAP] : [])]);
   // Without bubblewrap the records can still be read, and the sandbox check says what to do.
   await requirePrograms(
     missing.filter((program) => program !== BUBBLEWRAP),

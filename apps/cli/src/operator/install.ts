@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { CHECKOUT } from "../../bootstrap/places.js";
 import type { Environment } from "../local/data-folder.ts";
+import { usualSandbox } from "../local/needs.ts";
 import { loopbackUrl, readOrigin, readPort } from "../settings.ts";
 
 /** One Remit on this machine. */
@@ -43,6 +44,7 @@ export function baseEnvironment({ dataDir, port, publicUrl }: Install, settings:
   });
   return {
     ...(Object.fromEntries(inherited) as Environment),
+    REMIT_SANDBOX: process.env.REMIT_SANDBOX || usualSandbox(),
     REMIT_DATA_DIR: dataDir,
     REMIT_PORT: String(port),
     REMIT_PUBLIC_URL: publicUrl,

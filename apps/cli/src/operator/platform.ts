@@ -20,9 +20,10 @@ export async function withPlatform<Result>(
 
 /** Why no sandbox can be made and how to fix it, or null when one can. */
 export async function sandboxProblem(environment: Environment): Promise<string | null> {
-  const { readSettings, sandboxOptions } = await import("@remit/services/start");
-  const { createBubblewrapProvider } = await import("@remit/sandbox");
-  const check = await createBubblewrapProvider(sandboxOptions(readSettings(environment))).check();
+  const { providerOptions, readKeys, readSettings } = await import("@remit/services/start");
+  const { openProvider } = await import("@remit/sandbox");
+  const settings = readSettings(environment);
+  const check = await (await openProvider(providerOptions(settings, readKeys(settings.dataDir).installId))).check();
   if (!check.ok) return `No sandbox can be made on this machine. ${check.cause}\nTo fix it: ${check.fix}`;
   for (const warning of check.warnings) note(`Note: ${warning}`);
   return null;

@@ -7,7 +7,7 @@ import { createTail } from "./tail.ts";
 
 const STDERR_TAIL_CHARS = 2000;
 const DRAIN_MS = 1000;
-const INHERITED = ["PATH", "HOME", "USER", "LANG", "TMPDIR"];
+const INHERITED = ["PATH", "HOME", "USER", "LANG", "TMPDIR", ...(process.env.IMAGE_VARIABLES?.match(/\S+/g) ?? [])];
 
 interface HarnessProcess {
   program: string;

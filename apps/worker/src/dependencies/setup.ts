@@ -15,14 +15,16 @@ interface Caching {
 }
 
 /** What was built on this worker may not run on another, or with other toolchains. */
-async function machineOf({ platform }: Lease): Promise<object> {
+async function machineOf({ platform, spec }: Lease): Promise<object> {
   const changed = (folder: string): Promise<number | null> =>
     stat(folder).then(
       ({ mtimeMs }) => mtimeMs,
       () => null,
     );
   const toolchains = await Promise.all(platform.settings.toolchains.map(async (one) => [one, await changed(one)]));
-  return { node: process.version, arch: process.arch, toolchains };
+  const { sandbox, docker } = platform.settings;
+  const images = sandbox === "bubblewrap" ? {} : { images: [docker.baseImage, spec.image?.reference ?? null] };
+  return { node: process.version, arch: process.arch, toolchains, ...images };
 }
 
 /** Gives the reason if the cache is to take no part. */

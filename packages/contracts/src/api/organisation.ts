@@ -10,6 +10,8 @@ export const Viewer = z.object({
   teams: z.array(Team),
   /** Whether this install can run the sample. */
   sample_available: z.boolean(),
+  /** The names that an agent may give as its `image`. */
+  images: z.array(z.string()),
   /** Null unless the organisation has an identity provider. `signed_in` is whether this session came through it. */
   sso: z.object({ required: z.boolean(), signed_in: z.boolean() }).nullable(),
 });

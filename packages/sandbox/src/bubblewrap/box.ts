@@ -3,44 +3,34 @@ import { randomUUID } from "node:crypto";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { enterCgroups, planCgroups, sawMemoryKill } from "../limits/cgroup.ts";
+import { keepPrinted } from "../boxes/end.ts";
+import type { Box, BoxEnd, BoxLimits, BoxRun, Chore } from "../boxes/engine.ts";
+import { cgroupLimitPassed, enterCgroups, planCgroups } from "../limits/cgroup.ts";
 import { exceedsMemory } from "../limits/memory.ts";
+import { countThreads, processFolders } from "../limits/processes.ts";
 import { boxArguments, type BoxPlan, DESCRIPTOR } from "./command.ts";
 import { type BoxRecord, killProcesses, processRef, release, saveRecord } from "./record.ts";
 import { seccompFilter } from "./seccomp.ts";
 
 const WATCH_MS = 100;
-const STDERR_TAIL_BYTES = 2000;
 
-export interface BoxOptions extends BoxPlan {
+export interface BoxOptions extends BoxPlan, BoxRun {
   /** The sandbox's folder, where the box is recorded under its role. */
   folder: string;
-  role: "agent" | "git" | "output" | "probe";
-  maxOutputBytes: number;
+  role: Chore["role"] | "agent" | "probe";
   /** Given as one line of JSON. Standard input then stays open for as long as the worker lives. */
   input?: object;
-  timeoutMs?: number;
-  onStderr?: (chunk: Buffer) => void;
 }
 
-export interface BoxEnd {
-  /** Why the worker ended the box; null when it ended by itself. */
-  killed: "memory" | "output" | "time" | "stopped" | null;
-  code: number | null;
-  signal: string | null;
-  stdout: Buffer;
-  stderrTail: string;
+/** Without a cgroup, the worker has to add up the box's processes itself. */
+async function limitPassed(init: number, limits: BoxLimits): Promise<"memory" | "processes" | null> {
+  const folders = await processFolders(init);
+  if ((await countThreads(folders)) > limits.processes) return "processes";
+  return folders.length > 0 && (await exceedsMemory(init, folders, limits.memoryBytes)) ? "memory" : null;
 }
 
-/** One command under bubblewrap. A sandbox is a folder and a series of boxes: the checkout, the agent, the diff. */
-export interface Box {
-  inCgroup: boolean;
-  /** Never rejects. */
-  ended: Promise<BoxEnd>;
-  stop(): void;
-}
-
-export function startBox(options: BoxOptions): Box {
+/** Runs one command under bubblewrap. */
+export function startBox(options: BoxOptions): Box & { inCgroup: boolean } {
   const name = `${options.role}-${randomUUID()}`;
   const file = join(options.folder, `${name}.box`);
   const cgroups = planCgroups(`remit-${name}`, options.limits);
@@ -95,42 +85,33 @@ export function startBox(options: BoxOptions): Box {
     if (options.input) pipe(0).write(`${JSON.stringify(options.input)}\n`);
     while (running) {
       const over = inCgroup
-        ? sawMemoryKill(record.cgroups)
-        : await exceedsMemory(pid, options.limits.memoryBytes).catch(() => false);
-      if (over) kill("memory");
+        ? cgroupLimitPassed(record.cgroups, options.limits)
+        : await limitPassed(pid, options.limits).catch(() => null);
+      if (over) kill(over);
       await sleep(WATCH_MS, undefined, { ref: false });
     }
   };
   watch().catch(() => kill("stopped"));
   const timer = options.timeoutMs === undefined ? undefined : setTimeout(() => kill("time"), options.timeoutMs);
 
-  const stdout: Buffer[] = [];
-  let stdoutBytes = 0;
-  let stderrTail = Buffer.alloc(0);
-  pipe(1).on("data", (chunk: Buffer) => {
-    stdoutBytes += chunk.length;
-    if (stdoutBytes > options.maxOutputBytes) kill("output");
-    else stdout.push(chunk);
-  });
-  pipe(2).on("data", (chunk: Buffer) => {
-    options.onStderr?.(chunk);
-    stderrTail = Buffer.concat([stderrTail, chunk]).subarray(-STDERR_TAIL_BYTES);
-  });
+  const printed = keepPrinted(options, () => kill("output"));
+  pipe(1).on("data", printed.stdout);
+  pipe(2).on("data", printed.stderr);
 
   const closed = new Promise((resolve) => child.once("close", resolve));
   const ended = new Promise((resolve) => child.once("exit", resolve)).then(async (): Promise<BoxEnd> => {
     running = false;
     clearTimeout(timer);
-    if (sawMemoryKill(record.cgroups)) killed ??= "memory";
+    killed ??= cgroupLimitPassed(record.cgroups, options.limits);
     await init;
     // On failure the record stays, and destroying the sandbox tries again.
     await release(file, record).then(
       () => closed,
       () => {},
     );
-    if (stdoutBytes > options.maxOutputBytes) killed ??= "output";
+    if (printed.isTooMuch()) killed ??= "output";
     const { exitCode: code, signalCode: signal } = child;
-    return { killed, code, signal, stdout: Buffer.concat(stdout), stderrTail: stderrTail.toString().trim() };
+    return { killed, code, signal, ...printed.kept() };
   });
   return { inCgroup, ended, stop: () => kill("stopped") };
 }
@@ -146,9 +127,4 @@ function readInit(info: Socket): Promise<number | null> {
       if (pid) resolve(Number(pid));
     });
   });
-}
-
-export function describeEnd({ code, signal, stderrTail }: BoxEnd): string {
-  const how = signal ? `killed by ${signal}` : `exit code ${code}`;
-  return stderrTail ? `${stderrTail} (${how})` : how;
 }

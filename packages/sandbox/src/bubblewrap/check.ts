@@ -1,15 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { readdir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { describeEnd } from "../boxes/end.ts";
+import { createFolder, removeFolder } from "../boxes/folder.ts";
 import { INSIDE } from "../layout.ts";
+import type { BubblewrapOptions } from "../options.ts";
 import { type SandboxCheck, SandboxError } from "../provider.ts";
-import { describeEnd, startBox } from "./box.ts";
+import { startBox } from "./box.ts";
 import { diagnose } from "./diagnose.ts";
-import { createFolder, destroyFolder } from "./folder.ts";
 import { harnessMounts } from "./harnesses.ts";
-import { type BubblewrapOptions, inspectHost } from "./host.ts";
+import { inspectHost } from "./host.ts";
 import { systemMounts } from "./mounts.ts";
 import { runnerMounts } from "./programs.ts";
+import { releaseRecorded } from "./record.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
 const PROBE = `git --version; find /tmp; node --version; cat ${INSIDE.runner}/src/main.ts; ${INSIDE.harnesses}/claude --version`;
@@ -20,6 +23,11 @@ const PROBE_MS = 60_000;
 
 const NO_CGROUP =
   "This account cannot make a cgroup, so a watchdog holds the memory limit, and a run can exceed it for a moment.";
+
+async function destroyFolder(folder: string): Promise<void> {
+  await releaseRecorded(folder);
+  await removeFolder(folder);
+}
 
 async function probe(options: BubblewrapOptions, folder: string): Promise<string[]> {
   const host = inspectHost(options);

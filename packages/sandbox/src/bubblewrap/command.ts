@@ -1,5 +1,5 @@
+import { type BoxLimits, SPARE_PROCESSES } from "../boxes/engine.ts";
 import { AGENT_UID, ENVIRONMENT, INSIDE } from "../layout.ts";
-import type { SandboxLimits } from "../provider.ts";
 import { exposedPaths, type Mount } from "./mounts.ts";
 import { dropRoot, isOpenToAll, isRoot } from "./root.ts";
 
@@ -8,7 +8,9 @@ export interface BoxPlan {
   mounts: Mount[];
   /** Host folders that stay out of sight even when a mount contains them. */
   hide: string[];
-  limits: SandboxLimits;
+  limits: BoxLimits;
+  /** For the sandbox's own files, which are the only ones that its user namespace has rights over. */
+  opensClosedFolders?: boolean;
   environment?: Partial<typeof ENVIRONMENT>;
   workingDirectory: string;
   command: string[];
@@ -27,7 +29,8 @@ const ISOLATION = [
 ].flat();
 
 // Set inside the user namespace, where the kernel counts this sandbox's processes alone.
-const WITH_LIMITS = 'ulimit -c 0 && ulimit -u "$0" 2> /dev/null; umask 022; exec "$@"';
+const WITH_LIMITS =
+  'ulimit -c 0; ulimit -u "$0" 2> /dev/null; ulimit -f "$1" 2> /dev/null; shift; umask 022; exec "$@"';
 
 // Waits until the worker has recorded this process and put it in its cgroups. Every later step replaces the process.
 const WHEN_TOLD = `read -r _ <&${DESCRIPTOR.go} && exec "$@" ${DESCRIPTOR.go}<&-`;
@@ -45,16 +48,19 @@ export function boxArguments(plan: BoxPlan, name: string): string[] {
   const hidden = exposedPaths(plan.mounts, plan.hide).filter(
     (path) => !root || !path.startsWith("/usr/") || isOpenToAll(path),
   );
+  const { processes, diskBytes } = plan.limits;
+  const fileLimit = diskBytes ? String(Math.ceil(diskBytes / 1024)) : "hard";
   return [
     ["-c", WHEN_TOLD, "sh", ...prefix],
     // Bubblewrap's own environment can be read from inside, as that of process 1.
     ["env", "-i", bwrap, ...ISOLATION, "--info-fd", String(DESCRIPTOR.info), ...markOf(name)],
+    plan.opensClosedFolders ? ["--cap-add", "CAP_DAC_OVERRIDE"] : [],
     ["--proc", "/proc", "--dev", "/dev", "--size", String(SHARED_MEMORY_BYTES), "--tmpfs", "/dev/shm"],
     ["--size", String(plan.limits.tempBytes), "--tmpfs", "/tmp", "--dir", INSIDE.home],
     ...mounts.map(({ kind, source, target }) => [MOUNT_FLAG[kind], source, target]),
     ...hidden.map((path) => ["--tmpfs", path, "--remount-ro", path]),
     ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", plan.workingDirectory],
     ...Object.entries({ ...ENVIRONMENT, ...plan.environment }).map(([name, value]) => ["--setenv", name, value]),
-    ["--", "/bin/bash", "--norc", "-c", WITH_LIMITS, String(plan.limits.processes), ...plan.command],
+    ["--", "/bin/bash", "--norc", "-c", WITH_LIMITS, String(processes + SPARE_PROCESSES), fileLimit, ...plan.command],
   ].flat();
 }

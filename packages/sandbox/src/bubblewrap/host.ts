@@ -2,25 +2,12 @@ import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { INSIDE } from "../layout.ts";
+import type { BubblewrapOptions } from "../options.ts";
+import { checkoutRoot } from "../paths.ts";
 import { SandboxError } from "../provider.ts";
 import { type Mount, readOnly } from "./mounts.ts";
-import { checkoutRoot, findBubblewrap } from "./programs.ts";
+import { findBubblewrap } from "./programs.ts";
 import { letSandboxEnter } from "./root.ts";
-
-export interface BubblewrapOptions {
-  /** Holds the sandboxes' state, one folder for each id. */
-  root: string;
-  /** Holds the gateways' sockets and nothing else, since every sandbox sees it. */
-  socketDir: string;
-  /** Never visible, even under a mounted path. */
-  hide: string[];
-  /** By default REMIT_BWRAP, or `bwrap` on PATH. */
-  bwrap?: string;
-  /** Holds the folders that custom harnesses may name. */
-  harnessDir?: string;
-  /** Folders of the host that setup and the agent see, read-only and on their PATH. */
-  toolchains?: string[];
-}
 
 /** What every box on this machine shares. */
 export interface Host {

@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { AGENT_UID, INSIDE } from "../layout.ts";
+import { ACCOUNTS } from "../layout.ts";
+import { isWithin } from "../paths.ts";
 
 export interface Bind {
   kind: "read" | "write";
@@ -16,15 +17,10 @@ const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 const HOST_ETC = /^(alternatives|ld\.so\.cache|os-release|protocols|services|mime\.types|fonts|java-\d+-openjdk)$/;
 
 const OWN_ETC = {
-  passwd: `agent:x:${AGENT_UID}:${AGENT_UID}::${INSIDE.home}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n`,
-  group: `agent:x:${AGENT_UID}:\nnogroup:x:65534:\n`,
+  ...ACCOUNTS,
   hosts: "127.0.0.1 localhost sandbox\n::1 localhost\n",
   "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
 };
-
-export function isWithin(path: string, folder: string): boolean {
-  return !/^\.\.(\/|$)/.test(relative(folder, path));
-}
 
 export function isSystemPath(path: string): boolean {
   return SYSTEM.some((folder) => isWithin(path, folder));
@@ -34,12 +30,13 @@ export function readOnly(source: string, target: string): Bind {
   return { kind: "read", source: realpathSync(source), target };
 }
 
-/** The files that `systemMounts` expects in a sandbox's folder. */
-export function writeEtc(folder: string): void {
-  for (const [name, content] of Object.entries(OWN_ETC)) {
-    writeFileSync(join(folder, name), content);
-    chmodSync(join(folder, name), 0o644);
+function ownEtc(folder: string, name: string, content: string): Bind {
+  const path = join(folder, name);
+  if (!existsSync(path)) {
+    writeFileSync(path, content);
+    chmodSync(path, 0o644);
   }
+  return readOnly(path, `/etc/${name}`);
 }
 
 export function systemMounts(folder: string): Mount[] {
@@ -53,7 +50,7 @@ export function systemMounts(folder: string): Mount[] {
         : readOnly(path, path),
     ),
     ...hostEtc.filter(existsSync).map((path) => readOnly(path, path)),
-    ...Object.keys(OWN_ETC).map((name) => readOnly(join(folder, name), `/etc/${name}`)),
+    ...Object.entries(OWN_ETC).map(([name, content]) => ownEtc(folder, name, content)),
   ];
 }
 

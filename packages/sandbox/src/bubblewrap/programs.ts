@@ -2,12 +2,9 @@ import { spawnSync } from "node:child_process";
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { INSIDE } from "../layout.ts";
+import { checkoutRoot } from "../paths.ts";
 import { SandboxError } from "../provider.ts";
 import { type Bind, isSystemPath, type Mount, readOnly } from "./mounts.ts";
-
-export function checkoutRoot(): string {
-  return resolve(import.meta.dirname, "../../../..");
-}
 
 function isProgram(path: string): boolean {
   try {
@@ -21,8 +18,8 @@ function isProgram(path: string): boolean {
 export function findBubblewrap(setting: string | undefined): string {
   if (process.platform !== "linux") {
     throw new SandboxError(
-      `Sandboxes need Linux, and this is ${process.platform}.`,
-      "Run Remit on Linux, in a Linux virtual machine, or in WSL 2.",
+      `Bubblewrap needs Linux, and this is ${process.platform}.`,
+      "Set REMIT_SANDBOX=docker, or leave it out.",
     );
   }
   const name = setting || "bwrap";

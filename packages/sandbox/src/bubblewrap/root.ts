@@ -1,4 +1,4 @@
-import { chmodSync, chownSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, lchownSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Bind, Mount } from "./mounts.ts";
 import { relocate } from "./programs.ts";
@@ -26,7 +26,7 @@ export function isRoot(): boolean {
 }
 
 export function giveToSandbox(...paths: string[]): void {
-  if (isRoot()) for (const path of paths) chownSync(path, UNPRIVILEGED_ID, UNPRIVILEGED_ID);
+  if (isRoot()) for (const path of paths) lchownSync(path, UNPRIVILEGED_ID, UNPRIVILEGED_ID);
 }
 
 export function letSandboxEnter(folder: string): void {

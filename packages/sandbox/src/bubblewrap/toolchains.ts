@@ -1,8 +1,9 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { INSIDE } from "../layout.ts";
+import { isWithin } from "../paths.ts";
 import { SandboxError } from "../provider.ts";
-import { isSystemPath, isWithin, type Mount, readOnly } from "./mounts.ts";
+import { isSystemPath, type Mount, readOnly } from "./mounts.ts";
 
 /** A toolchain may neither hold these nor lie in them. */
 const TAKEN = [...Object.values(INSIDE), "/opt/remit", "/tmp/.remit", "/proc", "/dev", "/sys", "/etc", "/run"];

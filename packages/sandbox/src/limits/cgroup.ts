@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { SandboxLimits } from "../provider.ts";
+import { type BoxLimits, SPARE_PROCESSES } from "../boxes/engine.ts";
 
 export interface CgroupPlan {
   folder: string;
@@ -36,7 +36,7 @@ function delegatesLimits(folder: string): boolean {
 /** The cgroups that would hold these limits; none when this machine has no place for them. */
 export function planCgroups(
   name: string,
-  { memoryBytes, processes }: SandboxLimits,
+  { memoryBytes, processes }: BoxLimits,
   membership: string = readFileSync("/proc/self/cgroup", "utf8"),
   mountinfo: string = readFileSync("/proc/self/mountinfo", "utf8"),
 ): CgroupPlan[] {
@@ -48,13 +48,13 @@ export function planCgroups(
         settings: { "memory.limit_in_bytes": memoryBytes },
         optional: { "memory.memsw.limit_in_bytes": memoryBytes, "memory.swappiness": 0 },
       },
-      { folder: join(pids, name), settings: { "pids.max": processes }, optional: {} },
+      { folder: join(pids, name), settings: { "pids.max": processes + SPARE_PROCESSES }, optional: {} },
     ];
   }
   // A v2 cgroup that holds processes cannot limit children, unless it is the root, so the new one is usually a sibling.
   const parent = unified && [unified, dirname(unified)].find(delegatesLimits);
   if (!parent) return [];
-  const settings = { "memory.max": memoryBytes, "pids.max": processes };
+  const settings = { "memory.max": memoryBytes, "pids.max": processes + SPARE_PROCESSES };
   return [{ folder: join(parent, name), settings, optional: { "memory.swap.max": 0 } }];
 }
 
@@ -74,15 +74,19 @@ export function enterCgroups(plans: CgroupPlan[], pid: number): boolean {
   }
 }
 
-export function sawMemoryKill(folders: string[]): boolean {
-  const files = folders.flatMap((folder) => [join(folder, "memory.events"), join(folder, "memory.oom_control")]);
-  return files.some((file) => {
-    try {
-      return /^oom_kill [1-9]/m.test(readFileSync(file, "utf8"));
-    } catch {
-      return false;
-    }
-  });
+export function cgroupLimitPassed(folders: string[], { processes }: BoxLimits): "memory" | "processes" | null {
+  const read = (name: string): string =>
+    folders
+      .map((folder) => {
+        try {
+          return readFileSync(join(folder, name), "utf8");
+        } catch {
+          return "";
+        }
+      })
+      .join("");
+  if (/^oom_kill [1-9]/m.test(read("memory.events") + read("memory.oom_control"))) return "memory";
+  return /^max [1-9]/m.test(read("pids.events")) || Number(read("pids.current")) > processes ? "processes" : null;
 }
 
 export async function removeCgroup(folder: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { readdir, readFile, stat, statfs } from "node:fs/promises";
+import { readdir, readFile, statfs } from "node:fs/promises";
 
 function sumKilobytes(text: string, fields: RegExp): number {
   return [...text.matchAll(fields)].reduce((total, [, kilobytes]) => total + Number(kilobytes) * 1024, 0);
@@ -19,14 +19,9 @@ async function storedBytes(folder: string): Promise<number> {
 }
 
 /** Whether the processes and temporary files of the sandbox whose first process is `init` exceed the limit. */
-export async function exceedsMemory(init: number, limitBytes: number): Promise<boolean> {
+export async function exceedsMemory(init: number, folders: string[], limitBytes: number): Promise<boolean> {
   const root = `/proc/${init}/root`;
-  // Until the sandbox is set up, this is still the host's /proc.
-  if ((await stat(`${root}/proc`)).dev === (await stat("/proc")).dev) return false;
   const stored = (await storedBytes(`${root}/tmp`)) + (await storedBytes(`${root}/dev/shm`));
-  const folders = (await readdir(`${root}/proc`))
-    .filter((name) => /^\d+$/.test(name))
-    .map((pid) => `${root}/proc/${pid}`);
   const over = (sizes: number[]): boolean => sizes.reduce((total, size) => total + size, stored) > limitBytes;
 
   const resident = await Promise.all(

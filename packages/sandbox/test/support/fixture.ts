@@ -9,7 +9,14 @@ import { createBubblewrapProvider, type SandboxSpec } from "../../src/index.ts";
 import { type Handler, results, startGateway } from "./gateway.ts";
 
 export const MiB = 1024 ** 2;
-export const LIMITS = { memoryBytes: 2048 * MiB, processes: 512, tempBytes: 64 * MiB };
+export const LIMITS = {
+  memoryBytes: 2048 * MiB,
+  processes: 512,
+  tempBytes: 64 * MiB,
+  diskBytes: 8192 * MiB,
+  outputBytes: 64 * MiB,
+  cpus: 2,
+};
 
 export function git(cwd: string, ...args: string[]) {
   const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];

@@ -39,7 +39,7 @@ export async function publishAgent(
   if (document.harness === "custom") authorise(caller, "agents:custom", teamId);
   const { model, servers, registries } = await chooseConnections(db, { teamId, memberId: caller.member.id }, document);
   freezeSurface(document, model, servers);
-  freezeDependencies(document, registries);
+  freezeDependencies(document, registries, context.platform.settings);
   await freezeSkills(db, teamId, document);
   for (const connection of [model, ...servers, ...registries]) await refuseOwnKey(context, document, connection);
   await policyNamed(db, document.policy);

@@ -1,6 +1,7 @@
 import { type AgentDocument, type FrozenDependencies, RemitError } from "@remit/contracts";
 import { compilePathPattern, hostPatterns, PatternError } from "@remit/core";
 import type { ConnectionRow } from "../connections/read.ts";
+import type { Settings } from "../platform/settings.ts";
 
 function checkPatterns(where: string, patterns: readonly string[], compile: (text: string) => unknown): void {
   for (const [index, pattern] of patterns.entries()) {
@@ -26,11 +27,23 @@ function refuseRivals(registries: readonly ConnectionRow[]): void {
   }
 }
 
+function freezeImage(name: string, { images }: Settings): FrozenDependencies["image"] {
+  const reference = images.get(name);
+  if (reference) return { name, reference };
+  const offered = images.size > 0 ? `Choose one of: ${[...images.keys()].join(", ")}.` : "The operator lists none.";
+  throw new RemitError("unknown_reference", `There is no image ${name}. ${offered}`);
+}
+
 /** Throws if the agent could not be given these. It is also called when an agent is published. */
-export function freezeDependencies({ setup }: AgentDocument, registries: readonly ConnectionRow[]): FrozenDependencies {
+export function freezeDependencies(
+  { setup, image }: AgentDocument,
+  registries: readonly ConnectionRow[],
+  settings: Settings,
+): FrozenDependencies {
   refuseRivals(registries);
-  if (!setup) return {};
+  const chosen = image ? { image: freezeImage(image, settings) } : {};
+  if (!setup) return chosen;
   checkPatterns("setup.hosts", setup.hosts, hostPatterns);
   if (Array.isArray(setup.cache)) checkPatterns("setup.cache", setup.cache, compilePathPattern);
-  return { setup };
+  return { ...chosen, setup };
 }

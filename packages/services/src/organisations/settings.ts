@@ -16,6 +16,7 @@ export const getViewer = defineOperation({
     member: context.caller.member,
     teams: await visibleTeams(context),
     sample_available: context.platform.settings.sampleDir !== undefined,
+    images: [...context.platform.settings.images.keys()],
     sso: (await findProvider(context.db, "active"))
       ? { required: context.caller.organisation.ssoRequired, signed_in: context.caller.throughProvider }
       : null,

@@ -1,10 +1,11 @@
-import { isAbsolute, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { unescape } from "node:querystring";
 import { DomainName, type OrgLimits } from "@remit/contracts";
 import type { EgressOptions, OwnService, UpstreamOptions } from "@remit/egress";
 import { z } from "zod";
 import type { RootSources } from "../secrets/sources.ts";
 import { S3Environment, type S3Settings, s3SettingsOf, storeServices } from "../storage/settings.ts";
+import { SandboxEnvironment, type SandboxSettings, sandboxSettingsOf } from "./sandbox-settings.ts";
 import { limit, List, whole } from "./setting-types.ts";
 import { GatewayEnvironment, gatewayServices, type GatewaySettings, gatewaySettingsOf } from "./gateway-settings.ts";
 import { KeyEnvironment, rootSourcesOf } from "./key-settings.ts";
@@ -33,9 +34,7 @@ const Environment = z.object({
   REMIT_EGRESS_CA: z.string().optional(),
   REMIT_SANDBOX_EGRESS_ALLOW: z.string().default(""),
   ...GatewayEnvironment.shape,
-  REMIT_TOOLCHAINS: List.pipe(
-    z.array(z.string().refine(isAbsolute, { error: "must be absolute folders, separated by commas" })),
-  ),
+  ...SandboxEnvironment.shape,
   REMIT_SETUP_CACHE_MB: whole(0, 1_048_576).default(10_240),
   ...KeyEnvironment.shape,
   ...S3Environment.shape,
@@ -51,10 +50,6 @@ const Environment = z.object({
   REMIT_ORG_STORAGE_MB: limit(null),
   REMIT_LEASE_SECONDS: whole(2, 600).default(15),
   REMIT_SELF_CHECK_HOURS: whole(1, 8760).default(24),
-  REMIT_SANDBOX_MEMORY_MB: whole(256, 1_048_576).default(4096),
-  REMIT_SANDBOX_PROCESSES: whole(64, 65_536).default(1024),
-  REMIT_BWRAP: z.string().optional(),
-  REMIT_HARNESS_DIR: z.string().optional(),
   REMIT_SMTP_URL: z
     .url({ protocol: /^smtps?$/, error: "must be an smtp:// or smtps:// address" })
     // The mail library would dial that proxy itself, past the egress boundary.
@@ -86,7 +81,7 @@ const SET_BY_LAUNCHER = ["REMIT_APP_DATABASE_URL", "REMIT_AUTH_DATABASE_URL", "R
 /** What the launcher passes on from the operator's shell. */
 export const OPERATOR_SETTINGS = Object.keys(Environment.shape).filter((name) => !SET_BY_LAUNCHER.includes(name));
 
-export interface Settings extends RootSources {
+export interface Settings extends RootSources, SandboxSettings {
   dataDir: string;
   port: number;
   /** An origin, with no path. */
@@ -101,8 +96,6 @@ export interface Settings extends RootSources {
   /** The private ranges that a sandbox may reach through the gateway. */
   sandboxEgressAllow: string;
   gateway: GatewaySettings;
-  /** Folders of the host that a sandbox sees, read-only. */
-  toolchains: string[];
   /** For each organisation. With 0 nothing is kept. */
   setupCacheMb: number;
   /** How long a process keeps a data key unwrapped. */
@@ -124,10 +117,6 @@ export interface Settings extends RootSources {
   leaseSeconds: number;
   /** From the end of an organisation's self-check to its next. */
   selfCheckHours: number;
-  sandboxLimits: { memoryBytes: number; processes: number; tempBytes: number };
-  bwrap: string | undefined;
-  /** Holds the folders that custom harnesses may name. */
-  harnessDir: string | undefined;
   mail: { url: string; from: string } | undefined;
   /** The waits between the attempts of a delivery or a notice. */
   retrySeconds: number[];
@@ -147,7 +136,6 @@ export function readSettings(environment: Record<string, string | undefined>): S
     throw new Error(parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}.`).join(" "));
   }
   const env = parsed.data;
-  const memoryBytes = env.REMIT_SANDBOX_MEMORY_MB * 2 ** 20;
   const publicUrl = new URL(env.REMIT_PUBLIC_URL ?? `http://127.0.0.1:${env.REMIT_PORT}`);
   return {
     dataDir: resolve(env.REMIT_DATA_DIR),
@@ -167,7 +155,7 @@ export function readSettings(environment: Record<string, string | undefined>): S
     egressCa: env.REMIT_EGRESS_CA && resolve(env.REMIT_EGRESS_CA),
     sandboxEgressAllow: env.REMIT_SANDBOX_EGRESS_ALLOW,
     gateway: gatewaySettingsOf(env),
-    toolchains: env.REMIT_TOOLCHAINS.map((folder) => resolve(folder)),
+    ...sandboxSettingsOf(env),
     setupCacheMb: env.REMIT_SETUP_CACHE_MB,
     ...rootSourcesOf(env),
     keyCacheSeconds: env.REMIT_KEY_CACHE_SECONDS,
@@ -185,9 +173,6 @@ export function readSettings(environment: Record<string, string | undefined>): S
     },
     leaseSeconds: env.REMIT_LEASE_SECONDS,
     selfCheckHours: env.REMIT_SELF_CHECK_HOURS,
-    sandboxLimits: { memoryBytes, processes: env.REMIT_SANDBOX_PROCESSES, tempBytes: memoryBytes / 4 },
-    bwrap: env.REMIT_BWRAP,
-    harnessDir: env.REMIT_HARNESS_DIR && resolve(env.REMIT_HARNESS_DIR),
     mail: env.REMIT_SMTP_URL
       ? { url: env.REMIT_SMTP_URL, from: env.REMIT_MAIL_FROM ?? `Remit <remit@${publicUrl.hostname}>` }
       : undefined,
@@ -197,29 +182,6 @@ export function readSettings(environment: Record<string, string | undefined>): S
     createOrgs: env.REMIT_CREATE_ORGS,
     proxyHops: env.REMIT_PROXY_HOPS,
     dnsServers: env.REMIT_DNS_SERVERS,
-  };
-}
-
-export function sandboxOptions({
-  dataDir,
-  bwrap,
-  harnessDir,
-  toolchains = [],
-}: Pick<Settings, "dataDir" | "bwrap"> & { harnessDir?: string; toolchains?: string[] }): {
-  root: string;
-  socketDir: string;
-  hide: string[];
-  bwrap: string | undefined;
-  harnessDir: string | undefined;
-  toolchains: string[];
-} {
-  return {
-    root: join(dataDir, "sandboxes"),
-    socketDir: join(dataDir, "gateway"),
-    hide: [dataDir],
-    bwrap,
-    harnessDir,
-    toolchains,
   };
 }
 

@@ -107,7 +107,7 @@ export async function startRun(
     model: freezeModel(document.model, model, budget.cost_nano_usd !== null || caps.length > 0),
     ...(connections.length > 0 && { connections }),
     ...(request.connections?.length && { requested_connections: request.connections }),
-    ...freezeDependencies(document, registries),
+    ...freezeDependencies(document, registries, context.platform.settings),
     ...origin,
     ...(continues && { continues }),
     task_hash: saltedHash(task.salt, task.canonical),

@@ -39,6 +39,7 @@ function Version({ of: { version, document, origin }, policies }: { of: AgentVer
             Description: document.description && <AgentText>{document.description}</AgentText>,
             Harness: HARNESS_NAMES[document.harness],
             Model: document.model,
+            Image: document.image,
             Connection: document.connection,
             "Also uses": document.connections?.join(", "),
             "Only tools": document.only_tools && <AgentText>{document.only_tools.join(", ")}</AgentText>,

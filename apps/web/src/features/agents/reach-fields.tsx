@@ -1,10 +1,11 @@
 import type { AgentDocument, Connection } from "@remit/contracts";
 import type { ReactNode } from "react";
 import { Checkbox } from "../../components/checkbox.tsx";
-import { Input, More, TextArea } from "../../components/fields.tsx";
+import { Input, More, Select, TextArea } from "../../components/fields.tsx";
 import type { FormValues } from "../../lib/form-values.ts";
+import { useViewer } from "../../lib/viewer.ts";
 
-type Reach = Pick<AgentDocument, "connections" | "personal_connections" | "only_tools" | "setup" | "notes">;
+type Reach = Pick<AgentDocument, "connections" | "personal_connections" | "only_tools" | "setup" | "notes" | "image">;
 
 const someOf = (items: string[]): string[] | undefined => (items.length > 0 ? items : undefined);
 const linesOf = (text: string): string[] => text.split("\n").flatMap((line) => line.trim() || []);
@@ -19,6 +20,7 @@ export function reachIn(values: FormValues, before: AgentDocument | undefined): 
     personal_connections: values.checked("personal_connections") || undefined,
     only_tools: someOf(values.words("only_tools")),
     notes: values.checked("notes") || undefined,
+    image: values.optional("image"),
     setup: commands && { ...before?.setup, commands, hosts: values.words("setup_hosts") },
   };
 }
@@ -35,9 +37,23 @@ export function ReachFields({
   const offered = connections.filter(({ type, person }) => !person && (type === "mcp" || type === "registry"));
   // One that the viewer cannot see must not drop out unnoticed.
   const names = [...new Set([...named, ...offered.map(({ name }) => name)])];
+  const images = [...new Set([...useViewer().images, ...(document?.image ? [document.image] : [])])];
   const isUsed = named.length > 0 || document?.personal_connections || document?.only_tools !== undefined;
   return (
     <>
+      {images.length > 0 && (
+        <Select
+          label="Image"
+          name="image"
+          defaultValue={document?.image}
+          hint="The programs that its sandbox has. The operator keeps this list."
+        >
+          <option value="">Remit’s own</option>
+          {images.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </Select>
+      )}
       <Checkbox
         label="Notes"
         name="notes"

@@ -1,11 +1,10 @@
 import { chmod, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { SkillFile } from "@remit/contracts";
+import { isWithin } from "../paths.ts";
 import { SandboxError } from "../provider.ts";
-import { isWithin } from "./mounts.ts";
 
-export async function writeSkills(folder: string, files: readonly SkillFile[]): Promise<void> {
-  const root = join(folder, "skills");
+export async function writeSkills(root: string, files: readonly SkillFile[]): Promise<void> {
   for (const { path, content, executable } of files) {
     const target = join(root, path);
     if (!isWithin(target, root))

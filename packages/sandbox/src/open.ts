@@ -1,0 +1,9 @@
+import { createBubblewrapProvider } from "./bubblewrap/provider.ts";
+import type { ProviderOptions } from "./options.ts";
+import type { SandboxProvider } from "./provider.ts";
+
+/** An engine's client takes a while to load, so only the chosen one is. */
+export async function openProvider(options: ProviderOptions): Promise<SandboxProvider> {
+  if (options.provider === "docker") return (await import("./docker/provider.ts")).createDockerProvider(options);
+  return createBubblewrapProvider(options);
+}
