@@ -13,7 +13,17 @@ const PAGE_HEADERS = {
 const config: NextConfig = {
   poweredByHeader: false,
   turbopack: { root: join(import.meta.dirname, "../..") },
-  serverExternalPackages: ["@aws-sdk/client-s3", "@aws-sdk/lib-storage", "ioredis", "pino", "postgres"],
+  serverExternalPackages: [
+    "@aws-sdk/client-s3",
+    "@aws-sdk/lib-storage",
+    "@opentelemetry/exporter-trace-otlp-http",
+    "@opentelemetry/resources",
+    "@opentelemetry/sdk-trace",
+    "ioredis",
+    "pino",
+    "postgres",
+    "prom-client",
+  ],
   // Loading every page at once would hold up the start of the other servers.
   experimental: { preloadEntriesOnStart: false },
   // `npm run check` runs the type checker, so a first start need not wait for it.

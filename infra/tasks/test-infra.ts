@@ -1,6 +1,7 @@
 import type { Program } from "../../apps/cli/bootstrap/installers.js";
 import { findProgram } from "../../apps/cli/bootstrap/path.js";
 import { requirePrograms } from "../../apps/cli/bootstrap/programs.js";
+import { ensureDashboard } from "../../apps/cli/src/local/dashboard.ts";
 import { ensureServerPrograms } from "../../apps/cli/src/local/needs.ts";
 import { ensureDocker } from "../testing/docker.ts";
 import { runVitest } from "../testing/run.ts";
@@ -22,4 +23,5 @@ const SEAWEEDFS: Program = {
 await ensureServerPrograms({ postgres: true, redis: true });
 await requirePrograms([VAULT, SEAWEEDFS]);
 await ensureDocker();
+await ensureDashboard();
 await runVitest("--config=infra/vitest.config.ts");

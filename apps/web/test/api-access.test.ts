@@ -50,7 +50,7 @@ describe("the routes that this file tries", () => {
       "GET /api/v1/me",
       "POST /api/hooks/{org}/triggers/{name}",
     ];
-    const open = ["ALL /*", "GET /api/v1/health", "GET /api/v1/openapi.json"];
+    const open = ["ALL /*", "GET /api/v1/health", "GET /api/v1/ready", "GET /api/v1/openapi.json"];
     expect(served.filter((route) => !open.includes(route)).sort()).toEqual(tried.sort());
     const files = readdirSync(join(import.meta.dirname, "../src/app"), { recursive: true }).map(String);
     expect(files.filter((file) => /route\.tsx?$/.test(file))).toEqual(["api/[...path]/route.ts"]);

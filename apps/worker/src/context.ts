@@ -10,7 +10,7 @@ export interface WorkerContext {
   requireSandbox(): Promise<void>;
   /** Names this process in the ledger. */
   name: string;
-  /** Fires when the worker is told to stop. */
+  /** Fires when the worker has drained, and whatever is left must stop. */
   closing: AbortSignal;
   /** The runs that this worker holds, each until its promise settles. */
   held: Map<string, Promise<void>>;

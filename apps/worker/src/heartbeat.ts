@@ -2,13 +2,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Lease, LeaseLost, renewLease } from "@remit/services";
 
 export interface Heartbeat {
-  /** Fires when the run must stop: it was told to, or its lease is lost. */
+  /** Fires when the run must stop: it was told to, its lease is lost, or a drain cannot wait for it. */
   stop: AbortSignal;
   end(): Promise<void>;
 }
 
 /** Every event of a run signals it, and a busy run need not renew its lease for each. */
 const LEAST_GAP_MS = 250;
+/** Nobody can be expected to answer within a shorter drain. */
+const LEAST_FOR_A_PERSON_SECONDS = 60;
 
 export function startHeartbeat(lease: Lease): Heartbeat {
   const { platform, spec } = lease;
@@ -21,7 +23,11 @@ export function startHeartbeat(lease: Lease): Heartbeat {
       let waitMs = periodMs;
       try {
         const state = await renewLease(lease);
-        if (state.stop) stop.abort();
+        const isHopeless =
+          state.awaitsPerson &&
+          platform.draining.signal.aborted &&
+          platform.settings.drainSeconds < LEAST_FOR_A_PERSON_SECONDS;
+        if (state.stop || isHopeless) stop.abort();
         else waitMs = Math.min(periodMs, state.checkInMs);
       } catch (error) {
         if (error instanceof LeaseLost) return stop.abort();

@@ -6,6 +6,7 @@ import { Redis } from "ioredis";
 export interface Jobs {
   /** Hands the queues as many of the outbox's rows as this worker has places for. */
   dispatch(): Promise<void>;
+  inHand(): number;
   /** Takes no more jobs. It waits neither for those in hand nor for Redis. */
   close(): void;
 }
@@ -13,6 +14,7 @@ export interface Jobs {
 /** A queue, with the places that this worker has for its jobs. */
 interface Lane {
   free(): number;
+  taken(): number;
   send(jobs: QueuedJob[]): void;
   close(): Promise<unknown>;
 }
@@ -25,7 +27,7 @@ const RESEND_SECONDS = 5;
  * taken fairly. A handler may get a job twice, and removes its outbox row when it takes it on.
  */
 export function openJobs(
-  { settings, installId, database, signals, log }: Platform,
+  { settings, installId, database, signals, log, draining }: Platform,
   handle: (job: QueuedJob) => Promise<void>,
 ): Jobs {
   const connection = new Redis(settings.redisUrl, { maxRetriesPerRequest: null, retryStrategy: () => 500 });
@@ -49,9 +51,13 @@ export function openJobs(
     queue.on("error", note);
     worker.on("error", note);
     worker.on("failed", (job, error) =>
-      log.error({ err: error, job: job?.id }, "a job failed, and will be sent again"),
+      log.error(
+        { err: error, job: job?.id, run_id: QueuedJob.safeParse(job?.data).data?.job.run_id },
+        "a job failed, and will be sent again",
+      ),
     );
     return {
+      taken: () => taken,
       free: () => places - taken,
       send(jobs) {
         // An id that is still queued is not added again. Not awaited, because it would wait for as long as Redis is away.
@@ -67,11 +73,12 @@ export function openJobs(
   return {
     async dispatch() {
       const free = { shared: shared.free(), spare: spare?.free() ?? 0 };
-      if (connection.status !== "ready" || free.shared + free.spare === 0) return;
+      if (draining.signal.aborted || connection.status !== "ready" || free.shared + free.spare === 0) return;
       const due = await database.directory.nextRuns(free, settings.orgLimits.concurrent_runs, RESEND_SECONDS);
       shared.send(due.filter((job) => !job.spare));
       spare?.send(due.filter((job) => job.spare));
     },
+    inHand: () => shared.taken() + (spare?.taken() ?? 0),
     close() {
       void Promise.all([shared.close(), spare?.close()]).then(() => connection.disconnect());
     },

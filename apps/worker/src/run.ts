@@ -40,11 +40,21 @@ async function concludePatiently(context: WorkerContext, lease: Lease, end: Agen
   }
 }
 
+function timed<Result>(
+  { platform, spec }: Lease,
+  step: "agent" | "conclude",
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const began = performance.now();
+  return work().finally(() => platform.telemetry.worked(began, spec, step));
+}
+
 async function see(context: WorkerContext, lease: Lease, start: boolean): Promise<void> {
   const heartbeat = startHeartbeat(lease);
   try {
     const stop = AbortSignal.any([heartbeat.stop, context.closing]);
-    await concludePatiently(context, lease, start ? await runAgent(context, lease, stop) : { outcome: SHUT_DOWN });
+    const end = start ? await timed(lease, "agent", () => runAgent(context, lease, stop)) : { outcome: SHUT_DOWN };
+    await timed(lease, "conclude", () => concludePatiently(context, lease, end));
   } catch (error) {
     // The lease now lapses, and a sweep takes the run from there.
     const level = error instanceof LeaseLost ? "warn" : "error";

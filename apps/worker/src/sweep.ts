@@ -7,7 +7,8 @@ import { holdRun } from "./run.ts";
 export async function sweepLeases(context: WorkerContext): Promise<void> {
   const { platform, held, name } = context;
   for (const lapsed of await platform.database.directory.lapsedRuns()) {
-    const taken = held.has(lapsed.run_id) ? null : await takeOverRun(platform, lapsed, name);
+    const taken =
+      held.has(lapsed.run_id) || platform.draining.signal.aborted ? null : await takeOverRun(platform, lapsed, name);
     if (taken) void holdRun(context, taken.lease, taken.restart);
   }
 }

@@ -16,6 +16,7 @@ import {
   SELF_CHECK_TOPIC,
   signLogs,
   startDueDrills,
+  untilIdle,
 } from "@remit/services";
 import { keepUp, UPKEEP_TOPIC } from "@remit/services/webhooks";
 import type { WorkerContext } from "./context.ts";
@@ -59,8 +60,9 @@ async function repeat(
   watch.close();
 }
 
-export async function startWorker(platform: Platform): Promise<{ stop(): Promise<void> }> {
+export async function startWorker(platform: Platform): Promise<{ stop(limit: AbortSignal): Promise<void> }> {
   const { settings } = platform;
+  const draining = platform.draining.signal;
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const provider = await openProvider(providerOptions(settings, platform.installId));
@@ -76,7 +78,7 @@ export async function startWorker(platform: Platform): Promise<{ stop(): Promise
   platform.log.info({ worker: context.name }, "starting");
 
   const jobs = openJobs(platform, async (job) => {
-    const lease = closing.signal.aborted ? null : await claimRun(platform, job, context.name);
+    const lease = draining.aborted ? null : await claimRun(platform, job, context.name);
     if (!lease) return;
     // While the job was on its way, every worker kept a place for it.
     platform.signals.send(JOBS_TOPIC);
@@ -105,9 +107,12 @@ export async function startWorker(platform: Platform): Promise<{ stop(): Promise
   ];
 
   return {
-    async stop() {
-      closing.abort();
+    async stop(limit) {
       jobs.close();
+      // Each run's heartbeat then looks whether it is worth waiting for.
+      for (const runId of context.held.keys()) platform.signals.send(runId);
+      await untilIdle(() => context.held.size + jobs.inHand() === 0, limit);
+      closing.abort();
       await Promise.all(loops);
       await Promise.all([...context.held.values(), ...pools.map((pool) => pool.settled())]);
       await context.egress.close();

@@ -12,6 +12,8 @@ type PlacedJob = QueuedJob & { spare: boolean };
 
 /** Everything that can be asked across tenants. Each is one SQL function that sees only the columns it needs. */
 export interface Directory {
+  ping(): Promise<unknown>;
+  allOrganisations(): Promise<{ org_id: string }[]>;
   organisationId(slug: string): Promise<string | null>;
   organisationsOf(userId: string): Promise<{ id: string; slug: string; name: string }[]>;
   /** Those that have verified the domain, and have a provider in effect. */
@@ -59,6 +61,9 @@ async function rows<Row>(query: Promise<Iterable<Row>>): Promise<Row[]> {
 
 export function createDirectory(sql: Sql): Directory {
   return {
+    ping: () => rows(sql`select`),
+    allOrganisations: () =>
+      rows(sql<{ org_id: string }[]>`select organisation_id(slug) as org_id from organisation_slugs()`),
     organisationId: async (slug) =>
       (await rows(sql<{ id: string | null }[]>`select organisation_id(${slug}) as id`))[0]?.id ?? null,
     organisationsOf: (userId) =>

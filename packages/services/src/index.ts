@@ -22,6 +22,8 @@ export { authoriseLaunch } from "./execution/launch.ts";
 export { claimRun, type Lease, LeaseLost, renewLease, runIsOver, takeOverRun } from "./execution/lease.ts";
 export { receiveGitHubEvent } from "./github/intake.ts";
 export { advanceIncident } from "./incidents/advance.ts";
+export { readinessOf } from "./operating/readiness.ts";
+export { untilIdle } from "./operating/until-idle.ts";
 export { execute } from "./operation/execute.ts";
 export { bootstrapOrganisation, createSignInLink } from "./organisations/bootstrap.ts";
 export { logKnowing, reportFailure } from "./platform/log.ts";

@@ -2,5 +2,5 @@
 export { createSetupLink } from "./auth/links.ts";
 export { checkSettings } from "./platform/check.ts";
 export { providerOptions } from "./platform/sandbox-settings.ts";
-export { OPERATOR_SETTINGS, readSettings } from "./platform/settings.ts";
+export { checkSettingNames, OPERATOR_SETTINGS, readSettings } from "./platform/settings.ts";
 export { ensureKeys, readKeys } from "./secrets/keys.ts";

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { addAbortListener } from "node:events";
 import { closeSync, mkdirSync, openSync, readFileSync, renameSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -11,7 +12,11 @@ export interface NodeServerPlan {
   env: NodeJS.ProcessEnv;
   /** Null sends the log to stdout. */
   logFile: string | null;
-  /** How long it may take to stop before it is killed. */
+  /** How long it may drain, after SIGTERM. */
+  drainMs: number;
+  /** Fires when there is no time for that. */
+  hurry: AbortSignal;
+  /** How long it may then take to stop before it is killed. */
   graceMs: number;
   /** By default a server is ready when it sends the message `ready`. */
   isReady?(): Promise<boolean>;
@@ -49,10 +54,15 @@ export async function startNodeServer(plan: NodeServerPlan): Promise<Running> {
   child.on("message", (message) => (saidReady ||= message === "ready"));
   const exited = new Promise((resolve) => child.once("exit", resolve).on("error", resolve)).then(() => (alive = false));
   const stop = async (): Promise<void> => {
-    child.kill("SIGTERM");
-    const timer = setTimeout(() => child.kill("SIGKILL"), plan.graceMs);
+    const killAfter = (ms: number): NodeJS.Timeout => setTimeout(() => child.kill("SIGKILL"), ms);
+    const timers = [killAfter(plan.drainMs + plan.graceMs)];
+    if (!plan.hurry.aborted) child.kill("SIGTERM");
+    using _hurrying = addAbortListener(plan.hurry, () => {
+      child.kill("SIGINT");
+      timers.push(killAfter(plan.graceMs));
+    });
     await exited;
-    clearTimeout(timer);
+    for (const timer of timers) clearTimeout(timer);
   };
 
   const deadline = Date.now() + START_MS;

@@ -3,6 +3,8 @@ import { Interrupted, STOP_SIGNALS } from "../../bootstrap/run.js";
 /** How long an operator command goes on: until a signal arrives, or a server fails for good. */
 export interface Lifetime {
   signal: AbortSignal;
+  /** Fires on any end but SIGTERM, which alone lets the servers drain. */
+  hurry: AbortSignal;
   fail(this: void, error: Error): void;
   /** Rejects with the reason for the end. */
   ended(): Promise<never>;
@@ -11,11 +13,21 @@ export interface Lifetime {
 export function startLifetime(): Lifetime {
   const controller = new AbortController();
   const { signal } = controller;
-  // A terminal and npm each deliver the same Ctrl-C, so a second signal must not cut the stop short.
-  for (const name of STOP_SIGNALS) process.on(name, () => controller.abort(new Interrupted()));
+  const hurry = new AbortController();
+  // A terminal and npm each deliver the same Ctrl-C, so a second signal must not cut the orderly stop short.
+  for (const name of STOP_SIGNALS) {
+    process.on(name, () => {
+      if (name !== "SIGTERM") hurry.abort();
+      controller.abort(new Interrupted());
+    });
+  }
   return {
     signal,
-    fail: (error) => controller.abort(error),
+    hurry: hurry.signal,
+    fail(error) {
+      hurry.abort();
+      controller.abort(error);
+    },
     ended: () =>
       new Promise((_resolve, reject) => {
         signal.throwIfAborted();

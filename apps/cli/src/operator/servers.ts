@@ -11,7 +11,6 @@ import type { Lifetime } from "./lifetime.ts";
 type Plan = Pick<NodeServerPlan, "args" | "env" | "graceMs" | "isReady">;
 
 const FROM_SOURCE = ["--import", new URL("../local/quick-imports.js", import.meta.url).href, "src/main.ts"];
-const STOP_WITH_LAUNCHER = new URL("../local/stop-with-launcher.js", import.meta.url).href;
 /** Without the flag, Next loads a compiler just to read its configuration. */
 const NEXT_START = ["start", "--experimental-next-config-strip-types"];
 
@@ -37,21 +36,24 @@ export async function startServers(
   const { REMIT_SMTP_URL: _onlyForMail, REMIT_S3_SECRET_ACCESS_KEY: _onlyForFiles, ...nearSandboxes } = backEnd;
   const next = createRequire(join(CHECKOUT, "apps/web/package.json")).resolve("next/dist/bin/next");
 
+  const { readSettings } = await import("@remit/services/start");
+  const timing = { signal: life.signal, hurry: life.hurry, drainMs: readSettings(environment).drainSeconds * 1000 };
+
   function keep(app: string, plan: Plan) {
     const name = `The ${app === "web" ? "web server" : app}`;
     const place = { cwd: join(CHECKOUT, "apps", app), logFile: logs ? null : join(dataDir, "logs", `${app}.log`) };
-    return supervise(name, () => startNodeServer({ name, ...place, ...plan, signal: life.signal }), life.fail);
+    return supervise(name, () => startNodeServer({ name, ...place, ...plan, ...timing }), life.fail);
   }
 
-  // They stop in the opposite order: no new work, then the runs, then what the runs talk to.
+  // They stop in the opposite order: the runs, then the pages on which people answer them, then what the runs talk to.
   await startTogether(stack, [
     keep("gateway", { args: FROM_SOURCE, env: nearSandboxes, graceMs: 5000 }),
-    keep("worker", { args: FROM_SOURCE, env: backEnd, graceMs: 30_000 }),
     keep("web", {
-      args: ["--import", STOP_WITH_LAUNCHER, next, ...NEXT_START, "--hostname", "127.0.0.1", "--port", String(port)],
-      env: { ...shared, NEXT_TELEMETRY_DISABLED: "1" },
-      graceMs: 2000,
+      args: [next, ...NEXT_START, "--hostname", "127.0.0.1", "--port", String(port)],
+      env: { ...shared, NEXT_TELEMETRY_DISABLED: "1", NEXT_MANUAL_SIG_HANDLE: "1" },
+      graceMs: 5000,
       isReady: () => isHealthy(port, life.signal),
     }),
+    keep("worker", { args: FROM_SOURCE, env: backEnd, graceMs: 30_000 }),
   ]);
 }

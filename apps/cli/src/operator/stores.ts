@@ -42,8 +42,13 @@ export async function startStores(install: Install, stack: AsyncDisposableStack,
   ]);
   // Loaded while the servers start.
   const loading = import("@remit/services/start");
-  const [[postgres, redis], { ensureKeys, OPERATOR_SETTINGS, readSettings }] = await allEnded([starting, loading]);
+  const [[postgres, redis], { checkSettingNames, ensureKeys, OPERATOR_SETTINGS, readSettings }] = await allEnded([
+    starting,
+    loading,
+  ]);
   life.signal.throwIfAborted();
+  // The servers would never see a misspelt name.
+  checkSettingNames(process.env);
 
   const database = await provision(install, String(databaseUrl ?? postgres?.first.url));
   const environment = {

@@ -32,7 +32,13 @@ async function serve({ logs, json }: UpOptions): Promise<void> {
   print(
     json ? toJson({ url: install.publicUrl, setup_url: link }) : `Remit is ready at ${install.publicUrl}${invitation}`,
   );
-  await life.ended().finally(() => note("Stopping Remit ..."));
+  await life
+    .ended()
+    .finally(() =>
+      note(
+        life.hurry.aborted ? "Stopping Remit ..." : "Stopping Remit once its runs have drained. Ctrl-C ends them now.",
+      ),
+    );
 }
 
 export function up(options: UpOptions): Promise<void> {

@@ -15,6 +15,8 @@ export interface Channel {
   end(event: string): void;
   answer(status: number, body: string, headers?: Record<string, string>): void;
   fail(kind: FaultKind, message: string): void;
+  /** Drops the connection, so that the relay sends the request again, and fires `signal`. */
+  hangUp(): void;
   /** Tells the relay to send the same request again, or that it never will be answered. */
   outcome(outcome: "retry" | "lost"): void;
 }
@@ -51,6 +53,10 @@ export function createChannel(response: ServerResponse, dialect: Dialect, delive
       if (response.headersSent) channel.end(event);
       // Codex tries again after a 429 only if it is told when.
       else channel.answer(status, body, kind === "busy" ? { "retry-after": "1" } : {});
+    },
+    hangUp() {
+      response.destroy();
+      gone.abort();
     },
     outcome(outcome) {
       // A broken connection makes the relay ask again, and it then gets the answer.

@@ -39,11 +39,15 @@ async function askModel(egress: Egress, exchange: Exchange, maxOutput: number, w
     const reply = drillReply(exchange);
     return deliver(egress, exchange, reply.stored, await settleExchange(session, id, reply));
   }
+  const began = performance.now();
+  const { telemetry } = session.platform;
   const result = await callProvider(egress, exchange, maxOutput).catch(async (error: unknown) => {
+    telemetry.calledModel(began, session.spec, id, "abandoned");
     // Otherwise its reservation would stand in the way of other requests until the run ends.
     await abandonExchange(session, id);
     throw error;
   });
+  telemetry.calledModel(began, session.spec, id, "reply" in result ? "replied" : "failed");
   if ("reply" in result) {
     const { reply } = result;
     if (maxOutput >= wanted || !request.isCutUnasked(reply)) {
@@ -61,8 +65,7 @@ async function askModel(egress: Egress, exchange: Exchange, maxOutput: number, w
   else channel.fail("provider", failure.message);
 }
 
-/** Restore, reserve, call the model, gate, hold, broker, release. A re-sent request joins in at the hold. */
-export async function runExchange(egress: Egress, exchange: Exchange, body: Buffer): Promise<void> {
+async function answer(egress: Egress, exchange: Exchange, body: Buffer): Promise<void> {
   const { id, session, request, channel } = exchange;
   request.restore(await callsBehindStubs(session, request.stubIds));
   const measured = {
@@ -82,4 +85,11 @@ export async function runExchange(egress: Egress, exchange: Exchange, body: Buff
   else if (begun.kind === "exceeded") channel.fail("budget", begun.message);
   else if (begun.kind === "mismatch") channel.fail("refused", "This request's id was used for another request.");
   else channel.outcome("lost");
+}
+
+/** Restore, reserve, call the model, gate, hold, broker, release. A re-sent request joins in at the hold. */
+export function runExchange(egress: Egress, exchange: Exchange, body: Buffer): Promise<void> {
+  const { platform, spec } = exchange.session;
+  const began = performance.now();
+  return answer(egress, exchange, body).finally(() => platform.telemetry.exchanged(began, spec, exchange.id));
 }

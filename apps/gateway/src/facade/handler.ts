@@ -89,7 +89,7 @@ export function createHandler(
       if (error instanceof RunEnded) return channel.fail("unauthenticated", NOT_LIVE);
       if (channel.signal.aborted && !(error instanceof DatabaseError)) return;
       const log = session ? logKnowing(platform.log, session.redactor) : platform.log;
-      log.error({ err: error, request_id: id }, "a model request failed");
+      log.error({ err: error, request_id: id, run_id: session?.spec.run_id }, "a model request failed");
       if (error instanceof DatabaseError) channel.outcome("retry");
       else
         channel.fail("internal", error instanceof RemitError ? error.message : `The gateway failed on request ${id}.`);

@@ -10,14 +10,17 @@ export async function whenReady<Result>(
   step: () => Promise<Result>,
   waitMs: (result: Result) => number | null,
 ): Promise<Result> {
+  const { signals, draining } = session.platform;
   let watch: Watch | undefined;
   try {
     for (;;) {
       const result = await step();
       const ms = waitMs(result);
       if (ms === null) return result;
-      watch ??= session.platform.signals.watch(session.spec.run_id);
-      await watch.next(Math.min(ms, POLL_MS), channel.signal);
+      watch ??= signals.watch(session.spec.run_id);
+      await watch.next(Math.min(ms, POLL_MS), AbortSignal.any([channel.signal, draining.signal]));
+      // All that a waiting request needs is stored, so another gateway can go on with it.
+      if (draining.signal.aborted) channel.hangUp();
       channel.signal.throwIfAborted();
     }
   } finally {

@@ -109,7 +109,7 @@ export function createProxy(platform: Platform, trusted: Egress, limits: ProxyLi
     } catch (error) {
       if (error instanceof RunEnded) return client.refuse(403, NOT_LIVE);
       const log = session ? logKnowing(platform.log, session.redactor) : platform.log;
-      log.error({ err: error }, "a sandbox's connection failed");
+      log.error({ err: error, run_id: session?.spec.run_id }, "a sandbox's connection failed");
       client.refuse(503, "The gateway could not record the connection, so it was not made. Try again.");
     } finally {
       passage?.close();

@@ -1,7 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { RemitError, type Route, type RouteName, routes } from "@remit/contracts";
-import { authenticate, execute, type PeoplePlatform, recordForgery, trustedOrigins, whoAmI } from "@remit/services";
+import { Id, RemitError, type Route, type RouteName, routes } from "@remit/contracts";
+import {
+  authenticate,
+  execute,
+  type PeoplePlatform,
+  readinessOf,
+  recordForgery,
+  trustedOrigins,
+  whoAmI,
+} from "@remit/services";
 import { Hono } from "hono";
+import { routePath } from "hono/route";
 import { addHookRoutes } from "./hooks.ts";
 import { MAX_AUTH_BYTES, readInput, readObject, readReason } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
@@ -9,7 +18,7 @@ import { problemResponse } from "./problem.ts";
 import { publicError } from "./public-error.ts";
 import { addScimRoutes } from "./scim/routes.ts";
 
-export type Api = Hono<{ Variables: { requestId: string } }>;
+export type Api = Hono<{ Variables: { requestId: string; runId: string | undefined } }>;
 
 const HEADERS = {
   // no-transform keeps compression, which buffers, off the event streams.
@@ -44,12 +53,13 @@ function reply(route: Route, result: unknown, fromPath: Record<string, string>, 
 }
 
 export function createApi(platform: PeoplePlatform, closing: AbortSignal = new AbortController().signal): Api {
-  const { identity, log, settings } = platform;
+  const { identity, log, settings, telemetry } = platform;
   const origins = trustedOrigins(settings);
   const api: Api = new Hono();
   let openApi: object | undefined;
 
   api.use(async (context, next) => {
+    const began = performance.now();
     context.set("requestId", randomUUID());
     const { method, headers } = context.req.raw;
     // A cookie is sent whoever asks, and a page on another port of this host counts as the same site.
@@ -59,7 +69,7 @@ export function createApi(platform: PeoplePlatform, closing: AbortSignal = new A
     if (ambient && !origins.includes(headers.get("origin") ?? "")) {
       const refusal = new RemitError("forbidden", `Open Remit at ${settings.publicUrl}, or set REMIT_PUBLIC_URL.`);
       await recordForgery(platform, headers, refusal).catch((error: unknown) =>
-        log.warn({ err: error }, "a refusal was not recorded"),
+        log.warn({ err: error, request_id: context.get("requestId") }, "a refusal was not recorded"),
       );
       context.res = problemResponse(refusal, context.get("requestId"));
     } else await next();
@@ -67,14 +77,19 @@ export function createApi(platform: PeoplePlatform, closing: AbortSignal = new A
       if (name !== "content-security-policy" || context.res.headers.get(name) !== STYLED_PAGE)
         context.header(name, value);
     }
-    context.header("x-request-id", context.get("requestId"));
+    const requestId = context.get("requestId");
+    context.header("x-request-id", requestId);
+    // This middleware is itself the first match.
+    const served = { method, route: routePath(context, 1) || "other", status: context.res.status };
+    telemetry.served(began, { ...served, requestId });
+    log.debug({ ...served, request_id: requestId, run_id: context.get("runId") }, "a request was answered");
   });
 
   api.onError((thrown, context) => {
     const error = publicError(thrown);
     const request = { request_id: context.get("requestId"), method: context.req.method, path: context.req.path };
     if (error.code === "internal" || error.code === "unavailable")
-      log.error({ err: thrown, ...request }, "a request failed");
+      log.error({ err: thrown, ...request, run_id: context.get("runId") }, "a request failed");
     return problemResponse(error, request.request_id);
   });
 
@@ -87,12 +102,18 @@ export function createApi(platform: PeoplePlatform, closing: AbortSignal = new A
   addScimRoutes(api, platform);
   addHookRoutes(api, platform);
   api.get("/api/v1/health", async () => Response.json({ status: "ok", needs_setup: await identity.needsSetup() }));
+  api.get("/api/v1/ready", async () => {
+    const status = await readinessOf(platform);
+    return Response.json({ status }, { status: status === "ready" ? 200 : 503 });
+  });
   api.get("/api/v1/openapi.json", () => Response.json((openApi ??= openApiDocument(settings.publicUrl))));
   api.get("/api/v1/me", async ({ req }) => Response.json(await whoAmI(platform, req.raw.headers)));
 
   for (const [name, route] of Object.entries(routes) as [RouteName, Route][]) {
-    api.on(route.method, `/api/v1/orgs/:org${route.path.replace(/\{(\w+)\}/g, ":$1")}`, async ({ req }) => {
+    api.on(route.method, `/api/v1/orgs/:org${route.path.replace(/\{(\w+)\}/g, ":$1")}`, async (context) => {
+      const { req } = context;
       const { org = "", ...fromPath } = req.param() as Record<string, string>;
+      context.set("runId", Id.safeParse(fromPath.run_id).data);
       const caller = await authenticate(platform, org, req.raw.headers, name, route.method !== "GET");
       // The router answers HEAD by dropping a GET's body unread, which would leave its stream or file open.
       if (route.gives && req.raw.method === "HEAD") throw new RemitError("invalid_input", "Use GET for this route.");

@@ -132,6 +132,14 @@ export function openApiDocument(publicUrl: string): object {
         responses: responses(200, {}),
       },
     },
+    "/ready": {
+      get: {
+        operationId: "getReadiness",
+        summary: "Check that this server should be sent requests. It gives 503 while it drains or has no database",
+        security: [],
+        responses: responses(200, {}),
+      },
+    },
   };
   for (const [name, route] of Object.entries(routes)) {
     (paths[`/orgs/{org}${route.path}`] ??= {})[route.method.toLowerCase()] = describeInOrganisation(name, route);

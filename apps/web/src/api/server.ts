@@ -1,25 +1,38 @@
-import { setMaxListeners } from "node:events";
-import { openPlatform, readSettings, reportFailure } from "@remit/services";
-import { type Api, createApi } from "./app.ts";
-import { problemResponse } from "./problem.ts";
-import { publicError } from "./public-error.ts";
+import { subscribe } from "node:diagnostics_channel";
+import type { Server, ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { serve, untilIdle } from "@remit/services";
+import { createApi } from "./app.ts";
+import { shareApi } from "./shared.ts";
 
-let opening: Promise<Api> | undefined;
-
-async function open(): Promise<Api> {
-  const platform = await openPlatform(readSettings(process.env), "web");
-  const closing = new AbortController();
-  setMaxListeners(0, closing.signal);
-  for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => closing.abort());
-  return createApi(platform, closing.signal);
+/** Next keeps its server to itself, but Node tells of each request. Gives the function that drains them. */
+function watchRequests(opsPort: number | undefined): (limit: AbortSignal) => Promise<void> {
+  const servers = new Map<Server, { isNext: boolean }>();
+  let inFlight = 0;
+  subscribe("http.server.request.start", (message) => {
+    const { server, response } = message as { server: Server; response: ServerResponse };
+    const known = servers.get(server) ?? { isNext: (server.address() as AddressInfo | null)?.port !== opsPort };
+    servers.set(server, known);
+    if (!known.isNext) return;
+    if (!server.listening) response.setHeader("connection", "close");
+    inFlight++;
+    response.once("close", () => inFlight--);
+  });
+  return (limit) => {
+    for (const [server, { isNext }] of servers) if (isNext) server.close();
+    return untilIdle(() => inFlight === 0, limit);
+  };
 }
 
-/** Opens the platform at the first request, and tries again at the next if that fails. Until then nothing is served. */
-export async function handleApiRequest(request: Request): Promise<Response> {
-  const api = await (opening ??= open()).catch((error: unknown) => {
-    opening = undefined;
-    reportFailure("The API cannot start", error);
-    return problemResponse(publicError(error), "");
+/** Returns once the API is served. If it cannot be, the process ends with the cause. */
+export function startApi(): Promise<void> {
+  return new Promise((started) => {
+    void serve("web", async (platform) => {
+      const api = createApi(platform, platform.draining.signal);
+      shareApi((request) => api.fetch(request));
+      const stop = watchRequests(platform.settings.ops?.ports.web);
+      started();
+      return { stop };
+    });
   });
-  return api instanceof Response ? api : api.fetch(request);
 }

@@ -99,7 +99,7 @@ export function takeOverRun(
 }
 
 /** Extends the lease and keeps the run's deadlines. `checkInMs` is the time until its wall clock could run out. */
-export function renewLease(lease: Lease): Promise<{ stop: boolean; checkInMs: number }> {
+export function renewLease(lease: Lease): Promise<{ stop: boolean; awaitsPerson: boolean; checkInMs: number }> {
   return withLease(lease, async (work, run) => {
     await extend(work, run, lease.id);
     if (!run.stop) await obeyStop(work, run);
@@ -109,7 +109,11 @@ export function renewLease(lease: Lease): Promise<{ stop: boolean; checkInMs: nu
       const message = `The time budget ran out after ${Math.round(workedMs(run) / 1000)} seconds of work.`;
       await requestStop(work, run, { code: "budget_exceeded", message });
     }
-    return { stop: run.stop !== null, checkInMs: run.activeSince ? left : Infinity };
+    return {
+      stop: run.stop !== null,
+      awaitsPerson: run.status === "awaiting_approval",
+      checkInMs: run.activeSince ? left : Infinity,
+    };
   });
 }
 

@@ -52,7 +52,9 @@ export async function transact<Result>(
   { tenant, actor, redactor = PATTERNS_ONLY, reason }: Principal,
   handle: (work: Work) => Promise<Result>,
 ): Promise<Result> {
+  const began = performance.now();
   const topics = new Set<string>();
+  const recorded: [{ id: string }, RunEntry][] = [];
   const result = await platform.database.withTenant(tenant, async (db) => {
     const unwritten = new Map<string, NewEvent[]>();
     const occurrences = new Map<NewEvent, Occurrence>();
@@ -80,7 +82,10 @@ export async function transact<Result>(
       platform,
       db,
       redactor,
-      record: (run, entry, by = actor) => add(run.id, entry.type, redactRunPayload(redactor, entry), by),
+      record(run, entry, by = actor) {
+        add(run.id, entry.type, redactRunPayload(redactor, entry), by);
+        recorded.push([run, entry]);
+      },
       audit: ({ type, payload }, by = actor) => {
         const entry = { type, payload: { ...(reason && { reason }), ...payload } } as OrgEntry;
         add(tenant.orgId, type, redactOrgPayload(redactor, entry), by);
@@ -99,5 +104,6 @@ export async function transact<Result>(
     return value;
   });
   for (const topic of topics) platform.signals.send(topic);
+  for (const [run, entry] of recorded) platform.telemetry.committed(began, run, entry);
   return result;
 }

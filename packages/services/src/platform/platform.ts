@@ -1,5 +1,7 @@
-import { type Database, openDatabase } from "@remit/db";
+import { setMaxListeners } from "node:events";
+import { type Database, DatabaseError, openDatabase } from "@remit/db";
 import type { Identity } from "../auth/identity.ts";
+import { openTelemetry, type Telemetry } from "../operating/telemetry.ts";
 import { readKeys } from "../secrets/keys.ts";
 import { openRoots, type Roots } from "../secrets/roots.ts";
 import { createVault, type Vault } from "../secrets/vault.ts";
@@ -20,6 +22,9 @@ export interface Platform {
   vault: Vault;
   blobs: Blobs;
   signals: Signals;
+  telemetry: Telemetry;
+  /** Aborted when the server is told to stop. */
+  draining: AbortController;
   close(): Promise<void>;
 }
 
@@ -36,10 +41,16 @@ export async function openPlatform(settings: Settings, name: string): Promise<Pl
   if (name !== "cli") await checkSettings(settings, { storesFiles: name !== "gateway" });
   // A command's stdout is its result.
   const log = createLog(name, name === "cli" ? "silent" : settings.logLevel, undefined, secretsIn(settings));
-  const database = await openDatabase(settings.appDatabaseUrl);
+  const database = await openDatabase(settings.appDatabaseUrl).catch((error: unknown) => {
+    if (!(error instanceof DatabaseError)) throw error;
+    throw new Error(`PostgreSQL cannot be used (${error.message}). Check that it runs, and REMIT_APP_DATABASE_URL.`);
+  });
   const signals = openSignals(settings.redisUrl, `remit:${keys.installId}`, log);
   const roots = openRoots(settings);
   const blobs = createBlobs(settings);
+  const telemetry = await openTelemetry(name, name === "cli" ? { ops: undefined, traces: undefined } : settings, log);
+  const draining = new AbortController();
+  setMaxListeners(0, draining.signal);
   const platform: Platform = {
     settings,
     installId: keys.installId,
@@ -49,9 +60,11 @@ export async function openPlatform(settings: Settings, name: string): Promise<Pl
     vault: createVault(roots, settings.keyCacheSeconds),
     blobs,
     signals,
+    telemetry,
+    draining,
     async close() {
       signals.close();
-      await Promise.all([roots.close(), blobs.close(), database.close()]);
+      await Promise.all([roots.close(), blobs.close(), telemetry.close(), database.close()]);
     },
   };
   if (name !== "web" && name !== "cli") return platform;

@@ -3,11 +3,20 @@ import { unescape } from "node:querystring";
 import { DomainName, type OrgLimits } from "@remit/contracts";
 import type { EgressOptions, OwnService, UpstreamOptions } from "@remit/egress";
 import { z } from "zod";
+import {
+  OperatingEnvironment,
+  operatingSecrets,
+  operatingServices,
+  type OperatingSettings,
+  operatingSettingsOf,
+  TraceEnvironment,
+} from "../operating/settings.ts";
 import type { RootSources } from "../secrets/sources.ts";
 import { S3Environment, type S3Settings, s3SettingsOf, storeServices } from "../storage/settings.ts";
 import { SandboxEnvironment, type SandboxSettings, sandboxSettingsOf } from "./sandbox-settings.ts";
 import { limit, List, whole } from "./setting-types.ts";
 import { GatewayEnvironment, gatewayServices, type GatewaySettings, gatewaySettingsOf } from "./gateway-settings.ts";
+import { refuseMisspelt } from "./misspelt.ts";
 import { KeyEnvironment, rootSourcesOf } from "./key-settings.ts";
 
 const Required = z.string({ error: "is not set. `remit up` sets it for each server" });
@@ -38,9 +47,13 @@ const Environment = z.object({
   REMIT_SETUP_CACHE_MB: whole(0, 1_048_576).default(10_240),
   ...KeyEnvironment.shape,
   ...S3Environment.shape,
+  ...OperatingEnvironment.shape,
+  ...TraceEnvironment.shape,
   REMIT_KEY_CACHE_SECONDS: whole(0, 86_400).default(300),
   REMIT_SAMPLE_DIR: z.string().optional(),
-  REMIT_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
+  REMIT_LOG_LEVEL: z
+    .enum(["debug", "info", "warn", "error", "silent"], { error: "must be debug, info, warn, error or silent" })
+    .default("info"),
   REMIT_MODEL_ATTEMPTS: whole(1, 100).default(7),
   REMIT_FACADE_ALLOW: List,
   REMIT_MAX_RUNS: whole(1, 1000).default(8),
@@ -81,7 +94,7 @@ const SET_BY_LAUNCHER = ["REMIT_APP_DATABASE_URL", "REMIT_AUTH_DATABASE_URL", "R
 /** What the launcher passes on from the operator's shell. */
 export const OPERATOR_SETTINGS = Object.keys(Environment.shape).filter((name) => !SET_BY_LAUNCHER.includes(name));
 
-export interface Settings extends RootSources, SandboxSettings {
+export interface Settings extends RootSources, SandboxSettings, OperatingSettings {
   dataDir: string;
   port: number;
   /** An origin, with no path. */
@@ -130,7 +143,12 @@ export interface Settings extends RootSources, SandboxSettings {
   dnsServers: string[];
 }
 
+export function checkSettingNames(environment: Record<string, string | undefined>): void {
+  refuseMisspelt(environment, Object.keys(Environment.shape));
+}
+
 export function readSettings(environment: Record<string, string | undefined>): Settings {
+  checkSettingNames(environment);
   const parsed = Environment.safeParse(Object.fromEntries(Object.entries(environment).filter(([, value]) => value)));
   if (!parsed.success) {
     throw new Error(parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}.`).join(" "));
@@ -159,6 +177,7 @@ export function readSettings(environment: Record<string, string | undefined>): S
     setupCacheMb: env.REMIT_SETUP_CACHE_MB,
     ...rootSourcesOf(env),
     keyCacheSeconds: env.REMIT_KEY_CACHE_SECONDS,
+    ...operatingSettingsOf(env),
     s3: s3SettingsOf(env),
     sampleDir: env.REMIT_SAMPLE_DIR,
     logLevel: env.REMIT_LOG_LEVEL,
@@ -205,6 +224,7 @@ export function egressOptions(settings: Settings): EgressOptions & { allow: stri
       ...stores,
       ...gateway.services,
       ...(settings.transit ? [webServiceAt(settings.transit.address)] : []),
+      ...operatingServices(settings),
       ...(settings.s3 ? storeServices(settings.s3) : []),
       { ...webServiceAt(settings.publicUrl), shared: true },
     ],
@@ -214,9 +234,16 @@ export function egressOptions(settings: Settings): EgressOptions & { allow: stri
 }
 
 /** What the settings hold that no log may. */
-export function secretsIn({ rootKeys, transit, egressProxy, s3 }: Settings): string[] {
+export function secretsIn(settings: Settings): string[] {
+  const { rootKeys, transit, egressProxy, s3 } = settings;
   const password = egressProxy && URL.parse(egressProxy.url)?.password;
-  return [...rootKeys, transit?.token, s3?.secret, password && unescape(password)].flatMap((secret) => secret || []);
+  return [
+    ...rootKeys,
+    transit?.token,
+    s3?.secret,
+    ...operatingSecrets(settings),
+    password && unescape(password),
+  ].flatMap((secret) => secret || []);
 }
 
 /** The origins from which a browser may write. On loopback, people type either name. */

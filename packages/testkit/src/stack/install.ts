@@ -28,6 +28,7 @@ export async function createInstall(overrides: Record<string, string> = {}): Pro
     // The scripted model and the git server listen here.
     REMIT_EGRESS_ALLOW: "127.0.0.1/32",
     REMIT_LOG_LEVEL: "debug",
+    REMIT_DRAIN_SECONDS: "0",
     ...overrides,
   };
   const settings = readSettings({ ...env, REMIT_AUTH_DATABASE_URL: authUrl });

@@ -4,7 +4,7 @@ import { CHECKOUT, runInReusedProcess } from "./reuse.ts";
 export interface Server {
   /** All that it has written so far. */
   log(): string;
-  stop(signal?: "SIGTERM" | "SIGKILL"): Promise<void>;
+  stop(signal?: "SIGTERM" | "SIGINT" | "SIGKILL"): Promise<void>;
 }
 
 /** Starts the real gateway or worker in a process of its own. */

@@ -1,4 +1,4 @@
-import { handleApiRequest } from "../../../api/server.ts";
+import { handleApiRequest } from "../../../api/shared.ts";
 
 export const dynamic = "force-dynamic";
 
