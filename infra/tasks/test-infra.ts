@@ -20,8 +20,17 @@ const SEAWEEDFS: Program = {
   otherwise: "put `weed` on PATH",
 };
 
+const KUBERNETES = Object.entries({ "kube-apiserver": "kubernetes-server", etcd: "etcd", helm: "kubernetes-helm" }).map(
+  ([name, spec]): Program => ({
+    name,
+    isInstalled: () => findProgram(name) !== undefined,
+    conda: { spec, programs: [name] },
+    otherwise: `put \`${name}\` on PATH`,
+  }),
+);
+
 await ensureServerPrograms({ postgres: true, redis: true });
-await requirePrograms([VAULT, SEAWEEDFS]);
+await requirePrograms([VAULT, SEAWEEDFS, ...KUBERNETES]);
 await ensureDocker();
 await ensureDashboard();
 await runVitest("--config=infra/vitest.config.ts");

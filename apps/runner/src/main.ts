@@ -28,10 +28,16 @@ async function run({ launch: line, dial }: Link, programs: string): Promise<Harn
   return runHarness(launch, context);
 }
 
+async function linkTo(gateway: string): Promise<Link> {
+  if (gateway === "-") return (await import("./gateway/bridge.ts")).linkByStandardStreams();
+  const link = await linkBySockets(gateway);
+  return /^\d+$/.test(gateway)
+    ? { ...link, dial: (await import("./gateway/keeper.ts")).dialKeeper(Number(gateway)) }
+    : link;
+}
+
 const [gateway = "", programs = ""] = process.argv.slice(2);
-const link = await (gateway === "-"
-  ? (await import("./gateway/bridge.ts")).linkByStandardStreams()
-  : linkBySockets(gateway));
+const link = await linkTo(gateway);
 const outcome = await run(link, programs).catch((error: unknown): HarnessOutcome => ({
   ok: false,
   message: `The harness could not be run: ${String(error)}`,

@@ -2,6 +2,7 @@ import { addAbortListener } from "node:events";
 import type { Outcome, OutcomeCode, RunSpec } from "@remit/contracts";
 import { SandboxError, type SandboxExit } from "@remit/sandbox";
 import { authoriseLaunch, type Lease, type Settings } from "@remit/services";
+import { certifySandbox } from "@remit/services/workload";
 import { sandboxId, type WorkerContext } from "./context.ts";
 import { networkFor } from "./dependencies/network.ts";
 import { type PlannedSetup, planSetup } from "./dependencies/setup.ts";
@@ -56,7 +57,7 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
     const found = await findConfig(platform, source, stop);
     const authorised = await authoriseLaunch(lease, source.commit, provider.name, source.fetched, found);
     if (!authorised) return { outcome: SHUT_DOWN };
-    const { skills, workload: _workload, ...launch } = authorised;
+    const { skills, workload, ...launch } = authorised;
     token = launch.run_token;
     setup = await planSetup(lease, { source, token, onToken: (next) => (token = next) }, stop);
     const earlierWork = lease.spec.continues?.diff_sha256;
@@ -70,6 +71,8 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
       setup,
       skills,
       image,
+      certify: () => certifySandbox(platform, workload),
+      stop,
       launch: { ...launch, drill: drill?.launch, network: await networkFor(platform.settings, lease.spec) },
       limits: platform.settings.sandboxLimits,
     });

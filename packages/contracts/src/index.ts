@@ -8,6 +8,7 @@ export * from "./mcp.ts";
 export * from "./publishing.ts";
 export * from "./gate.ts";
 export * from "./harness.ts";
+export type * from "./pod.ts";
 export * from "./policy.ts";
 export * from "./primitives.ts";
 export type * from "./runner.ts";

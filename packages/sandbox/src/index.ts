@@ -1,4 +1,5 @@
 export { createBubblewrapProvider } from "./bubblewrap/provider.ts";
+export { type Mailbox, openMailbox } from "./kubernetes/mailbox.ts";
 export * from "./provider.ts";
 export { connectSocket, gatewaySockets, socketPath } from "./socket.ts";
 export type * from "./source.ts";

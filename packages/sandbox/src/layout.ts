@@ -28,7 +28,7 @@ export const ENVIRONMENT = {
 
 export const NODE_COMMAND = [`${INSIDE.node}/bin/node`, "--disable-warning=ExperimentalWarning"];
 
-/** `gateway` is the folder of the gateways' sockets, or `-` if the worker carries that traffic over the standard streams. */
+/** `gateway` is the folder of the gateways' sockets, the port of a pod's keeper, or `-` if the worker carries that traffic over the standard streams. */
 export function runnerCommand(gateway: string): string[] {
   return [...NODE_COMMAND, `${INSIDE.runner}/src/main.ts`, gateway, INSIDE.harnesses];
 }

@@ -1,5 +1,5 @@
 import { appendFileSync, rmSync } from "node:fs";
-import { readdir, readFile } from "node:fs/promises";
+import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 
 // The log is kept as numbered segments, the first two and the last two, so that it is whole on disk at every moment.
@@ -7,8 +7,7 @@ const SEGMENT_BYTES = 2 * 1024 * 1024;
 const KEPT = 2;
 const GAP = "[The middle of this log was dropped.]\n";
 
-export function createLogWriter(folder: string): (chunk: Buffer) => void {
-  let written = 0;
+export function createLogWriter(folder: string, written = 0): (chunk: Buffer) => void {
   return (chunk) => {
     for (let rest = chunk; rest.length > 0;) {
       const segment = Math.floor(written / SEGMENT_BYTES);
@@ -25,12 +24,25 @@ export function createLogWriter(folder: string): (chunk: Buffer) => void {
   };
 }
 
-export async function readLog(folder: string): Promise<string> {
+async function segmentsIn(folder: string): Promise<number[]> {
   const names = await readdir(folder).catch(() => []);
-  const segments = names
+  return names
     .filter((name) => /^log\.\d+$/.test(name))
     .map((name) => Number(name.slice("log.".length)))
     .toSorted((a, b) => a - b);
+}
+
+/** Goes on where another process left off. */
+export async function continueLog(folder: string): Promise<(chunk: Buffer) => void> {
+  const last = (await segmentsIn(folder)).at(-1);
+  return createLogWriter(
+    folder,
+    last === undefined ? 0 : last * SEGMENT_BYTES + (await stat(join(folder, `log.${last}`))).size,
+  );
+}
+
+export async function readLog(folder: string): Promise<string> {
+  const segments = await segmentsIn(folder);
   const parts = await Promise.all(segments.map((segment) => readFile(join(folder, `log.${segment}`))));
   const gap = segments.findIndex((segment, index) => segment !== index);
   if (gap === -1) return Buffer.concat(parts).toString();

@@ -5,5 +5,9 @@ import type { SandboxProvider } from "./provider.ts";
 /** An engine's client takes a while to load, so only the chosen one is. */
 export async function openProvider(options: ProviderOptions): Promise<SandboxProvider> {
   if (options.provider === "docker") return (await import("./docker/provider.ts")).createDockerProvider(options);
+  if (options.provider === "kubernetes") {
+    if (!options.kubernetes) throw new Error("The Kubernetes provider has no settings.");
+    return (await import("./kubernetes/provider.ts")).createKubernetesProvider(options.kubernetes);
+  }
   return createBubblewrapProvider(options);
 }

@@ -1,3 +1,6 @@
+import type { KubernetesOptions } from "./kubernetes/options.ts";
+
+export type { KubernetesSettings } from "./kubernetes/options.ts";
 export type { SandboxLimits } from "./provider.ts";
 
 export interface BubblewrapOptions {
@@ -33,5 +36,6 @@ export interface DockerOptions {
 }
 
 export interface ProviderOptions extends BubblewrapOptions, Omit<DockerOptions, "harnessDir"> {
-  provider: "bubblewrap" | "docker";
+  provider: "bubblewrap" | "docker" | "kubernetes";
+  kubernetes?: KubernetesOptions | undefined;
 }

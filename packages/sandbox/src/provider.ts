@@ -1,4 +1,4 @@
-import type { HarnessOutcome, Launch, SetupStep, SkillFile } from "@remit/contracts";
+import type { HarnessOutcome, Launch, SandboxCredential, SetupStep, SkillFile } from "@remit/contracts";
 import type { SandboxSource } from "./source.ts";
 
 export interface SandboxLimits {
@@ -55,6 +55,10 @@ export interface SandboxSpec {
   skills?: SkillFile[] | undefined;
   /** The reference of an image from the operator's list, in place of Remit's own. */
   image?: string | undefined;
+  /** Called only by a provider whose sandboxes reach the gateway over a network. */
+  certify?: () => Promise<SandboxCredential>;
+  /** Ends a start that is waiting for a machine. */
+  stop?: AbortSignal;
   launch: Launch;
   limits: SandboxLimits;
 }

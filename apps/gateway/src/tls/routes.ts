@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Platform } from "@remit/services";
 import { renewCertificate } from "@remit/services/workload";
+import { serveMailbox } from "./mailbox.ts";
 import { type Peer, peerOf } from "./peer.ts";
 
 /** These take no run token: a sandbox needs them before it has one, and after that has ended. */
@@ -13,7 +14,7 @@ async function serve(
   response: ServerResponse,
 ): Promise<void> {
   if (request.method !== "POST" || request.url !== `${PEER_ROUTES}certificate`) {
-    return void response.writeHead(404).end("Remit serves no such route.");
+    return serveMailbox(platform, peer, request, response);
   }
   const renewed = await renewCertificate(platform, peer.id, peer.publicKey);
   if (renewed) response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(renewed));

@@ -22,8 +22,9 @@ async function machineOf({ platform, spec }: Lease): Promise<object> {
       () => null,
     );
   const toolchains = await Promise.all(platform.settings.toolchains.map(async (one) => [one, await changed(one)]));
-  const { sandbox, docker } = platform.settings;
-  const images = sandbox === "bubblewrap" ? {} : { images: [docker.baseImage, spec.image?.reference ?? null] };
+  const { sandbox, docker, kubernetes } = platform.settings;
+  const images =
+    sandbox === "bubblewrap" ? {} : { images: [kubernetes?.image ?? docker.baseImage, spec.image?.reference ?? null] };
   return { node: process.version, arch: process.arch, toolchains, ...images };
 }
 

@@ -13,7 +13,7 @@ const STOPPED: SandboxExit = { ok: false, cause: "stopped", message: "The sandbo
 /** Programs that setup installs for its user. They come last, so that none takes the name of a command that a rule allows. */
 const OWN_PROGRAMS = `${INSIDE.home}/.local/bin`;
 
-function stageOf({ readOnlyWorkspace, skills, setup }: SandboxSpec): Stage {
+export function stageOf({ readOnlyWorkspace, skills, setup }: SandboxSpec): Stage {
   const areas: AreaMount[] = [
     { area: "workspace", kind: readOnlyWorkspace ? "read" : "write", target: INSIDE.workspace },
     { area: "output", kind: "write", target: INSIDE.output },
@@ -25,7 +25,8 @@ function stageOf({ readOnlyWorkspace, skills, setup }: SandboxSpec): Stage {
 
 function exitOf(end: BoxEnd, limits: SandboxLimits): SandboxExit {
   if (end.killed === "stopped") return STOPPED;
-  if (end.killed === "memory" || end.killed === "processes") return overLimit(end.killed, limits);
+  if (end.killed === "memory" || end.killed === "processes" || end.killed === "disk")
+    return overLimit(end.killed, limits);
   // The runner's stderr is the harness's log, whose last lines say nothing about why the runner was killed.
   const detail = describeEnd(end.signal || (end.code ?? 0) > 128 ? { ...end, stderrTail: "" } : end);
   const message = storable(`The runner ended without a report: ${detail}.`);

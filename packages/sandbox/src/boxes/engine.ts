@@ -37,7 +37,7 @@ export interface RunnerRun extends BoxRun {
 
 export interface BoxEnd {
   /** Why the worker ended the box; null when it ended by itself. */
-  killed: "memory" | "processes" | "output" | "time" | "stopped" | null;
+  killed: "memory" | "processes" | "disk" | "output" | "time" | "stopped" | null;
   code: number | null;
   signal: string | null;
   stdout: Buffer;
@@ -63,6 +63,8 @@ export interface Stage {
 export interface Place {
   /** On the worker. It holds the log, and how far the sandbox has come. */
   folder: string;
+  /** Comes first. It is for an engine that must know all of a sandbox's boxes before it runs one. */
+  open?(spec: SandboxSpec, stage: Stage): Promise<void>;
   /** Makes the area if it is missing, and adds what `fill` writes into the folder that it is given. */
   put(area: Area, fill?: (folder: string) => Promise<unknown>): Promise<void>;
   /** Moves a file that a chore made to the worker. */

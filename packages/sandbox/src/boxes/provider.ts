@@ -3,7 +3,7 @@ import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { readLog } from "../log.ts";
 import { isSandboxId, type RunningSandbox, SandboxError, type SandboxProvider, type SandboxSpec } from "../provider.ts";
-import { startAgent } from "./agent.ts";
+import { stageOf, startAgent } from "./agent.ts";
 import type { Engine, Place } from "./engine.ts";
 import { createFolder, removeFolder } from "./folder.ts";
 import { checkOut, makeDiff } from "./git.ts";
@@ -39,6 +39,7 @@ export function createBoxProvider(folders: string, engine: Engine): SandboxProvi
       throw error.code === "EEXIST" ? new SandboxError(`Sandbox ${spec.id} exists.`, "Destroy it first.") : error;
     });
     try {
+      await place.open?.(spec, stageOf(spec));
       if (spec.setup) await prepareSetup(place);
       await checkOut(place, spec.setup ? { ...spec, patch: undefined } : spec);
       await place.put("output");

@@ -1,6 +1,6 @@
 import { isAbsolute, join, resolve } from "node:path";
-import { Name } from "@remit/contracts";
-import type { ProviderOptions, SandboxLimits } from "@remit/sandbox/options";
+import { Name, type SandboxCredential } from "@remit/contracts";
+import type { KubernetesSettings, ProviderOptions, SandboxLimits } from "@remit/sandbox/options";
 import { z } from "zod";
 import { List, whole } from "./setting-types.ts";
 
@@ -17,7 +17,9 @@ const ListedImage = z
   );
 
 export const SandboxEnvironment = z.object({
-  REMIT_SANDBOX: z.enum(["bubblewrap", "docker"], { error: "must be bubblewrap or docker" }).default("bubblewrap"),
+  REMIT_SANDBOX: z
+    .enum(["bubblewrap", "docker", "kubernetes"], { error: "must be bubblewrap, docker or kubernetes" })
+    .default("bubblewrap"),
   REMIT_SANDBOX_MEMORY_MB: whole(256, 1_048_576).default(4096),
   REMIT_SANDBOX_PROCESSES: whole(64, 65_536).default(1024),
   REMIT_SANDBOX_DISK_MB: whole(16, 16_777_216).default(20_480),
@@ -96,6 +98,13 @@ export function sandboxOptions({
   };
 }
 
-export function providerOptions(settings: SandboxSettings & { dataDir: string }, installId: string): ProviderOptions {
-  return { ...sandboxOptions(settings), ...settings.docker, provider: settings.sandbox, installId };
+export function providerOptions(
+  settings: SandboxSettings & { dataDir: string; kubernetes?: KubernetesSettings | undefined },
+  installId: string,
+): ProviderOptions {
+  const common = { ...sandboxOptions(settings), installId };
+  const certifyProbe = async (name: string): Promise<SandboxCredential> =>
+    (await import("../workload/certify.ts")).certifyProbe({ installId, settings }, name);
+  const kubernetes = settings.kubernetes && { ...common, ...settings.kubernetes, certifyProbe };
+  return { ...common, ...settings.docker, kubernetes, provider: settings.sandbox };
 }

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { unescape } from "node:querystring";
 import { DomainName, type OrgLimits } from "@remit/contracts";
 import type { EgressOptions, OwnService, UpstreamOptions } from "@remit/egress";
+import type { KubernetesSettings } from "@remit/sandbox/options";
 import { z } from "zod";
 import {
   OperatingEnvironment,
@@ -14,6 +15,7 @@ import {
 import type { RootSources } from "../secrets/sources.ts";
 import { S3Environment, type S3Settings, s3SettingsOf, storeServices } from "../storage/settings.ts";
 import { SandboxEnvironment, type SandboxSettings, sandboxSettingsOf } from "./sandbox-settings.ts";
+import { KubernetesEnvironment, kubernetesSettingsOf } from "./kubernetes-settings.ts";
 import { limit, List, whole } from "./setting-types.ts";
 import { GatewayEnvironment, gatewayServices, type GatewaySettings, gatewaySettingsOf } from "./gateway-settings.ts";
 import { refuseMisspelt } from "./misspelt.ts";
@@ -44,6 +46,7 @@ const Environment = z.object({
   REMIT_SANDBOX_EGRESS_ALLOW: z.string().default(""),
   ...GatewayEnvironment.shape,
   ...SandboxEnvironment.shape,
+  ...KubernetesEnvironment.shape,
   REMIT_SETUP_CACHE_MB: whole(0, 1_048_576).default(10_240),
   ...KeyEnvironment.shape,
   ...S3Environment.shape,
@@ -109,6 +112,7 @@ export interface Settings extends RootSources, SandboxSettings, OperatingSetting
   /** The private ranges that a sandbox may reach through the gateway. */
   sandboxEgressAllow: string;
   gateway: GatewaySettings;
+  kubernetes: KubernetesSettings | undefined;
   /** For each organisation. With 0 nothing is kept. */
   setupCacheMb: number;
   /** How long a process keeps a data key unwrapped. */
@@ -154,6 +158,7 @@ export function readSettings(environment: Record<string, string | undefined>): S
     throw new Error(parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}.`).join(" "));
   }
   const env = parsed.data;
+  const gateway = gatewaySettingsOf(env);
   const publicUrl = new URL(env.REMIT_PUBLIC_URL ?? `http://127.0.0.1:${env.REMIT_PORT}`);
   return {
     dataDir: resolve(env.REMIT_DATA_DIR),
@@ -172,7 +177,8 @@ export function readSettings(environment: Record<string, string | undefined>): S
       : undefined,
     egressCa: env.REMIT_EGRESS_CA && resolve(env.REMIT_EGRESS_CA),
     sandboxEgressAllow: env.REMIT_SANDBOX_EGRESS_ALLOW,
-    gateway: gatewaySettingsOf(env),
+    gateway,
+    kubernetes: kubernetesSettingsOf(env, gateway),
     ...sandboxSettingsOf(env),
     setupCacheMb: env.REMIT_SETUP_CACHE_MB,
     ...rootSourcesOf(env),

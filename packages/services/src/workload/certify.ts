@@ -3,7 +3,7 @@ import type { Certified, SandboxCredential } from "@remit/contracts";
 import { runIsOver } from "../execution/lease.ts";
 import type { Platform } from "../platform/platform.ts";
 import { type Authority, readAuthorities } from "../secrets/authority.ts";
-import { fingerprintOf, gatewayId, newWorkload, runNamedBy, type Workload } from "./identity.ts";
+import { fingerprintOf, gatewayId, newWorkload, probeId, runNamedBy, type Workload } from "./identity.ts";
 import type { Subject } from "./x509.ts";
 
 type Install = Pick<Platform, "installId"> & { settings: { dataDir: string } };
@@ -32,6 +32,11 @@ export async function certifySandbox(
 ): Promise<SandboxCredential> {
   const certified = await sign(readAuthorities(settings.dataDir)[0], { id, publicKey, usage: "clientAuth" }, now);
   return { ...certified, id, key: pemOf(privateKey), gateway_id: gatewayId(installId) };
+}
+
+/** For a pod that tries the network, and belongs to no run. */
+export function certifyProbe(install: Install, name: string): Promise<SandboxCredential> {
+  return certifySandbox(install, newWorkload(probeId(install.installId, name)));
 }
 
 /** For a peer that has proved both. The key stays the one that the run's events name. Null once the run has ended. */
