@@ -36,6 +36,7 @@ export function writeBaseImage(root: string) {
   for (const name of ["libpthread.so.0", "libdl.so.2", "libm.so.6", "librt.so.1"]) {
     copy(join(dirname(libc), name), join(dirname(libc), name));
   }
+  copy("/usr/lib/locale/C.utf8", "usr/lib/locale/C.utf8");
   copy(dirname(dirname(realpathSync(findProgram("npm")!))), "usr/local/lib/node_modules/npm");
   symlinkSync("../lib/node_modules/npm/bin/npm-cli.js", join(root, "usr/local/bin/npm"));
 }

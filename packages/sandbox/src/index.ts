@@ -3,5 +3,5 @@ export { type Mailbox, openMailbox } from "./kubernetes/mailbox.ts";
 export * from "./provider.ts";
 export { connectSocket, gatewaySockets, socketPath } from "./socket.ts";
 export type * from "./source.ts";
-export { openProvider } from "./open.ts";
+export { buildFullImage, openProvider } from "./open.ts";
 export type { BubblewrapOptions } from "./options.ts";

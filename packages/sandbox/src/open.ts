@@ -2,6 +2,26 @@ import { createBubblewrapProvider } from "./bubblewrap/provider.ts";
 import type { ProviderOptions } from "./options.ts";
 import type { SandboxProvider } from "./provider.ts";
 
+/** Builds an image with every built-in harness, for a cluster. */
+export async function buildFullImage(
+  options: Pick<ProviderOptions, "dockerHost" | "baseImage">,
+  tag: string,
+): Promise<void> {
+  const [{ asSandboxError, openEngine }, { ensureImage }] = await Promise.all([
+    import("./docker/client.ts"),
+    import("./docker/image.ts"),
+  ]);
+  try {
+    await ensureImage(await openEngine(options), {
+      baseImage: options.baseImage,
+      harnesses: ["claude-code", "codex"],
+      tag,
+    });
+  } catch (error) {
+    throw asSandboxError(error);
+  }
+}
+
 /** An engine's client takes a while to load, so only the chosen one is. */
 export async function openProvider(options: ProviderOptions): Promise<SandboxProvider> {
   if (options.provider === "docker") return (await import("./docker/provider.ts")).createDockerProvider(options);

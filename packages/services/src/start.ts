@@ -1,6 +1,6 @@
 // What the launcher needs on every start. It loads in a fraction of the time that the whole package takes.
 export { createSetupLink } from "./auth/links.ts";
 export { checkSettings } from "./platform/check.ts";
-export { providerOptions } from "./platform/sandbox-settings.ts";
+export { providerOptions, readDockerSettings } from "./platform/sandbox-settings.ts";
 export { checkSettingNames, OPERATOR_SETTINGS, readSettings } from "./platform/settings.ts";
 export { ensureKeys, readKeys } from "./secrets/keys.ts";

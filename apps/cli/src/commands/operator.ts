@@ -22,9 +22,18 @@ export function addOperatorCommands(program: Command): void {
       await demo({ yes: yes === true, json: wantsJson(command) });
     });
 
-  program
-    .command("admin")
-    .description("commands for the operator, on the host")
+  const admin = program.command("admin").description("commands for the operator, on the host");
+  admin
+    .command("image")
+    .description("build the sandbox's image with every harness, for a cluster")
+    .requiredOption("--tag <name>", "what to call it, such as registry.example.com/remit-sandbox:1")
+    .action(async ({ tag }: { tag: string }, command: Command) => {
+      const { buildImage } = await import("../operator/image.ts");
+      await buildImage(tag);
+      printResult(command, { image: tag }, () => `Built ${tag}. Next: docker push ${tag}`);
+    });
+
+  admin
     .command("bootstrap")
     .description("create an organisation and its owner, or give its owner a new token and link")
     .requiredOption("--org <slug>", "the organisation's short name")

@@ -1,5 +1,5 @@
 import type { PeoplePlatform } from "@remit/services";
-import { note } from "../../bootstrap/progress.js";
+import { note, withProgress } from "../../bootstrap/progress.js";
 import type { Environment } from "../local/data-folder.ts";
 
 export type Services = typeof import("@remit/services");
@@ -23,7 +23,11 @@ export async function sandboxProblem(environment: Environment): Promise<string |
   const { providerOptions, readKeys, readSettings } = await import("@remit/services/start");
   const { openProvider } = await import("@remit/sandbox");
   const settings = readSettings(environment);
-  const check = await (await openProvider(providerOptions(settings, readKeys(settings.dataDir).installId))).check();
+  const provider = await openProvider(providerOptions(settings, readKeys(settings.dataDir).installId));
+  // The first time, that pulls an image and builds on it.
+  const check = await (provider.name === "docker"
+    ? withProgress("Preparing the sandbox's image", () => provider.check())
+    : provider.check());
   if (!check.ok) return `No sandbox can be made on this machine. ${check.cause}\nTo fix it: ${check.fix}`;
   for (const warning of check.warnings) note(`Note: ${warning}`);
   return null;

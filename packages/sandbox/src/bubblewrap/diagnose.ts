@@ -1,4 +1,6 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { checkoutRoot } from "../paths.ts";
 import { SandboxError } from "../provider.ts";
 
 function readKernelSetting(name: string): string | undefined {
@@ -42,16 +44,16 @@ export function diagnose(
       return failure("User namespaces are disabled", "Run `sudo sysctl -w kernel.unprivileged_userns_clone=1`.");
     }
     if (setting("kernel.apparmor_restrict_unprivileged_userns") === "1") {
-      const profile = `abi <abi/4.0>, profile remit-bwrap "${bwrap}" flags=(unconfined) { userns, }`;
+      const profile = join(checkoutRoot(), "infra/apparmor/remit-bwrap");
       return failure(
         "AppArmor forbids user namespaces, as it does by default on Ubuntu 24.04 and later",
-        `Allow them for bubblewrap: \`echo '${profile}' | sudo tee /etc/apparmor.d/remit-bwrap && ` +
-          "sudo apparmor_parser -r /etc/apparmor.d/remit-bwrap`.",
+        `Allow them for bubblewrap: \`sed 's|/usr/bin/bwrap|${bwrap}|' '${profile}' | sudo tee /etc/apparmor.d/remit-bwrap && ` +
+          "sudo apparmor_parser -r /etc/apparmor.d/remit-bwrap`. Or set REMIT_SANDBOX=docker.",
       );
     }
     return failure(
       "This machine does not let bubblewrap make namespaces",
-      "Run Remit outside a container, or in one that allows user namespaces and leaves /proc unmasked.",
+      "Run Remit outside a container, or in one that allows user namespaces and leaves /proc unmasked. Or set REMIT_SANDBOX=docker.",
     );
   }
   if (/^bwrap: /m.test(output)) {

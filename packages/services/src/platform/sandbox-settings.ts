@@ -4,6 +4,7 @@ import type { KubernetesSettings, ProviderOptions, SandboxLimits } from "@remit/
 import { z } from "zod";
 import { List, whole } from "./setting-types.ts";
 
+const USUAL_BASE_IMAGE = "node:24-bookworm";
 const REFERENCE = /^\w[\w.:/@-]*$/;
 
 const ListedImage = z
@@ -35,7 +36,7 @@ export const SandboxEnvironment = z.object({
   REMIT_DOCKER_BASE_IMAGE: z
     .string()
     .regex(REFERENCE, { error: "must be an image, such as node:24-bookworm" })
-    .default("node:24-bookworm"),
+    .default(USUAL_BASE_IMAGE),
   REMIT_DOCKER_RUNTIME: z.string().optional(),
 });
 
@@ -73,6 +74,12 @@ export function sandboxSettingsOf(env: z.infer<typeof SandboxEnvironment>): Sand
     harnessDir: env.REMIT_HARNESS_DIR && resolve(env.REMIT_HARNESS_DIR),
     docker: { dockerHost: env.DOCKER_HOST, baseImage: env.REMIT_DOCKER_BASE_IMAGE, runtime: env.REMIT_DOCKER_RUNTIME },
   };
+}
+
+/** For work that needs no install. */
+export function readDockerSettings(environment: Record<string, string | undefined>): SandboxSettings["docker"] {
+  const { DOCKER_HOST, REMIT_DOCKER_BASE_IMAGE } = environment;
+  return { dockerHost: DOCKER_HOST || undefined, baseImage: REMIT_DOCKER_BASE_IMAGE || USUAL_BASE_IMAGE };
 }
 
 export function sandboxOptions({
