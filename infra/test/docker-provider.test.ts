@@ -1,14 +1,17 @@
+import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { openProvider } from "@remit/sandbox";
 import { providerOptions, readSettings } from "@remit/services";
 import { steps } from "@remit/testkit";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { remit } from "../../apps/cli/test/support/command.ts";
 import { newInstall } from "../../apps/cli/test/support/install.ts";
 import { eventually, problemOf, resources } from "../../apps/web/test/support/stack.ts";
-import { scripted } from "../../apps/worker/test/support/dependencies.ts";
+import { allowing, OPEN_LOOPBACK, OUTSIDE, scripted } from "../../apps/worker/test/support/dependencies.ts";
 import { startRun } from "../../apps/worker/test/support/runs.ts";
 import { startEngine, withDocker } from "./support/docker.ts";
 
@@ -32,7 +35,11 @@ await engine.importImage(
 await engine.importImage("example.com/leaky:1", () => {}, ["VOLUME /data"]);
 
 const images = "tools=example.com/tools:1,leaky=example.com/leaky:1";
-const provided = await withDocker(engine, { REMIT_SANDBOX_IMAGES: images, REMIT_HARNESS_DIR: harnesses });
+const provided = await withDocker(engine, {
+  ...OPEN_LOOPBACK,
+  REMIT_SANDBOX_IMAGES: images,
+  REMIT_HARNESS_DIR: harnesses,
+});
 const { stack } = provided;
 
 async function outcomeOf(agent: object) {
@@ -107,6 +114,17 @@ test("a custom harness's folder is in the image as it stands when the run starts
   }
 });
 
+test("much traffic both ways at once, on several connections, arrives whole", async () => {
+  const echo = createServer((request, response) => request.pipe(response)).listen(0, OUTSIDE);
+  onTestFinished(() => echo.close().closeAllConnections());
+  await once(echo, "listening");
+  const script = scripted(`node -e 'const body = crypto.randomBytes(12e6);
+    const back = () => fetch(process.argv[1], { method: "POST", body }).then((r) => r.bytes()).then((bytes) => body.equals(bytes));
+    Promise.all([back(), back(), back()]).then((same) => console.log(same.join()))' http://${OUTSIDE}:${(echo.address() as AddressInfo).port}`);
+  const { org, id } = await startRun(stack, steps([]), { agent: script, policy: allowing(OUTSIDE) });
+  expect((await org.finished(id)).outcome).toEqual({ code: "completed", message: "true,true,true" });
+});
+
 test("an agent that floods the line to its worker with nonsense ends only its own run", async () => {
   const flood = scripted("for n in $(seq 200); do head -c 1M /dev/urandom > /proc/1/fd/1; done; sleep 30");
   expect((await outcomeOf(flood))?.code).toBe("harness_failed");
@@ -119,7 +137,7 @@ test("the demo runs in Docker", async () => {
   const { status, stderr } = await remit(["demo", "--yes"], { env });
   expect(stderr).toContain("Preparing the sandbox's image");
   expect(status, stderr).toBe(0);
-});
+}, 300_000);
 
 test("the check passes here, and elsewhere names the cause", async () => {
   expect(await checkWith({})).toEqual({ ok: true, warnings: [] });

@@ -10,12 +10,14 @@ import { watch } from "../../../apps/cli/test/support/command.ts";
 import { eventually, startStack } from "../../../apps/web/test/support/stack.ts";
 import { type Provided, startServers } from "../../../apps/worker/test/contract/provided.ts";
 import { sandboxesLeft } from "../../../apps/worker/test/support/runs.ts";
+import { ensureImage } from "../../../packages/sandbox/src/docker/image.ts";
+import type { BuiltInHarness } from "../../../packages/sandbox/src/harnesses/pins.ts";
 import { writeBaseImage } from "./base-image.ts";
 
 export const BASE_IMAGE = "example.com/node:24";
 
 /** A real engine with its own socket, data and network namespace, and Node's image. Call it at the top level. */
-export async function startEngine() {
+export async function startEngine(harnesses: BuiltInHarness[] = []) {
   if (process.getuid?.() !== 0) throw new Error("Only root can start a Docker engine.");
   const home = mkdtempSync(join(tmpdir(), "remit-docker-"));
   const socketPath = join(home, "docker.sock");
@@ -48,6 +50,9 @@ export async function startEngine() {
     rmSync(root, { recursive: true });
   }
   await importImage(BASE_IMAGE, () => {});
+  // Or the first test would wait for them.
+  for (const list of [[], ...harnesses.map((one) => [one])])
+    await ensureImage(docker, { baseImage: BASE_IMAGE, harnesses: list });
 
   const settings = {
     REMIT_SANDBOX: "docker",

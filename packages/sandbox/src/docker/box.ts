@@ -1,12 +1,13 @@
-import type { Duplex, Writable } from "node:stream";
+import { createInterface } from "node:readline";
+import { type Duplex, Writable } from "node:stream";
+import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
-import { keepPrinted, type Printed } from "../boxes/end.ts";
+import { keepPrinted } from "../boxes/end.ts";
 import type { Box, BoxEnd, BoxRun } from "../boxes/engine.ts";
 import { openBridge } from "./bridge.ts";
 import { asSandboxError, statusOf, unlessGone } from "./client.ts";
 import { containerOptions, type ContainerPlan } from "./container.ts";
-import { onEachValue, outputsOf } from "./streams.ts";
 
 const REMOVE_TRIES = 300;
 
@@ -32,6 +33,19 @@ export async function removeContainer(container: Docker.Container): Promise<void
   }
 }
 
+/** For the engine's endless answers, which have a JSON value on each line. */
+function onEachValue<Value>(answer: NodeJS.ReadableStream, take: (value: Value) => void): void {
+  createInterface({ input: answer })
+    .on("error", () => {})
+    .on("line", (line) => {
+      try {
+        take(JSON.parse(line) as Value);
+      } catch {
+        // The last line of an answer that was cut.
+      }
+    });
+}
+
 /** The kernel kills one process or refuses one fork, and the rest of the container would go on. */
 async function watchLimits(
   docker: Docker,
@@ -54,29 +68,17 @@ async function watchLimits(
     .catch(() => {});
 }
 
-async function read(attached: Duplex, printed: Printed, bridge: Writable | undefined, kill: Kill): Promise<void> {
-  for await (const [stream, chunk] of outputsOf(attached)) {
-    if (stream === "stderr" || !bridge) printed[stream](chunk);
-    else if (bridge.destroyed) kill("output");
-    else if (!bridge.write(chunk)) {
-      await new Promise<void>((resolve) => {
-        const go = (): void => resolve(void bridge.off("drain", go).off("close", go));
-        bridge.on("drain", go).on("close", go);
-      });
-    }
-  }
-}
+const writerOf = (take: (chunk: Buffer) => void): Writable =>
+  new Writable({ write: (chunk: Buffer, _encoding, done) => (take(chunk), done()) });
 
 /** Runs one command in a fresh container. */
 export function startContainer(options: ContainerBox): Box {
   let killed: BoxEnd["killed"] = null;
   let [running, over] = [undefined as Docker.Container | undefined, false];
-  let bridge: Writable | undefined;
   const kill: Kill = (reason) => {
     if (over || killed) return;
     killed = reason;
     running?.kill().catch(() => {});
-    bridge?.destroy();
   };
   const printed = keepPrinted(options, () => kill("output"));
 
@@ -91,14 +93,16 @@ export function startContainer(options: ContainerBox): Box {
     const attached = ((await container.attach(wanted)) as Duplex).on("error", () => {});
     const watching = stack.adopt(new AbortController(), (controller) => controller.abort());
     stack.defer(() => void attached.destroy());
+    let { stdout } = printed;
     if (options.bridge) {
-      bridge = stack.adopt(
-        openBridge({ ...options.bridge, toContainer: attached, onReport: printed.stdout }),
-        (open) => void open.destroy(),
-      );
+      const ends = { toContainer: attached, onReport: printed.stdout, onNonsense: () => kill("output") };
+      stdout = stack.use(openBridge({ ...options.bridge, ...ends })).take;
       await watchLimits(docker, container.id, options.limits.processes, kill, watching.signal);
     }
     if (killed) return null;
+    // It is reset if the container ends with input unread, which is reported by how it exited.
+    const closed = finished(attached, { writable: false }).catch(() => {});
+    docker.modem.demuxStream(attached, writerOf(stdout), writerOf(printed.stderr));
 
     await container.start();
     running = container;
@@ -108,8 +112,7 @@ export function startContainer(options: ContainerBox): Box {
         setTimeout(() => kill("time"), options.timeoutMs),
         clearTimeout,
       );
-    // It is reset if the container ends with input unread, which is reported by how it exited.
-    await read(attached, printed, bridge, kill).catch(() => {});
+    await closed;
     const { StatusCode } = (await container.wait()) as { StatusCode: number };
     over = true;
     if (StatusCode !== 0 && (await container.inspect()).State.OOMKilled) killed ??= "memory";

@@ -15,6 +15,8 @@ export interface BridgeOptions {
   launch: object;
   toContainer: Writable;
   onReport: (chunk: Buffer) => void;
+  /** Something other than the runner has written to the line. */
+  onNonsense: () => void;
 }
 
 function gatewayDialler(socketDir: string): () => Promise<Socket | null> {
@@ -39,15 +41,21 @@ function carry(stream: ServerHttp2Stream, socket: Socket | null): void {
   stream.once("close", () => socket.destroySoon());
 }
 
-/** Gives the stream that takes the container's standard output. It is destroyed once what it is given makes no sense. */
-export function openBridge({ socketDir, launch, toContainer, onReport }: BridgeOptions): Writable {
+/** `take` is for the container's standard output. */
+export function openBridge({
+  socketDir,
+  launch,
+  toContainer,
+  onReport,
+  onNonsense,
+}: BridgeOptions): Disposable & { take: (chunk: Buffer) => void } {
   const dial = gatewayDialler(socketDir);
   const fromContainer = new PassThrough().on("error", () => {});
   const server = createServer(LIMITS)
     .on("session", (session) => {
       session.setLocalWindowSize(WINDOW_BYTES);
-      session.once("close", () => fromContainer.destroy());
     })
+    .on("sessionError", onNonsense)
     .on("stream", (stream: ServerHttp2Stream, { ":method": method }) => {
       stream.on("error", () => {});
       if (method === "CONNECT")
@@ -65,5 +73,12 @@ export function openBridge({ socketDir, launch, toContainer, onReport }: BridgeO
     "connection",
     Duplex.from({ readable: fromContainer, writable: outgoing }).on("error", () => {}),
   );
-  return fromContainer;
+  return {
+    // The runner's writes block it, so the worker never stops reading. The window bounds what an honest one can send.
+    take(chunk) {
+      if (fromContainer.destroyed || fromContainer.writableLength > 2 * WINDOW_BYTES) onNonsense();
+      else fromContainer.write(chunk);
+    },
+    [Symbol.dispose]: () => void fromContainer.destroy(),
+  };
 }
