@@ -9,17 +9,17 @@ const WORK_TREE = join(import.meta.dirname, "../../sample");
 const DATE = "2025-01-01T00:00:00Z";
 const SETTINGS = ["-c", "user.name=Remit", "-c", "user.email=sample@example.com"];
 
-export async function writeSampleBundle(file: string): Promise<void> {
+export async function writeSampleBundle(file: string, workTree: string = WORK_TREE): Promise<void> {
   const gitDir = await mkdtemp(join(dirname(file), "git-"));
   const env = {
     PATH: process.env.PATH,
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_DIR: gitDir,
-    GIT_WORK_TREE: WORK_TREE,
+    GIT_WORK_TREE: workTree,
     GIT_AUTHOR_DATE: DATE,
     GIT_COMMITTER_DATE: DATE,
   };
-  const git = (...args: string[]) => promisify(execFile)("git", [...SETTINGS, ...args], { cwd: WORK_TREE, env });
+  const git = (...args: string[]) => promisify(execFile)("git", [...SETTINGS, ...args], { cwd: workTree, env });
   try {
     await git("init", "--template=", "--initial-branch=main");
     await git("add", "--all");

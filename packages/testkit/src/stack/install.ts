@@ -15,8 +15,11 @@ export interface Install {
   close(): Promise<void>;
 }
 
-export async function createInstall(overrides: Record<string, string> = {}): Promise<Install> {
-  const { REMIT_TEST_DATABASE_URL: server, REMIT_TEST_REDIS_URL: redis } = process.env;
+export async function createInstall(
+  overrides: Record<string, string> = {},
+  stores: Record<string, string | undefined> = process.env,
+): Promise<Install> {
+  const { REMIT_TEST_DATABASE_URL: server, REMIT_TEST_REDIS_URL: redis } = stores;
   if (!server || !redis) throw new Error("PostgreSQL and Redis are not running. Run the tests with `npm test`.");
   const name = `test_${randomBytes(6).toString("hex")}`;
   const { appUrl, authUrl } = await createDatabase(server, name);
