@@ -1,5 +1,6 @@
 import { addAbortListener } from "node:events";
 import type { Outcome, OutcomeCode, RunSpec } from "@remit/contracts";
+import { DatabaseError } from "@remit/db";
 import { SandboxError, type SandboxExit } from "@remit/sandbox";
 import { authoriseLaunch, type Lease, type Settings } from "@remit/services";
 import { certifySandbox } from "@remit/services/workload";
@@ -82,6 +83,8 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
     listener[Symbol.dispose]();
     return { outcome: cause === "stopped" ? SHUT_DOWN : { code: CODES[cause], message }, token };
   } catch (error) {
+    // The lease then lapses, and the run is prepared again.
+    if (error instanceof DatabaseError && error.unreachable) throw error;
     return { outcome: stop.aborted ? SHUT_DOWN : explain(context, lease, error), token };
   } finally {
     drill?.close();

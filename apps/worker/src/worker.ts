@@ -25,7 +25,7 @@ import { openJobs } from "./jobs.ts";
 import { createPublisher } from "./publish/publisher.ts";
 import { holdRun } from "./run.ts";
 import { createSenders } from "./senders.ts";
-import { sweepLeases, sweepSandboxes } from "./sweep.ts";
+import { createLeaseSweep, sweepSandboxes } from "./sweep.ts";
 
 const DISPATCH_MS = 1000;
 const EXPIRY_MS = 10 * 60_000;
@@ -90,7 +90,7 @@ export async function startWorker(platform: Platform): Promise<{ stop(limit: Abo
     repeat(context, JOBS_TOPIC, DISPATCH_MS, () => jobs.dispatch()),
     ...pools.map((pool) => repeat(context, pool.topic, DISPATCH_MS, () => pool.sweep())),
     repeat(context, UPKEEP_TOPIC, EXPIRY_MS, () => keepUp(platform, closing.signal)),
-    repeat(context, "leases", sweepMs, () => sweepLeases(context)),
+    repeat(context, "leases", sweepMs, createLeaseSweep(context)),
     repeat(context, "sandboxes", sweepMs, () => sweepSandboxes(context)),
     repeat(context, "retention", EXPIRY_MS, () => expireRuns(platform, closing.signal)),
     repeat(context, "schedules", DISPATCH_MS, () => fireSchedules(platform, closing.signal)),
