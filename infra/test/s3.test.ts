@@ -11,7 +11,8 @@ import { type Script, startScriptedModel, steps } from "@remit/testkit";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { freePort } from "../../apps/cli/src/local/ports.ts";
 import { withoutSecrets } from "../../apps/cli/src/operator/secrets.ts";
-import { folderWith } from "../../apps/cli/test/support/command.ts";
+import { folderWith, remit } from "../../apps/cli/test/support/command.ts";
+import { newInstall, serverIn, up } from "../../apps/cli/test/support/install.ts";
 import { erase, namesIn, orgWithAgent, uploaded } from "../../apps/web/test/support/forgetting.ts";
 import { newKey, startStack } from "../../apps/web/test/support/stack.ts";
 import { addedLines, bash, startRun } from "../../apps/worker/test/support/runs.ts";
@@ -158,4 +159,18 @@ test("no tenant's address reaches the store, though its range is open", async ()
   onTestFinished(() => egress.close().then(() => other.close()));
   expect((await egress.request({ url: other.url, method: "GET" })).status).toBeGreaterThan(0);
   await expect(egress.request({ url: store.endpoint, method: "GET" })).rejects.toMatchObject({ code: "refused" });
+});
+
+test("under `remit up` an upload lands in the bucket, and the secret reaches neither the gateway nor the data folder", async () => {
+  const install = await newInstall();
+  const { url, child } = await up({ ...install, ...bucket.settings, REMIT_S3_PREFIX: "launched" });
+  const bootstrap = ["admin", "bootstrap", "--org", "acme", "--email", "owner@example.com", "--json"];
+  const { token } = JSON.parse((await remit(bootstrap, { env: install })).stdout);
+  const headers = { authorization: `Bearer ${token}`, "content-type": "application/octet-stream" };
+  await fetch(`${url}/api/v1/orgs/acme/uploads`, { method: "POST", headers, body: "bytes" });
+  expect(await bucket.keys("launched/")).toEqual([expect.stringContaining(hash("sha256", "bytes"))]);
+
+  const places = ["worker", "gateway"].map((name) => `/proc/${serverIn(child.pid!, name)}/environ`);
+  places.push(join(install.REMIT_DATA_DIR, "running.json"));
+  expect(places.map((file) => readFileSync(file).includes(secret))).toEqual([true, false, false]);
 });

@@ -90,5 +90,5 @@ export async function startSeaweed() {
       },
     };
   }
-  return { endpoint, client, reader, createBucket, pid: server.child.pid! };
+  return { endpoint, client, reader, createBucket };
 }
