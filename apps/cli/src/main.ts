@@ -3,6 +3,7 @@ import { note } from "../bootstrap/progress.js";
 import manifest from "../package.json" with { type: "json" };
 import { addApply } from "./commands/apply.ts";
 import { addApprovals } from "./commands/approvals.ts";
+import { addBackup } from "./commands/backup.ts";
 import { addGet } from "./commands/get.ts";
 import { addInit } from "./commands/init.ts";
 import { addOperatorCommands } from "./commands/operator.ts";
@@ -28,7 +29,17 @@ const program = new Command("remit")
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError("Add --help to see how the command is used.");
 
-for (const add of [addOperatorCommands, addInit, addApply, addGet, addRun, addRuns, addApprovals, addSpending])
+for (const add of [
+  addOperatorCommands,
+  addBackup,
+  addInit,
+  addApply,
+  addGet,
+  addRun,
+  addRuns,
+  addApprovals,
+  addSpending,
+])
   add(program);
 const policy = program.command("policy").description("try, replay and revert policies; check and test need no server");
 for (const add of [addPolicyChecks, addPolicyDrafts, addPolicyVersions]) add(policy);

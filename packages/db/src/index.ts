@@ -1,8 +1,9 @@
 export { appendEvents, type NewEvent } from "./append.ts";
 export { type AuthStore, openAuthStore } from "./auth-store.ts";
+export { copyIn, copyOut, type Snapshot } from "./copy.ts";
 export { type Database, openDatabase } from "./database.ts";
 export { DatabaseError, withoutValues } from "./errors.ts";
-export { provisionDatabase, type ProvisionOptions } from "./provision.ts";
+export { ownerUrlOf, provisionDatabase, type ProvisionOptions } from "./provision.ts";
 export * from "./schema/index.ts";
 export { assumeTenant, type Tenant, type TenantDb } from "./tenant.ts";
 export { takingTurns } from "./turns.ts";

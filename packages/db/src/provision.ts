@@ -1,10 +1,13 @@
 import { createHmac } from "node:crypto";
+import { copyFile, mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { readMigrationFiles } from "drizzle-orm/migrator";
 import { drizzle } from "drizzle-orm/postgres-js";
 import { migrate } from "drizzle-orm/postgres-js/migrator";
 import type { Sql } from "postgres";
 import { openClient } from "./connect.ts";
+import { appliedMigrations } from "./copy.ts";
 import { withoutValues } from "./errors.ts";
 
 export interface ProvisionOptions {
@@ -16,12 +19,16 @@ export interface ProvisionOptions {
   name?: string;
   /** The folder of migrations, if not this version's own. */
   migrations?: string;
+  /** Stop after so many migrations, for a backup to be loaded. The database must then hold nothing. */
+  upTo?: number | undefined;
 }
 
 type Login = "owner" | "app" | "auth";
 
 /** Migrations grant to these groups. Login roles are named after their database, so installs can share a server. */
 const GROUPS: Record<Login, string> = { owner: "remit_sweeps", app: "remit_tenants", auth: "remit_identity" };
+const MIGRATIONS = join(import.meta.dirname, "../../../drizzle");
+const JOURNAL = "meta/_journal.json";
 const LOCK = 0x72656d6974;
 
 async function using<Result>(url: string, work: (sql: Sql) => Promise<Result>): Promise<Result> {
@@ -37,7 +44,11 @@ async function using<Result>(url: string, work: (sql: Sql) => Promise<Result>): 
   }
 }
 
-function loginUrl({ adminUrl, password }: ProvisionOptions, name: string, login: Login): URL {
+function loginUrl(
+  { adminUrl, password }: Pick<ProvisionOptions, "adminUrl" | "password">,
+  name: string,
+  login: Login,
+): URL {
   const url = new URL(adminUrl);
   url.username = `${name}_${login}`;
   url.password = createHmac("sha256", password).update(login).digest("hex");
@@ -74,25 +85,50 @@ async function createRoles(sql: Sql, options: ProvisionOptions): Promise<string>
   return name;
 }
 
-async function applyMigrations(
-  sql: Sql,
-  migrationsFolder = join(import.meta.dirname, "../../../drizzle"),
-): Promise<void> {
+/** Drizzle applies whatever its folder's journal lists. */
+async function shortenedCopy(folder: string, count: number, stack: AsyncDisposableStack): Promise<string> {
+  const copy = stack.adopt(await mkdtemp(join(tmpdir(), "remit-migrations-")), (path) => rm(path, { recursive: true }));
+  const journal = JSON.parse(await readFile(join(folder, JOURNAL), "utf8")) as { entries: { tag: string }[] };
+  if (count > journal.entries.length)
+    throw new Error("The backup was made by a newer Remit. Restore it with that version.");
+  const entries = journal.entries.slice(0, count);
+  for (const { tag } of entries) await copyFile(join(folder, `${tag}.sql`), join(copy, `${tag}.sql`));
+  await mkdir(join(copy, "meta"));
+  await writeFile(join(copy, JOURNAL), JSON.stringify({ ...journal, entries }));
+  return copy;
+}
+
+async function applyMigrations(sql: Sql, { migrations = MIGRATIONS, upTo }: ProvisionOptions): Promise<void> {
+  await using stack = new AsyncDisposableStack();
+  const migrationsFolder = upTo === undefined ? migrations : await shortenedCopy(migrations, upTo, stack);
   // Before PostgreSQL 16, an owner that does not inherit has none of pg_database_owner's rights over the schema.
   await sql`set role pg_database_owner`;
   await sql`grant all on schema public to session_user with grant option`;
   await sql`reset role`;
   const config = { migrationsFolder };
   await migrate(drizzle(sql), config);
-  const [applied] = await sql`select count(*)::int as count from drizzle.__drizzle_migrations`;
-  if (Number(applied?.count) > readMigrationFiles(config).length) {
+  if ((await appliedMigrations(sql)) > readMigrationFiles(config).length) {
     throw new Error("This database was migrated by a newer Remit. Run that version, or restore a backup.");
   }
 }
 
+/** For the operator's commands, which have the password that the app's was derived from. */
+export function ownerUrlOf(appUrl: string, password: string): string {
+  return loginUrl({ adminUrl: appUrl, password }, new URL(appUrl).pathname.slice(1), "owner").href;
+}
+
+/** Before the roles get new passwords, which would lock out the Remit that is using it. */
+async function requireNoRows(sql: Sql): Promise<void> {
+  const found = await sql`select from pg_class 
+    where relkind = 'r' and relnamespace::regnamespace::text in ('public', 'auth')
+      and pg_relation_size(oid) > 0`;
+  if (found.length > 0) throw new Error("It is not empty, and a backup is restored only into an empty one.");
+}
+
 /** Makes the database, its roles and its schema ready. It is safe to repeat. */
 export async function provisionDatabase(options: ProvisionOptions): Promise<{ appUrl: string; authUrl: string }> {
+  if (options.upTo !== undefined && !options.name) await using(options.adminUrl, requireNoRows);
   const name = await using(options.adminUrl, (sql) => createRoles(sql, options));
-  await using(loginUrl(options, name, "owner").href, (sql) => applyMigrations(sql, options.migrations));
+  await using(loginUrl(options, name, "owner").href, (sql) => applyMigrations(sql, options));
   return { appUrl: loginUrl(options, name, "app").href, authUrl: loginUrl(options, name, "auth").href };
 }

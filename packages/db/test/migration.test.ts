@@ -221,3 +221,17 @@ test("an old organisation's first drill is due a week after its upgrade, and its
       and review_due_at = date_trunc('quarter', review_due_at, 'UTC') as quarter from organisations`;
   expect(due).toEqual({ days: 7, quarter: true });
 });
+
+test("replicas that start together, on a new database or an old one, all succeed, and each migration runs once", async () => {
+  const old = await databaseAfter(2);
+  const name = `test_${randomBytes(6).toString("hex")}`;
+  const create = () => provisionDatabase({ adminUrl: process.env.REMIT_TEST_DATABASE_URL!, password: name, name });
+  const urls = await Promise.all(
+    [create, create, create, old.upgrade, old.upgrade, old.upgrade].map((start) => start()),
+  );
+  expect(new Set(urls.map(({ appUrl }) => appUrl)).size).toBe(2);
+  const [applied] =
+    await old.sql`select count(*)::int as rows, count(distinct hash)::int as migrations from drizzle.__drizzle_migrations`;
+  expect(applied!.rows).toBe(applied!.migrations);
+  expect(applied!.rows).toBeGreaterThan(2);
+});

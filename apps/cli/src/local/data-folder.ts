@@ -5,6 +5,9 @@ import { messageOf } from "../../bootstrap/progress.js";
 
 export type Environment = Record<string, string>;
 
+/** A folder that is there while a restore has not finished. */
+export const RESTORING = "restoring";
+
 const LOCK = "lock";
 const RUNNING = "running.json";
 

@@ -18,7 +18,7 @@ async function reachStores(install: Install, stack: AsyncDisposableStack, life: 
     await sleep(200);
     life.signal.throwIfAborted();
   }
-  note(`Remit is not running on ${install.dataDir}. Links and tokens will work once \`remit up\` is.`);
+  note(`Remit is not running on ${install.dataDir}. Its stores are opened for this command alone.`);
   await ensureServerPrograms({ postgres: !install.databaseUrl, redis: !install.redisUrl });
   return startStores(install, stack, life);
 }

@@ -1,8 +1,6 @@
-import { mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../../bootstrap/progress.js";
-import type { Environment } from "../local/data-folder.ts";
-import { serverPassword } from "../local/password.ts";
+import { type Environment, RESTORING } from "../local/data-folder.ts";
 import { startPostgres } from "../local/postgres.ts";
 import "../local/quick-imports.js";
 import { startRedis } from "../local/redis.ts";
@@ -12,26 +10,15 @@ import { allEnded } from "./all-ended.ts";
 import { baseEnvironment, type Install } from "./install.ts";
 import type { Lifetime } from "./lifetime.ts";
 
-const PRIVATE_DATABASE = "remit";
+/** Migrates the database, by default all the way, and gives the settings that reach the stores. */
+type Migrate = (upTo?: number) => Promise<Environment>;
 
-async function provision({ dataDir, databaseUrl }: Install, adminUrl: string): Promise<Environment> {
-  const { provisionDatabase } = await import("@remit/db");
-  const roles = join(dataDir, "roles");
-  mkdirSync(roles, { recursive: true, mode: 0o700 });
-  try {
-    const name = databaseUrl ? undefined : PRIVATE_DATABASE;
-    const { appUrl, authUrl } = await provisionDatabase({ adminUrl, password: serverPassword(roles), name });
-    return { REMIT_APP_DATABASE_URL: appUrl, REMIT_AUTH_DATABASE_URL: authUrl };
-  } catch (error) {
-    const next = databaseUrl
-      ? "Check that DATABASE_URL names a running server, an existing database, and a role that may create roles."
-      : `See ${join(dataDir, "postgres", "server.log")}.`;
-    throw new Error(`The database could not be prepared: ${messageOf(error)}\n${next}`);
-  }
-}
-
-/** Brings up PostgreSQL, Redis, the schema and the keys, and returns the settings that reach them. */
-export async function startStores(install: Install, stack: AsyncDisposableStack, life: Lifetime): Promise<Environment> {
+/** Brings up PostgreSQL and Redis, and puts nothing in them. */
+export async function startEmptyStores(
+  install: Install,
+  stack: AsyncDisposableStack,
+  life: Lifetime,
+): Promise<Migrate> {
   const { dataDir, databaseUrl, redisUrl } = install;
   // The other servers hold its address, so it comes back on the same port.
   const keep = (name: string, start: typeof startRedis, folder: string) =>
@@ -42,20 +29,28 @@ export async function startStores(install: Install, stack: AsyncDisposableStack,
   ]);
   // Loaded while the servers start.
   const loading = import("@remit/services/start");
-  const [[postgres, redis], { checkSettingNames, ensureKeys, OPERATOR_SETTINGS, readSettings }] = await allEnded([
-    starting,
-    loading,
-  ]);
+  const [[postgres, redis], { checkSettingNames, OPERATOR_SETTINGS }] = await allEnded([starting, loading]);
   life.signal.throwIfAborted();
   // The servers would never see a misspelt name.
   checkSettingNames(process.env);
 
-  const database = await provision(install, String(databaseUrl ?? postgres?.first.url));
-  const environment = {
+  const { provision } = await import("./database.ts");
+  return async (upTo) => ({
     ...baseEnvironment(install, OPERATOR_SETTINGS),
-    ...database,
+    ...(await provision(install, String(databaseUrl ?? postgres?.first.url), upTo)),
     REDIS_URL: String(redisUrl ?? redis?.first.url),
-  };
+  });
+}
+
+/** Brings up PostgreSQL, Redis, the schema and the keys, and returns the settings that reach them. */
+export async function startStores(install: Install, stack: AsyncDisposableStack, life: Lifetime): Promise<Environment> {
+  const { dataDir } = install;
+  if (existsSync(join(dataDir, RESTORING))) {
+    throw new Error(`A restore into ${dataDir} was cut short. Run \`remit restore\` again, with an empty database.`);
+  }
+  const migrate = await startEmptyStores(install, stack, life);
+  const environment = await migrate();
+  const { ensureKeys, readSettings } = await import("@remit/services/start");
   ensureKeys(dataDir, readSettings(environment));
   return environment;
 }

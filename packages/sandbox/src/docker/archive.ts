@@ -2,7 +2,7 @@ import { createReadStream, createWriteStream } from "node:fs";
 import { lstat, readdir, readlink } from "node:fs/promises";
 import { join } from "node:path";
 import { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
+import { finished, pipeline } from "node:stream/promises";
 import { extract, pack } from "tar-stream";
 
 /** A member of an archive: a folder, unless it has a `path` on the worker, a `text`, or a `link`. */
@@ -56,9 +56,13 @@ export function archiveOf(members: Member[], owner = 0): Readable {
 /** Writes the content of the archive's one file to `path`. Its name plays no part. */
 export async function saveOnlyFile(archive: NodeJS.ReadableStream, path: string): Promise<void> {
   const members = extract();
-  archive.on("error", (error: Error) => members.destroy(error)).pipe(members);
-  for await (const member of members) {
-    if (member.header.type !== "file") throw new Error("What the sandbox packed is not a file.");
-    await pipeline(member, createWriteStream(path, { mode: 0o600 }));
+  async function save(): Promise<void> {
+    for await (const member of members) {
+      if (member.header.type !== "file") throw new Error("What the sandbox packed is not a file.");
+      await pipeline(member, createWriteStream(path, { mode: 0o600 }));
+    }
   }
+  archive.pipe(members);
+  // Side by side, because a member whose archive has failed neither ends nor fails.
+  await Promise.all([save(), finished(archive)]);
 }
