@@ -21,6 +21,11 @@ test("a call's approval and result fold into its own row, whatever came between"
   ]);
 });
 
+test("a run's start carries its identity", () => {
+  const identity = { id: "spiffe://example.com/run/1", key_sha256: "ab".repeat(32) };
+  expect(fold(["run.started", { identity }])).toMatchObject([{ text: "Sandbox started", identity }]);
+});
+
 test.each([
   ["allow", "allowed"],
   ["deny", "blocked"],
