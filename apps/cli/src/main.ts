@@ -4,6 +4,7 @@ import manifest from "../package.json" with { type: "json" };
 import { addApply } from "./commands/apply.ts";
 import { addApprovals } from "./commands/approvals.ts";
 import { addBackup } from "./commands/backup.ts";
+import { addDoctor } from "./commands/doctor.ts";
 import { addGet } from "./commands/get.ts";
 import { addInit } from "./commands/init.ts";
 import { addOperatorCommands } from "./commands/operator.ts";
@@ -32,6 +33,7 @@ const program = new Command("remit")
 for (const add of [
   addOperatorCommands,
   addBackup,
+  addDoctor,
   addInit,
   addApply,
   addGet,

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { createEgress } from "@remit/egress";
-import { openProvider, SandboxError, type SandboxProvider } from "@remit/sandbox";
+import { openProvider } from "@remit/sandbox";
 import {
   checkLogs,
   claimRun,
@@ -24,6 +24,7 @@ import { createGitHubDesk } from "./github.ts";
 import { openJobs } from "./jobs.ts";
 import { createPublisher } from "./publish/publisher.ts";
 import { holdRun } from "./run.ts";
+import { reportUntil, sandboxChecks } from "./self-report.ts";
 import { createSenders } from "./senders.ts";
 import { createLeaseSweep, sweepSandboxes } from "./sweep.ts";
 
@@ -33,17 +34,6 @@ const EXPIRY_MS = 10 * 60_000;
 const SIGN_MS = 500;
 /** For drills and self-checks, and for a log that the signer refused, which may have been put right. */
 const REVISIT_MS = 60_000;
-
-/** A failed check is made again for each run, so a fix needs no restart. */
-function sandboxCheck(provider: SandboxProvider): () => Promise<void> {
-  let passed = false;
-  return async () => {
-    if (passed) return;
-    const check = await provider.check();
-    if (!check.ok) throw new SandboxError(check.cause, check.fix);
-    passed = true;
-  };
-}
 
 /** Runs `step` until the worker closes: every `ms`, and whenever `topic` is signalled. */
 async function repeat(
@@ -66,11 +56,12 @@ export async function startWorker(platform: Platform): Promise<{ stop(limit: Abo
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const provider = await openProvider(providerOptions(settings, platform.installId));
+  const sandbox = sandboxChecks(platform, provider);
   const context: WorkerContext = {
     platform,
     egress: createEgress(egressOptions(settings)),
     provider,
-    requireSandbox: sandboxCheck(provider),
+    requireSandbox: sandbox.require,
     name: randomUUID(),
     closing: closing.signal,
     held: new Map(),
@@ -87,6 +78,7 @@ export async function startWorker(platform: Platform): Promise<{ stop(limit: Abo
   const sweepMs = (settings.leaseSeconds * 1000) / 3;
   const pools = [createPublisher(context), createGitHubDesk(context), ...createSenders(context)];
   const loops = [
+    reportUntil(closing.signal, platform, sandbox),
     repeat(context, JOBS_TOPIC, DISPATCH_MS, () => jobs.dispatch()),
     ...pools.map((pool) => repeat(context, pool.topic, DISPATCH_MS, () => pool.sweep())),
     repeat(context, UPKEEP_TOPIC, EXPIRY_MS, () => keepUp(platform, closing.signal)),

@@ -112,6 +112,32 @@ async function applyMigrations(sql: Sql, { migrations = MIGRATIONS, upTo }: Prov
   }
 }
 
+/** The URLs that provisioning gave, without provisioning. */
+export function loginUrlsOf(
+  adminUrl: string,
+  password: string,
+  name = new URL(adminUrl).pathname.slice(1),
+): { appUrl: string; authUrl: string } {
+  return {
+    appUrl: loginUrl({ adminUrl, password }, name, "app").href,
+    authUrl: loginUrl({ adminUrl, password }, name, "auth").href,
+  };
+}
+
+export async function migrationsOf(ownerUrl: string): Promise<{ applied: number; known: number }> {
+  const sql = openClient(ownerUrl, 1);
+  try {
+    return {
+      applied: await appliedMigrations(sql),
+      known: readMigrationFiles({ migrationsFolder: MIGRATIONS }).length,
+    };
+  } catch (error) {
+    throw withoutValues(error);
+  } finally {
+    await sql.end({ timeout: 1 });
+  }
+}
+
 /** For the operator's commands, which have the password that the app's was derived from. */
 export function ownerUrlOf(appUrl: string, password: string): string {
   return loginUrl({ adminUrl: appUrl, password }, new URL(appUrl).pathname.slice(1), "owner").href;
@@ -130,5 +156,5 @@ export async function provisionDatabase(options: ProvisionOptions): Promise<{ ap
   if (options.upTo !== undefined && !options.name) await using(options.adminUrl, requireNoRows);
   const name = await using(options.adminUrl, (sql) => createRoles(sql, options));
   await using(loginUrl(options, name, "owner").href, (sql) => applyMigrations(sql, options));
-  return { appUrl: loginUrl(options, name, "app").href, authUrl: loginUrl(options, name, "auth").href };
+  return loginUrlsOf(options.adminUrl, options.password, name);
 }

@@ -5,3 +5,4 @@ export { connectSocket, gatewaySockets, socketPath } from "./socket.ts";
 export type * from "./source.ts";
 export { buildFullImage, openProvider } from "./open.ts";
 export type { BubblewrapOptions } from "./options.ts";
+export { BUILT_IN_HARNESSES, inspectHarness, inspectProvider } from "./inspect.ts";

@@ -23,6 +23,7 @@ export { claimRun, type Lease, LeaseLost, renewLease, runIsOver, takeOverRun } f
 export { receiveGitHubEvent } from "./github/intake.ts";
 export { advanceIncident } from "./incidents/advance.ts";
 export { readinessOf } from "./operating/readiness.ts";
+export { writeReport } from "./operating/reports.ts";
 export { untilIdle } from "./operating/until-idle.ts";
 export { execute } from "./operation/execute.ts";
 export { bootstrapOrganisation, createSignInLink } from "./organisations/bootstrap.ts";
@@ -49,6 +50,7 @@ export { expireReceipts } from "./triggers/forget.ts";
 export { receiveHook } from "./triggers/hook.ts";
 export { MAX_PAYLOAD_BYTES } from "./triggers/payload.ts";
 export { fireSchedules } from "./triggers/schedules.ts";
+export { type SpawnGit, withTree } from "./workspace/git-tree.ts";
 export type { Found } from "./workspace/consider.ts";
 export { startDueDrills } from "./drills/schedule.ts";
 export { keepReviews } from "./reviews/open.ts";

@@ -6,9 +6,12 @@ const LOCATION = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALT
 
 export class NotInGit extends Error {}
 
+export function ownEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATION.test(name)));
+}
+
 export async function git(folder: string, args: string[], settings: NodeJS.ProcessEnv = {}): Promise<string> {
-  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATION.test(name)));
-  const options = { env: { ...inherited, LC_ALL: "C", ...settings }, maxBuffer: 256 * 1024 ** 2 };
+  const options = { env: { ...ownEnvironment(), LC_ALL: "C", ...settings }, maxBuffer: 256 * 1024 ** 2 };
   try {
     return (await promisify(execFile)("git", ["-C", folder, ...args], options)).stdout.replace(/\n$/, "");
   } catch (error) {

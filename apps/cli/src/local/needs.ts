@@ -53,11 +53,19 @@ export interface Needs {
   redis: boolean;
 }
 
-export async function ensureServerPrograms({ postgres, redis }: Needs): Promise<void> {
+const storesFor = ({ postgres, redis }: Needs): Program[] => [
+  ...(postgres ? [POSTGRES] : []),
+  ...(redis ? [REDIS] : []),
+];
+
+export function missingPrograms(needs: Needs): string[] {
+  return [GIT, ...storesFor(needs)].filter((program) => !program.isInstalled()).map(({ name }) => name);
+}
+
+export async function ensureServerPrograms(needs: Needs): Promise<void> {
   // A sandbox sees only the system's git, so that one is worth more.
   await requirePrograms([GIT], [system, conda]);
-  const stores = [...(postgres ? [POSTGRES] : []), ...(redis ? [REDIS] : [])];
-  const missing = await installPrograms([...stores, ...(wantsBubblewrap() ? [BUBBLEWRAP] : [])]);
+  const missing = await installPrograms([...storesFor(needs), ...(wantsBubblewrap() ? [BUBBLEWRAP] : [])]);
   // Without bubblewrap the records can still be read, and the sandbox check says what to do.
   await requirePrograms(
     missing.filter((program) => program !== BUBBLEWRAP),

@@ -20,7 +20,7 @@ export async function withPlatform<Result>(
 
 /** Why no sandbox can be made and how to fix it, or null when one can. */
 export async function sandboxProblem(environment: Environment): Promise<string | null> {
-  const { providerOptions, readKeys, readSettings } = await import("@remit/services/start");
+  const { providerOptions, readKeys, readSettings, writeReport } = await import("@remit/services/start");
   const { openProvider } = await import("@remit/sandbox");
   const settings = readSettings(environment);
   const provider = await openProvider(providerOptions(settings, readKeys(settings.dataDir).installId));
@@ -28,6 +28,7 @@ export async function sandboxProblem(environment: Environment): Promise<string |
   const check = await (provider.name === "docker"
     ? withProgress("Preparing the sandbox's image", () => provider.check())
     : provider.check());
+  await writeReport(settings.dataDir, "sandbox", { provider: provider.name, check });
   if (!check.ok) return `No sandbox can be made on this machine. ${check.cause}\nTo fix it: ${check.fix}`;
   for (const warning of check.warnings) note(`Note: ${warning}`);
   return null;

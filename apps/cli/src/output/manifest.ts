@@ -21,6 +21,13 @@ function changeText({ path, change, diff, text, size, sha256, executable }: Conf
   return diff ? `${title}\n${colourDiff(diff.slice(diff.indexOf("\n@@") + 1))}` : title;
 }
 
+export function describeEffects(effects: ConfigEffect[]): string[] {
+  return HEADINGS.flatMap(([title, kinds]) => {
+    const lines = effects.filter(({ kind }) => kinds.includes(kind)).map(effectLine);
+    return lines.length > 0 ? [title, ...lines].join("\n") : [];
+  });
+}
+
 export function describeManifest(review: ManifestReview): string {
   const { id, repository, status, decided, compared_with, changes, effects } = review;
   const changed = changes.filter(({ change }) => change !== "unchanged");
@@ -34,9 +41,5 @@ export function describeManifest(review: ManifestReview): string {
       ? `${review.files}, with ${changed.length} changed since ${compared_with.id}`
       : `${review.files}`,
   });
-  const parts = HEADINGS.flatMap(([title, kinds]) => {
-    const lines = effects.filter(({ kind }) => kinds.includes(kind)).map(effectLine);
-    return lines.length > 0 ? [title, ...lines].join("\n") : [];
-  });
-  return [summary, ...parts, ...changed.map(changeText)].join("\n\n");
+  return [summary, ...describeEffects(effects), ...changed.map(changeText)].join("\n\n");
 }

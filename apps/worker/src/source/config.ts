@@ -1,7 +1,7 @@
 import { captureConfig, ConfigTooLarge } from "@remit/core/workspace";
-import type { Found, Platform } from "@remit/services";
+import { type Found, type Platform, withTree } from "@remit/services";
+import { spawnGit } from "./git.ts";
 import type { RunSource } from "./of-run.ts";
-import { withTree } from "./tree.ts";
 
 const CAPTURE_MS = 60_000;
 
@@ -13,7 +13,7 @@ export async function findConfig(
 ): Promise<Found | undefined> {
   const signal = AbortSignal.any([stop, AbortSignal.timeout(CAPTURE_MS)]);
   try {
-    const capture = await withTree({ gitDir, signal }, commit, captureConfig);
+    const capture = await withTree((args) => spawnGit({ gitDir, signal }, args), commit, captureConfig);
     return capture ? { capture, onDefaultBranch: isDefault === true } : undefined;
   } catch (error) {
     stop.throwIfAborted();

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { addAbortListener, once } from "node:events";
-import { pipeline, type Readable, type Writable } from "node:stream";
+import { pipeline, type Readable } from "node:stream";
+import type { SpawnGit } from "@remit/services";
 import { unavailable } from "./error.ts";
 
 /** A repository that one fetch has to itself. */
@@ -74,10 +75,7 @@ function killGroup(pid: number | undefined): void {
 }
 
 /** For output that is too long to keep as text. Disposing of it ends it. */
-export function spawnGit(
-  { gitDir, signal }: Scratch,
-  args: string[],
-): { stdin: Writable; stdout: Readable; ended: Promise<number | null> } & Disposable {
+export function spawnGit({ gitDir, signal }: Scratch, args: string[]): ReturnType<SpawnGit> {
   const child = spawn("git", args, {
     cwd: gitDir,
     env: environment(gitDir, {}),

@@ -3,6 +3,7 @@ import { readdir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { describeEnd } from "../boxes/end.ts";
 import { createFolder, removeFolder } from "../boxes/folder.ts";
+import { requireWalls, SHOW_WALLS } from "../boxes/walls.ts";
 import { INSIDE } from "../layout.ts";
 import type { BubblewrapOptions } from "../options.ts";
 import { type SandboxCheck, SandboxError } from "../provider.ts";
@@ -15,7 +16,8 @@ import { runnerMounts } from "./programs.ts";
 import { releaseRecorded } from "./record.ts";
 import { toolchainsFor } from "./toolchains.ts";
 
-const PROBE = `git --version; find /tmp; node --version; cat ${INSIDE.runner}/src/main.ts; ${INSIDE.harnesses}/claude --version`;
+const PROBE = `{ git --version; find /tmp; node --version; cat ${INSIDE.runner}/src/main.ts; ${INSIDE.harnesses}/claude --version; } > /dev/null
+  ${SHOW_WALLS}`;
 
 // The underscore keeps a probe from being listed as a sandbox, and so from being swept while in use.
 const PROBE_PREFIX = "_check-";
@@ -46,7 +48,10 @@ async function probe(options: BubblewrapOptions, folder: string): Promise<string
       timeoutMs: PROBE_MS,
     });
     const end = await box.ended;
-    if (end.code === 0) return box.inCgroup ? [] : [NO_CGROUP];
+    if (end.code === 0) {
+      requireWalls(end.stdout.toString());
+      return box.inCgroup ? [] : [NO_CGROUP];
+    }
     throw (
       diagnose(end.stderrTail, host.bwrap) ??
       new SandboxError(

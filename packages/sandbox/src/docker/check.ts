@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type Docker from "dockerode";
 import { describeEnd, succeeded } from "../boxes/end.ts";
+import { requireWalls, SHOW_WALLS } from "../boxes/walls.ts";
 import type { DockerOptions } from "../options.ts";
 import { type SandboxCheck, SandboxError } from "../provider.ts";
 import { asSandboxError } from "./client.ts";
@@ -42,11 +43,11 @@ async function probe(dock: Dock): Promise<void> {
     role: "git",
     areas: [],
     limits: { memoryBytes: 1024 ** 3, processes: 256, tempBytes: 1024 ** 2 },
-    command: ["/bin/sh", "-ec", PROBE],
+    command: ["/bin/sh", "-ec", `${PROBE}\n${SHOW_WALLS}`],
     maxOutputBytes: 1024 ** 2,
     timeoutMs: PROBE_MS,
   }).ended;
-  if (succeeded(end)) return;
+  if (succeeded(end)) return requireWalls(end.stdout.toString(), { hasOwnKernel: Boolean(dock.options.runtime) });
   throw (
     end.fault ??
     new SandboxError(

@@ -34,13 +34,14 @@ export interface PeoplePlatform extends Platform {
 }
 
 export async function openPlatform(settings: Settings, name: "web" | "cli"): Promise<PeoplePlatform>;
-export async function openPlatform(settings: Settings, name: "gateway" | "worker"): Promise<Platform>;
+export async function openPlatform(settings: Settings, name: "gateway" | "worker" | "doctor"): Promise<Platform>;
 export async function openPlatform(settings: Settings, name: string): Promise<Platform | PeoplePlatform> {
   const keys = readKeys(settings.dataDir);
+  const isCommand = name === "cli" || name === "doctor";
   // A command may have been given no root key, and most need none.
-  if (name !== "cli") await checkSettings(settings, { storesFiles: name !== "gateway" });
+  if (!isCommand) await checkSettings(settings, { storesFiles: name !== "gateway" });
   // A command's stdout is its result.
-  const log = createLog(name, name === "cli" ? "silent" : settings.logLevel, undefined, secretsIn(settings));
+  const log = createLog(name, isCommand ? "silent" : settings.logLevel, undefined, secretsIn(settings));
   const database = await openDatabase(settings.appDatabaseUrl).catch((error: unknown) => {
     if (!(error instanceof DatabaseError)) throw error;
     throw new Error(`PostgreSQL cannot be used (${error.message}). Check that it runs, and REMIT_APP_DATABASE_URL.`);
@@ -48,7 +49,7 @@ export async function openPlatform(settings: Settings, name: string): Promise<Pl
   const signals = openSignals(settings.redisUrl, `remit:${keys.installId}`, log);
   const roots = openRoots(settings);
   const blobs = createBlobs(settings);
-  const telemetry = await openTelemetry(name, name === "cli" ? { ops: undefined, traces: undefined } : settings, log);
+  const telemetry = await openTelemetry(name, isCommand ? { ops: undefined, traces: undefined } : settings, log);
   const draining = new AbortController();
   setMaxListeners(0, draining.signal);
   const platform: Platform = {

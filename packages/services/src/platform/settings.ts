@@ -4,6 +4,7 @@ import { DomainName, type OrgLimits } from "@remit/contracts";
 import type { EgressOptions, OwnService, UpstreamOptions } from "@remit/egress";
 import type { KubernetesSettings } from "@remit/sandbox/options";
 import { z } from "zod";
+import { AdvisoryEnvironment, type AdvisorySettings, advisorySettingsOf } from "../advisories/settings.ts";
 import {
   OperatingEnvironment,
   operatingSecrets,
@@ -46,6 +47,7 @@ const Environment = z.object({
   REMIT_SANDBOX_EGRESS_ALLOW: z.string().default(""),
   ...GatewayEnvironment.shape,
   ...SandboxEnvironment.shape,
+  ...AdvisoryEnvironment.shape,
   ...KubernetesEnvironment.shape,
   REMIT_SETUP_CACHE_MB: whole(0, 1_048_576).default(10_240),
   ...KeyEnvironment.shape,
@@ -145,6 +147,7 @@ export interface Settings extends RootSources, SandboxSettings, OperatingSetting
   proxyHops: number;
   /** For verifying domains, in place of the system's. */
   dnsServers: string[];
+  advisories: AdvisorySettings;
 }
 
 export function checkSettingNames(environment: Record<string, string | undefined>): void {
@@ -207,6 +210,7 @@ export function readSettings(environment: Record<string, string | undefined>): S
     createOrgs: env.REMIT_CREATE_ORGS,
     proxyHops: env.REMIT_PROXY_HOPS,
     dnsServers: env.REMIT_DNS_SERVERS,
+    advisories: advisorySettingsOf(env),
   };
 }
 

@@ -30,6 +30,7 @@ export async function createInstall(
     REDIS_URL: redis,
     // The scripted model and the git server listen here.
     REMIT_EGRESS_ALLOW: "127.0.0.1/32",
+    REMIT_ADVISORY_REGISTRY: "off",
     REMIT_LOG_LEVEL: "debug",
     REMIT_DRAIN_SECONDS: "0",
     ...overrides,

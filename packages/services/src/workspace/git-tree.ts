@@ -1,5 +1,10 @@
+import type { Readable, Writable } from "node:stream";
 import { ConfigTooLarge, MAX_CONFIG_BYTES, type Tree, type TreeEntry } from "@remit/core/workspace";
-import { type Scratch, spawnGit } from "./git.ts";
+
+/** Starts git in the repository. Disposing of it ends it. */
+export type SpawnGit = (
+  args: string[],
+) => { stdin: Writable; stdout: Readable; ended: Promise<number | null> } & Disposable;
 
 const MODES: Record<string, TreeEntry["mode"]> = {
   100644: "file",
@@ -9,8 +14,8 @@ const MODES: Record<string, TreeEntry["mode"]> = {
 };
 const MAX_LISTING_BYTES = 128 * 2 ** 20;
 
-async function listTree(scratch: Scratch, commit: string): Promise<Map<string, TreeEntry>> {
-  using git = spawnGit(scratch, ["ls-tree", "-r", "-z", commit]);
+async function listTree(spawnGit: SpawnGit, commit: string): Promise<Map<string, TreeEntry>> {
+  using git = spawnGit(["ls-tree", "-r", "-z", commit]);
   const entries = new Map<string, TreeEntry>();
   let [rest, length] = ["", 0];
   for await (const text of git.stdout.setEncoding("utf8") as AsyncIterable<string>) {
@@ -30,12 +35,12 @@ async function listTree(scratch: Scratch, commit: string): Promise<Map<string, T
 }
 
 /** Asks one git for each blob in turn. */
-function blobReader(scratch: Scratch): Pick<Tree, "read"> & Disposable {
-  let git: ReturnType<typeof spawnGit> | undefined;
+function blobReader(spawnGit: SpawnGit): Pick<Tree, "read"> & Disposable {
+  let git: ReturnType<SpawnGit> | undefined;
   let chunks: AsyncIterator<Buffer, undefined> | undefined;
   return {
     async read(oid) {
-      git ??= spawnGit(scratch, ["cat-file", "--batch"]);
+      git ??= spawnGit(["cat-file", "--batch"]);
       chunks ??= git.stdout[Symbol.asyncIterator]();
       git.stdin.write(`${oid}\n`);
       for (let got = Buffer.alloc(0); ;) {
@@ -56,10 +61,10 @@ function blobReader(scratch: Scratch): Pick<Tree, "read"> & Disposable {
 
 /** A commit as git stores it, with no checkout and so with no filter or hook. */
 export async function withTree<Result>(
-  scratch: Scratch,
+  spawnGit: SpawnGit,
   commit: string,
   use: (tree: Tree) => Promise<Result>,
 ): Promise<Result> {
-  using reader = blobReader(scratch);
-  return await use({ entries: await listTree(scratch, commit), read: (oid) => reader.read(oid) });
+  using reader = blobReader(spawnGit);
+  return await use({ entries: await listTree(spawnGit, commit), read: (oid) => reader.read(oid) });
 }
