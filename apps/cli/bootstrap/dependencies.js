@@ -33,7 +33,8 @@ export function ensureDependencies() {
     () => {
       // `npm ci` starts by emptying node_modules, from which another install may be running.
       const command = existsSync(join(CHECKOUT, INSTALLED)) ? ["install", "--no-save"] : ["ci"];
-      const args = [...command, "--include=dev", "--include=optional"];
+      // An `npm pack --dry-run` or `npm install --global` that led here hands its options down.
+      const args = [...command, "--include=dev", "--include=optional", "--no-dry-run", "--no-global"];
       return withProgress("Installing npm packages", () => run("npm", args, { env: installerEnvironment() }));
     },
   );

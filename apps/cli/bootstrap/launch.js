@@ -1,17 +1,21 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import module from "node:module";
 import { constants } from "node:os";
 import { dirname } from "node:path";
 import { ensureDependencies } from "./dependencies.js";
 import { findNode, isNewEnough } from "./node.js";
 import { findProgram, putFirstOnPath } from "./path.js";
-import { COMPILED, TOOLS_BIN } from "./places.js";
+import { COMPILED, IS_PACKAGE, TOOLS_BIN } from "./places.js";
 import { messageOf, note } from "./progress.js";
 import { STOP_SIGNALS } from "./run.js";
 
 const TELEMETRY_OFF = { NEXT_TELEMETRY_DISABLED: "1", TURBO_TELEMETRY_DISABLED: "1", DO_NOT_TRACK: "1" };
+
+const NOT_BUILT =
+  "This package of Remit was made without its build, as happens when npm may not run scripts. " +
+  "Run `npm pack` in a clone, with scripts allowed, and install the file that it writes.";
 
 /**
  * Node 20 cannot replace its own process, so it stays as a parent that passes on signals and the exit status.
@@ -44,12 +48,13 @@ function shareNode() {
  */
 export async function launch(entry) {
   try {
+    if (IS_PACKAGE && !existsSync(entry)) throw new Error(NOT_BUILT);
     Object.assign(process.env, TELEMETRY_OFF);
     putFirstOnPath(TOOLS_BIN);
     if (!isNewEnough()) return await moveTo(await findNode());
     stopWithParent();
     shareNode();
-    await ensureDependencies();
+    if (!IS_PACKAGE) await ensureDependencies();
     module.enableCompileCache(COMPILED);
     await import(entry.href);
   } catch (error) {

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { findProgram } from "./path.js";
-import { CHECKOUT, TOOLS } from "./places.js";
+import { CHECKOUT, IS_PACKAGE, TOOLS } from "./places.js";
 import { messageOf, note } from "./progress.js";
 import { run } from "./run.js";
 
@@ -32,10 +32,10 @@ function openSetupLock() {
     mkdirSync(TOOLS, { recursive: true });
     return openSync(join(TOOLS, "lock"), "a");
   } catch (error) {
-    throw new Error(
-      `Remit has to finish setting up, and cannot write to ${CHECKOUT} (${messageOf(error)}). ` +
-        "Run this once as the folder's owner, or use a clone of your own.",
-    );
+    const [folder, fix] = IS_PACKAGE
+      ? [TOOLS, "Set XDG_CACHE_HOME to a folder of your own."]
+      : [CHECKOUT, "Run this once as the folder's owner, or use a clone of your own."];
+    throw new Error(`Remit has to finish setting up, and cannot write to ${folder} (${messageOf(error)}). ${fix}`);
   }
 }
 

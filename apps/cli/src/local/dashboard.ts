@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "no
 import { join, relative } from "node:path";
 import { installerEnvironment } from "../../bootstrap/installers.js";
 import { setUpOnce } from "../../bootstrap/lock.js";
-import { CHECKOUT } from "../../bootstrap/places.js";
+import { CHECKOUT, IS_PACKAGE } from "../../bootstrap/places.js";
 import { withProgress } from "../../bootstrap/progress.js";
 import { run } from "../../bootstrap/run.js";
 
@@ -31,7 +31,8 @@ export function dashboardInputs(checkout: string): string {
   return hash.digest("hex");
 }
 
-export function ensureDashboard(): Promise<void> {
+export async function ensureDashboard(): Promise<void> {
+  if (IS_PACKAGE) return;
   const inputs = dashboardInputs(CHECKOUT);
   const turbo = join(CHECKOUT, "node_modules/.bin/turbo");
   return setUpOnce(

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Run } from "@remit/contracts";
+import { IS_PACKAGE } from "../../bootstrap/places.js";
 import { note } from "../../bootstrap/progress.js";
 import { followRun } from "../client/follow.ts";
 import { openSession, type Session } from "../client/session.ts";
@@ -94,7 +95,7 @@ export async function demo(options: DemoOptions): Promise<void> {
     note(`The sample did not complete. The servers' logs are in ${join(install.dataDir, "logs")}.`);
     process.exitCode = 1;
   }
-  note("To govern an agent of your own, run `npm start`.");
+  note(`To govern an agent of your own, run \`${IS_PACKAGE ? "remit up" : "npm start"}\`.`);
   if (options.yes) return;
   note("The dashboard stays up until you press Ctrl-C.");
   await life.ended().catch(ignoreInterrupt);

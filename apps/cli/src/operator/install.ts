@@ -1,5 +1,5 @@
-import { join, resolve } from "node:path";
-import { CHECKOUT } from "../../bootstrap/places.js";
+import { resolve } from "node:path";
+import { USUAL_DATA } from "../../bootstrap/places.js";
 import type { Environment } from "../local/data-folder.ts";
 import { usualSandbox } from "../local/needs.ts";
 import { loopbackUrl, readOrigin, readPort } from "../settings.ts";
@@ -28,7 +28,7 @@ function readUrl(name: string, protocol: RegExp, example: string): string | unde
 export function readInstall(): Install {
   const port = readPort();
   return {
-    dataDir: resolve(process.env.REMIT_DATA_DIR || join(CHECKOUT, ".remit-data")),
+    dataDir: resolve(process.env.REMIT_DATA_DIR || USUAL_DATA),
     port,
     publicUrl: readOrigin("REMIT_PUBLIC_URL") ?? loopbackUrl(port),
     databaseUrl: readUrl("DATABASE_URL", /^postgres(ql)?:$/, "postgres://db.example.com/remit"),

@@ -1,7 +1,7 @@
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { CHECKOUT, COMPILED } from "../../bootstrap/places.js";
 import type { Environment } from "../local/data-folder.ts";
+import { SERVER_ENTRY, webEntry } from "../local/entries.ts";
 import { type NodeServerPlan, startNodeServer } from "../local/node-server.ts";
 import { startTogether, supervise } from "../local/supervise.ts";
 import { loopbackUrl } from "../settings.ts";
@@ -9,10 +9,6 @@ import type { Install } from "./install.ts";
 import type { Lifetime } from "./lifetime.ts";
 
 type Plan = Pick<NodeServerPlan, "args" | "env" | "graceMs" | "isReady">;
-
-const FROM_SOURCE = ["--import", new URL("../local/quick-imports.js", import.meta.url).href, "src/main.ts"];
-/** Without the flag, Next loads a compiler just to read its configuration. */
-const NEXT_START = ["start", "--experimental-next-config-strip-types"];
 
 async function isHealthy(port: number, stop: AbortSignal): Promise<boolean> {
   try {
@@ -34,7 +30,7 @@ export async function startServers(
   const shared: Environment = { ...environment, NODE_ENV: "production", NODE_COMPILE_CACHE: COMPILED };
   const { REMIT_AUTH_DATABASE_URL: _onlyForSignIn, ...backEnd } = shared;
   const { REMIT_SMTP_URL: _onlyForMail, REMIT_S3_SECRET_ACCESS_KEY: _onlyForFiles, ...nearSandboxes } = backEnd;
-  const next = createRequire(join(CHECKOUT, "apps/web/package.json")).resolve("next/dist/bin/next");
+  const web = webEntry("127.0.0.1", port);
 
   const { readSettings } = await import("@remit/services/start");
   const timing = { signal: life.signal, hurry: life.hurry, drainMs: readSettings(environment).drainSeconds * 1000 };
@@ -47,13 +43,13 @@ export async function startServers(
 
   // They stop in the opposite order: the runs, then the pages on which people answer them, then what the runs talk to.
   await startTogether(stack, [
-    keep("gateway", { args: FROM_SOURCE, env: nearSandboxes, graceMs: 5000 }),
+    keep("gateway", { args: SERVER_ENTRY, env: nearSandboxes, graceMs: 5000 }),
     keep("web", {
-      args: [next, ...NEXT_START, "--hostname", "127.0.0.1", "--port", String(port)],
-      env: { ...shared, NEXT_TELEMETRY_DISABLED: "1", NEXT_MANUAL_SIG_HANDLE: "1" },
+      args: web.args,
+      env: { ...shared, ...web.env },
       graceMs: 5000,
       isReady: () => isHealthy(port, life.signal),
     }),
-    keep("worker", { args: FROM_SOURCE, env: backEnd, graceMs: 30_000 }),
+    keep("worker", { args: SERVER_ENTRY, env: backEnd, graceMs: 30_000 }),
   ]);
 }
