@@ -19,3 +19,10 @@ export interface WorkerContext {
 export function sandboxId({ org_id, run_id }: { org_id: string; run_id: string }): string {
   return `${org_id}.${run_id}`;
 }
+
+/** Never rejects. A sweep comes back to what could not be destroyed. */
+export async function destroySandbox({ provider, platform }: WorkerContext, id: string): Promise<void> {
+  await provider.destroy(id).catch((error: unknown) => {
+    platform.log.warn({ err: error, run_id: id.split(".")[1] }, "a sandbox cannot be destroyed yet");
+  });
+}

@@ -1,27 +1,39 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Outcome } from "@remit/contracts";
 import { DatabaseError } from "@remit/db";
+import type { SandboxArtifacts } from "@remit/sandbox";
 import { finishRun, type Lease, LeaseLost, redactorFor, StorageUnavailable, storeArtifacts } from "@remit/services";
 import { type AgentEnd, runAgent, SHUT_DOWN } from "./agent.ts";
-import { sandboxId, type WorkerContext } from "./context.ts";
+import { destroySandbox, sandboxId, type WorkerContext } from "./context.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 
 const RETRY_MS = 1000;
 
-/** The sandbox goes before the run is marked finished, so a finished run never has one. */
-async function conclude(
-  { provider, platform }: WorkerContext,
-  lease: Lease,
-  { outcome, token }: AgentEnd,
-): Promise<void> {
+/** An engine that is restarting would cost the run its work, and one that has gone must not keep the run from ending. */
+async function collect(
+  { provider, platform, closing }: WorkerContext,
+  { spec }: Lease,
+  { code }: Outcome,
+): Promise<SandboxArtifacts> {
+  const patienceMs = code === "sandbox_unavailable" ? 0 : 2 * platform.settings.leaseSeconds * 1000;
+  for (const until = performance.now() + patienceMs; ; await sleep(RETRY_MS)) {
+    try {
+      return await provider.collect(sandboxId(spec));
+    } catch (error) {
+      if (performance.now() < until && !closing.aborted) continue;
+      platform.log.error({ err: error, run_id: spec.run_id }, "a sandbox could not be collected");
+      return { diff: null, diffProblem: "The workspace could not be read. The worker's log has the cause.", log: "" };
+    }
+  }
+}
+
+/** The sandbox goes before the run is marked finished, so a finished run has one only while its engine is away. */
+async function conclude(context: WorkerContext, lease: Lease, { outcome, token }: AgentEnd): Promise<void> {
   const id = sandboxId(lease.spec);
   const redactor = await redactorFor(lease, token);
-  if ((await provider.list()).includes(id)) {
-    const leavings = await provider.collect(id).catch((error: unknown) => {
-      platform.log.error({ err: error, run_id: lease.spec.run_id }, "a sandbox could not be collected");
-      return { diff: null, diffProblem: "The workspace could not be read. The worker's log has the cause.", log: "" };
-    });
-    await storeArtifacts(lease, redactor, leavings);
-    await provider.destroy(id);
+  if ((await context.provider.list()).includes(id)) {
+    await storeArtifacts(lease, redactor, await collect(context, lease, outcome));
+    await destroySandbox(context, id);
   }
   await finishRun(lease, redactor, outcome);
 }

@@ -1,6 +1,6 @@
 import { Id } from "@remit/contracts";
 import { runIsOver, takeOverRun } from "@remit/services";
-import type { WorkerContext } from "./context.ts";
+import { destroySandbox, type WorkerContext } from "./context.ts";
 import { holdRun } from "./run.ts";
 
 /**
@@ -31,10 +31,10 @@ async function takeOver(context: WorkerContext, runs: { org_id: string; run_id: 
 }
 
 /** Destroys the sandboxes that no run needs, such as one left on this host by a run that another host finished. */
-export async function sweepSandboxes({ platform, provider }: WorkerContext): Promise<void> {
-  for (const id of await provider.list()) {
+export async function sweepSandboxes(context: WorkerContext): Promise<void> {
+  for (const id of await context.provider.list()) {
     const [orgId = "", runId = ""] = id.split(".");
     const isOfRun = Id.safeParse(orgId).success && Id.safeParse(runId).success;
-    if (isOfRun && (await runIsOver(platform, orgId, runId))) await provider.destroy(id);
+    if (isOfRun && (await runIsOver(context.platform, orgId, runId))) await destroySandbox(context, id);
   }
 }

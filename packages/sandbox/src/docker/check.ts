@@ -1,14 +1,15 @@
-import { randomUUID } from "node:crypto";
 import type Docker from "dockerode";
 import { describeEnd, succeeded } from "../boxes/end.ts";
 import { requireWalls, SHOW_WALLS } from "../boxes/walls.ts";
 import type { DockerOptions } from "../options.ts";
 import { type SandboxCheck, SandboxError } from "../provider.ts";
-import { asSandboxError } from "./client.ts";
+import { asSandboxError, LABEL } from "./client.ts";
 import { type Dock, dockerPlace } from "./place.ts";
 
 const PROBE =
   'git --version; tar --version; find /tmp; du --inodes /tmp; node -e "process.features.typescript || process.exit(1)"';
+/** No sandbox can have this id. A probe has no volume, so any number of them can share it. */
+const PROBE_ID = "_check";
 const PROBE_MS = 60_000;
 const NO_TOOLCHAINS = "REMIT_TOOLCHAINS has no effect under Docker. List images in REMIT_SANDBOX_IMAGES.";
 
@@ -36,10 +37,17 @@ export async function requireFitEngine(docker: Docker, { runtime }: Pick<DockerO
   }
 }
 
+/** A worker that is killed during its check leaves the container. A younger one may be another worker's. */
+export async function removeOldProbes(docker: Docker, installId: string, age = "10m"): Promise<void> {
+  const label = [`${LABEL.install}=${installId}`, `${LABEL.sandbox}=${PROBE_ID}`];
+  // The engine refuses while anyone else is pruning.
+  await docker.pruneContainers({ filters: { label, until: [age] } }).catch(() => {});
+}
+
 async function probe(dock: Dock): Promise<void> {
   await requireFitEngine(await dock.engine(), dock.options);
-  // The underscore keeps it from being listed as a sandbox. It has no volume, and its container ends by itself.
-  const end = await dockerPlace(dock, `_check-${randomUUID()}`, dock.options.root).startChore({
+  await removeOldProbes(await dock.engine(), dock.options.installId);
+  const end = await dockerPlace(dock, PROBE_ID, dock.options.root).startChore({
     role: "git",
     areas: [],
     limits: { memoryBytes: 1024 ** 3, processes: 256, tempBytes: 1024 ** 2 },

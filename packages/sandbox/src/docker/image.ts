@@ -9,7 +9,7 @@ import { ACCOUNTS, INSIDE } from "../layout.ts";
 import { ARCHIVE, SETUP_HOME } from "../leftovers.ts";
 import { checkoutRoot } from "../paths.ts";
 import { SandboxError } from "../provider.ts";
-import { archiveOf, type Member, memberFor, membersIn } from "./archive.ts";
+import { archiveOf, type Member, memberFor, membersIn } from "../boxes/archive.ts";
 import { unlessGone } from "./client.ts";
 
 export interface ImagePlan {

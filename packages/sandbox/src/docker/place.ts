@@ -7,7 +7,7 @@ import { operatorFolder } from "../harnesses/find.ts";
 import { AGENT_UID, ENVIRONMENT, INSIDE, runnerCommand } from "../layout.ts";
 import { ARCHIVE } from "../leftovers.ts";
 import type { DockerOptions } from "../options.ts";
-import { archiveOf, membersIn, saveOnlyFile } from "./archive.ts";
+import { archiveOf, membersIn, saveOnlyFile } from "../boxes/archive.ts";
 import { removeContainer, startContainer } from "./box.ts";
 import { LABEL, unlessGone } from "./client.ts";
 import { containerOptions, type ContainerPlan } from "./container.ts";

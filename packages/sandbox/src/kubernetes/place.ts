@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { PodTask } from "@remit/contracts";
 import type { Box, Chore, Place } from "../boxes/engine.ts";
 import { removeFolder } from "../boxes/folder.ts";
-import { archiveOf, membersIn } from "../docker/archive.ts";
+import { archiveOf, membersIn } from "../boxes/archive.ts";
 import { operatorFolder } from "../harnesses/find.ts";
 import { ENVIRONMENT, INSIDE, runnerCommand } from "../layout.ts";
 import { continueLog } from "../log.ts";
