@@ -7,7 +7,6 @@ import { createEgress } from "@remit/egress";
 import { z } from "zod";
 import type { Settings } from "../platform/settings.ts";
 
-const ROOT = join(import.meta.dirname, "../../../..");
 const PATIENCE_MS = 20_000;
 
 export interface Advisory {
@@ -42,7 +41,9 @@ const Reply = z.record(
   ),
 );
 
-const readJson = async (name: string): Promise<unknown> => JSON.parse(await readFile(join(ROOT, name), "utf8"));
+// Not worked out on loading, since the web server's bundle has this module too, and no folder to give it.
+const readJson = async (name: string): Promise<unknown> =>
+  JSON.parse(await readFile(join(import.meta.dirname, "../../../..", name), "utf8"));
 
 /** All that the servers depend on, with each version of it. */
 async function lockedVersions(): Promise<Record<string, string[]>> {
