@@ -27,7 +27,8 @@ type Login = "owner" | "app" | "auth";
 
 /** Migrations grant to these groups. Login roles are named after their database, so installs can share a server. */
 const GROUPS: Record<Login, string> = { owner: "remit_sweeps", app: "remit_tenants", auth: "remit_identity" };
-const MIGRATIONS = join(import.meta.dirname, "../../../drizzle");
+/** Not worked out on loading, since the web server's bundle has this module too, and no folder to give it. */
+const ownMigrations = (): string => join(import.meta.dirname, "../../../drizzle");
 const JOURNAL = "meta/_journal.json";
 const LOCK = 0x72656d6974;
 
@@ -98,7 +99,7 @@ async function shortenedCopy(folder: string, count: number, stack: AsyncDisposab
   return copy;
 }
 
-async function applyMigrations(sql: Sql, { migrations = MIGRATIONS, upTo }: ProvisionOptions): Promise<void> {
+async function applyMigrations(sql: Sql, { migrations = ownMigrations(), upTo }: ProvisionOptions): Promise<void> {
   await using stack = new AsyncDisposableStack();
   const migrationsFolder = upTo === undefined ? migrations : await shortenedCopy(migrations, upTo, stack);
   // Before PostgreSQL 16, an owner that does not inherit has none of pg_database_owner's rights over the schema.
@@ -129,7 +130,7 @@ export async function migrationsOf(ownerUrl: string): Promise<{ applied: number;
   try {
     return {
       applied: await appliedMigrations(sql),
-      known: readMigrationFiles({ migrationsFolder: MIGRATIONS }).length,
+      known: readMigrationFiles({ migrationsFolder: ownMigrations() }).length,
     };
   } catch (error) {
     throw withoutValues(error);
