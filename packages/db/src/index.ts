@@ -4,7 +4,14 @@ export { copyIn, copyOut, type Snapshot } from "./copy.ts";
 export { type Database, openDatabase } from "./database.ts";
 export { DatabaseError, withoutValues } from "./errors.ts";
 export { inspectDatabase } from "./inspect.ts";
-export { loginUrlsOf, migrationsOf, ownerUrlOf, provisionDatabase, type ProvisionOptions } from "./provision.ts";
+export {
+  holdsRows,
+  loginUrlsOf,
+  migrationsOf,
+  ownerUrlOf,
+  provisionDatabase,
+  type ProvisionOptions,
+} from "./provision.ts";
 export * from "./schema/index.ts";
 export { assumeTenant, type Tenant, type TenantDb } from "./tenant.ts";
 export { takingTurns } from "./turns.ts";

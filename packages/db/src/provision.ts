@@ -15,6 +15,8 @@ export interface ProvisionOptions {
   adminUrl: string;
   /** Each login role's password is derived from this. */
   password: string;
+  /** The servers' passwords, where they are chosen and not derived. */
+  chosen?: Partial<Record<Login, string>>;
   /** The database to create if it is missing. By default, the one in `adminUrl`. */
   name?: string;
   /** The folder of migrations, if not this version's own. */
@@ -27,10 +29,11 @@ type Login = "owner" | "app" | "auth";
 
 /** Migrations grant to these groups. Login roles are named after their database, so installs can share a server. */
 const GROUPS: Record<Login, string> = { owner: "remit_sweeps", app: "remit_tenants", auth: "remit_identity" };
-/** Not worked out on loading, since the web server's bundle has this module too, and no folder to give it. */
-const ownMigrations = (): string => join(import.meta.dirname, "../../../drizzle");
 const JOURNAL = "meta/_journal.json";
 const LOCK = 0x72656d6974;
+
+/** Not worked out on loading, since the web server's bundle has this module too, and no folder to give it. */
+const ownMigrations = (): string => join(import.meta.dirname, "../../../drizzle");
 
 async function using<Result>(url: string, work: (sql: Sql) => Promise<Result>): Promise<Result> {
   const sql = openClient(url, 1);
@@ -46,13 +49,13 @@ async function using<Result>(url: string, work: (sql: Sql) => Promise<Result>): 
 }
 
 function loginUrl(
-  { adminUrl, password }: Pick<ProvisionOptions, "adminUrl" | "password">,
+  { adminUrl, password, chosen }: Pick<ProvisionOptions, "adminUrl" | "password" | "chosen">,
   name: string,
   login: Login,
 ): URL {
   const url = new URL(adminUrl);
   url.username = `${name}_${login}`;
-  url.password = createHmac("sha256", password).update(login).digest("hex");
+  url.password = chosen?.[login] ?? createHmac("sha256", password).update(login).digest("hex");
   url.pathname = `/${name}`;
   return url;
 }
@@ -69,6 +72,8 @@ async function createRoles(sql: Sql, options: ProvisionOptions): Promise<string>
     // The owner may hand a function to the sweeps role, and must not inherit that role's view across tenants.
     const inherit = login === "owner" ? "noinherit" : "inherit";
     const verb = existing.has(username) ? "alter" : "create";
+    // This statement takes no parameter.
+    if (!/^[\w.-]+$/.test(password)) throw new Error(`The password of ${username} has a character that it may not.`);
     await sql.unsafe(`${verb} role "${username}" login ${inherit} password '${password}'`);
     await sql`grant ${sql(group)} to ${sql(username)}`;
   }
@@ -111,6 +116,9 @@ async function applyMigrations(sql: Sql, { migrations = ownMigrations(), upTo }:
   if ((await appliedMigrations(sql)) > readMigrationFiles(config).length) {
     throw new Error("This database was migrated by a newer Remit. Run that version, or restore a backup.");
   }
+  // So that a server can tell whether the schema is its own.
+  await sql`grant usage on schema drizzle to ${sql(GROUPS.app)}`;
+  await sql`grant select on drizzle.__drizzle_migrations to ${sql(GROUPS.app)}`;
 }
 
 /** The URLs that provisioning gave, without provisioning. */
@@ -125,8 +133,8 @@ export function loginUrlsOf(
   };
 }
 
-export async function migrationsOf(ownerUrl: string): Promise<{ applied: number; known: number }> {
-  const sql = openClient(ownerUrl, 1);
+export async function migrationsOf(url: string): Promise<{ applied: number; known: number }> {
+  const sql = openClient(url, 1);
   try {
     return {
       applied: await appliedMigrations(sql),
@@ -144,18 +152,24 @@ export function ownerUrlOf(appUrl: string, password: string): string {
   return loginUrl({ adminUrl: appUrl, password }, new URL(appUrl).pathname.slice(1), "owner").href;
 }
 
-/** Before the roles get new passwords, which would lock out the Remit that is using it. */
-async function requireNoRows(sql: Sql): Promise<void> {
-  const found = await sql`select from pg_class 
+export async function holdsRows(adminUrl: string): Promise<boolean> {
+  const found = await using(
+    adminUrl,
+    async (sql) =>
+      await sql`select from pg_class
     where relkind = 'r' and relnamespace::regnamespace::text in ('public', 'auth')
-      and pg_relation_size(oid) > 0`;
-  if (found.length > 0) throw new Error("It is not empty, and a backup is restored only into an empty one.");
+      and pg_relation_size(oid) > 0`,
+  );
+  return found.length > 0;
 }
 
 /** Makes the database, its roles and its schema ready. It is safe to repeat. */
 export async function provisionDatabase(options: ProvisionOptions): Promise<{ appUrl: string; authUrl: string }> {
-  if (options.upTo !== undefined && !options.name) await using(options.adminUrl, requireNoRows);
+  // Before the roles get new passwords, which would lock out the Remit that is using it.
+  if (options.upTo !== undefined && !options.name && (await holdsRows(options.adminUrl))) {
+    throw new Error("It is not empty, and a backup is restored only into an empty one.");
+  }
   const name = await using(options.adminUrl, (sql) => createRoles(sql, options));
   await using(loginUrl(options, name, "owner").href, (sql) => applyMigrations(sql, options));
-  return loginUrlsOf(options.adminUrl, options.password, name);
+  return { appUrl: loginUrl(options, name, "app").href, authUrl: loginUrl(options, name, "auth").href };
 }

@@ -2,6 +2,7 @@
 export { createSetupLink } from "./auth/links.ts";
 export { writeReport } from "./operating/reports.ts";
 export { checkSettings } from "./platform/check.ts";
+export { createLog } from "./platform/log.ts";
 export { providerOptions, readDockerSettings } from "./platform/sandbox-settings.ts";
 export { checkSettingNames, OPERATOR_SETTINGS, readSettings, type Settings } from "./platform/settings.ts";
-export { ensureKeys, readKeys } from "./secrets/keys.ts";
+export { ensureKeys, hasKeys, readKeys } from "./secrets/keys.ts";

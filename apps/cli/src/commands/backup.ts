@@ -36,7 +36,7 @@ export function addBackup(program: Command): void {
           ...(restored.cancelled_runs > 0
             ? [`Cancelled ${counted(restored.cancelled_runs, "run")} that had not ended by then.`]
             : []),
-          "If Remit went on after that time, run `remit admin restart-log` for each organisation. Then `remit up`.",
+          "If Remit went on after that time, run `remit admin restart-log` for each organisation. Then start Remit.",
         ].join("\n"),
       );
     });

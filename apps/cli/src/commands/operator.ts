@@ -1,8 +1,11 @@
-import type { Command } from "commander";
+import { Argument, type Command } from "commander";
 import { printResult, wantsJson } from "../output/result.ts";
 import { fields } from "../output/table.ts";
+import { parseCount } from "./arguments.ts";
 
 /** The commands that run on the host. Their code is loaded only when they are called. */
+const SERVERS = ["web", "gateway", "worker"] as const;
+
 export function addOperatorCommands(program: Command): void {
   program
     .command("up")
@@ -22,7 +25,33 @@ export function addOperatorCommands(program: Command): void {
       await demo({ yes: yes === true, json: wantsJson(command) });
     });
 
+  program
+    .command("migrate")
+    .description("make a deployment's database roles, schema and keys ready; safe to repeat")
+    .action(async (_options: object, command: Command) => {
+      await (await import("../operator/deployed/migrate.ts")).migrate();
+      printResult(command, { migrated: true }, () => "The roles, the schema and the keys are ready.");
+    });
+
+  program
+    .command("serve")
+    .description("run one server of a deployment in the foreground, once `remit migrate` has run")
+    .addArgument(new Argument("<server>").choices(SERVERS))
+    .option("--host <address>", "where web listens", "127.0.0.1")
+    .option("--wait <seconds>", "how long to wait for `remit migrate`", parseCount)
+    .action(async (server: (typeof SERVERS)[number], { host, wait = 0 }: { host: string; wait?: number }) => {
+      await (await import("../operator/deployed/serve.ts")).serve(server, { host, wait });
+    });
+
   const admin = program.command("admin").description("commands for the operator, on the host");
+  admin
+    .command("setup-link")
+    .description("print the one-time link that creates the first owner")
+    .action(async (_options: object, command: Command) => {
+      const link = await (await import("../operator/setup-link.ts")).setupLink();
+      printResult(command, { setup_url: link }, () => link);
+    });
+
   admin
     .command("image")
     .description("build the sandbox's image with every harness, for a cluster")

@@ -4,6 +4,7 @@ import { ownerUrlOf, provisionDatabase } from "@remit/db";
 import { messageOf } from "../../bootstrap/progress.js";
 import type { Environment } from "../local/data-folder.ts";
 import { serverPassword } from "../local/password.ts";
+import { deployedLogins, isDeployed, ownerSecret } from "./deployed/logins.ts";
 import type { Install } from "./install.ts";
 
 const PRIVATE_DATABASE = "remit";
@@ -13,22 +14,26 @@ function rolesPassword(dataDir: string): string {
   return serverPassword(join(dataDir, "roles"));
 }
 
-export const ownerUrl = (dataDir: string, appUrl: string): string => ownerUrlOf(appUrl, rolesPassword(dataDir));
+export function ownerUrl(dataDir: string, appUrl: string): string {
+  return ownerUrlOf(appUrl, isDeployed() ? ownerSecret() : rolesPassword(dataDir));
+}
+
+export function notSetUp({ dataDir, databaseUrl }: Install, error: unknown): Error {
+  const next = databaseUrl
+    ? "Check that DATABASE_URL names a running server, an existing database, and a role that may create roles."
+    : `See ${join(dataDir, "postgres", "server.log")}.`;
+  return new Error(`The database could not be prepared: ${messageOf(error)}\n${next}`);
+}
 
 /** With `upTo`, the database must be empty, and gets only so many migrations. */
-export async function provision(
-  { dataDir, databaseUrl }: Install,
-  adminUrl: string,
-  upTo?: number,
-): Promise<Environment> {
+export async function provision(install: Install, adminUrl: string, upTo?: number): Promise<Environment> {
+  const { dataDir, databaseUrl } = install;
+  const logins = databaseUrl && isDeployed() ? deployedLogins() : { password: rolesPassword(dataDir) };
   try {
     const name = databaseUrl ? undefined : PRIVATE_DATABASE;
-    const { appUrl, authUrl } = await provisionDatabase({ adminUrl, password: rolesPassword(dataDir), name, upTo });
+    const { appUrl, authUrl } = await provisionDatabase({ adminUrl, ...logins, name, upTo });
     return { REMIT_APP_DATABASE_URL: appUrl, REMIT_AUTH_DATABASE_URL: authUrl };
   } catch (error) {
-    const next = databaseUrl
-      ? "Check that DATABASE_URL names a running server, an existing database, and a role that may create roles."
-      : `See ${join(dataDir, "postgres", "server.log")}.`;
-    throw new Error(`The database could not be prepared: ${messageOf(error)}\n${next}`);
+    throw notSetUp(install, error);
   }
 }

@@ -3,6 +3,8 @@ import type { PeoplePlatform } from "@remit/services";
 import { note } from "../../bootstrap/progress.js";
 import { type Environment, lockDataFolder, publishedEnvironment } from "../local/data-folder.ts";
 import { ensureServerPrograms } from "../local/needs.ts";
+import { reachDeployment } from "./deployed/environment.ts";
+import { isDeployed } from "./deployed/logins.ts";
 import { type Install, readInstall } from "./install.ts";
 import { type Lifetime, startLifetime } from "./lifetime.ts";
 import { type Services, withPlatform } from "./platform.ts";
@@ -11,6 +13,7 @@ import { startStores } from "./stores.ts";
 
 /** The stores of the running Remit, or else stores started for as long as `stack` lasts. */
 async function reachStores(install: Install, stack: AsyncDisposableStack, life: Lifetime): Promise<Environment> {
+  if (isDeployed()) return reachDeployment(install);
   for (let tries = 0; !stack.use(lockDataFolder(install.dataDir)); tries++) {
     const running = publishedEnvironment(install.dataDir);
     if (running) return withOwnSecrets(running);

@@ -7,6 +7,7 @@ import { withProgress } from "../../bootstrap/progress.js";
 import { lockDataFolder, RESTORING } from "../local/data-folder.ts";
 import { ensureServerPrograms } from "../local/needs.ts";
 import { ownerUrl } from "./database.ts";
+import { deployedLogins, isDeployed } from "./deployed/logins.ts";
 import { readInstall } from "./install.ts";
 import { startLifetime } from "./lifetime.ts";
 import { withPlatform } from "./platform.ts";
@@ -20,6 +21,8 @@ export interface Restored extends backups.BackupSummary {
 export async function restore(file: string): Promise<Restored> {
   const install = readInstall();
   const { dataDir } = install;
+  // Or else, without DATABASE_URL, it would fill a private database that no server uses.
+  if (isDeployed()) deployedLogins();
   if (file !== "-" && !existsSync(file)) throw new Error(`There is no file ${file}.`);
   await using stack = new AsyncDisposableStack();
   const unpacked = join(dataDir, RESTORING);

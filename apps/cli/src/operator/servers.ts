@@ -8,7 +8,9 @@ import { loopbackUrl } from "../settings.ts";
 import type { Install } from "./install.ts";
 import type { Lifetime } from "./lifetime.ts";
 
-type Plan = Pick<NodeServerPlan, "args" | "env" | "graceMs" | "isReady">;
+export type ServerName = "web" | "gateway" | "worker";
+
+type ServerCommand = Pick<NodeServerPlan, "cwd" | "args" | "env">;
 
 async function isHealthy(port: number, stop: AbortSignal): Promise<boolean> {
   try {
@@ -21,35 +23,37 @@ async function isHealthy(port: number, stop: AbortSignal): Promise<boolean> {
   }
 }
 
+/** What Node is given to be that server. Each gets only the secrets that it uses. */
+export function serverCommand(app: ServerName, environment: Environment, host = "127.0.0.1"): ServerCommand {
+  const shared: Environment = { ...environment, NODE_ENV: "production", NODE_COMPILE_CACHE: COMPILED };
+  const { REMIT_AUTH_DATABASE_URL: _onlyForSignIn, ...backEnd } = shared;
+  const { REMIT_SMTP_URL: _onlyForMail, REMIT_S3_SECRET_ACCESS_KEY: _onlyForFiles, ...nearSandboxes } = backEnd;
+  const cwd = join(CHECKOUT, "apps", app);
+  if (app !== "web") return { cwd, args: SERVER_ENTRY, env: app === "gateway" ? nearSandboxes : backEnd };
+  const { args, env } = webEntry(host, Number(environment.REMIT_PORT));
+  return { cwd, args, env: { ...shared, ...env } };
+}
+
 /** Starts the gateway, the worker and the dashboard, and keeps them running. */
 export async function startServers(
   { dataDir, port }: Install,
   environment: Environment,
   { stack, life, logs }: { stack: AsyncDisposableStack; life: Lifetime; logs: boolean },
 ): Promise<void> {
-  const shared: Environment = { ...environment, NODE_ENV: "production", NODE_COMPILE_CACHE: COMPILED };
-  const { REMIT_AUTH_DATABASE_URL: _onlyForSignIn, ...backEnd } = shared;
-  const { REMIT_SMTP_URL: _onlyForMail, REMIT_S3_SECRET_ACCESS_KEY: _onlyForFiles, ...nearSandboxes } = backEnd;
-  const web = webEntry("127.0.0.1", port);
-
   const { readSettings } = await import("@remit/services/start");
   const timing = { signal: life.signal, hurry: life.hurry, drainMs: readSettings(environment).drainSeconds * 1000 };
 
-  function keep(app: string, plan: Plan) {
+  function keep(app: ServerName, plan: Pick<NodeServerPlan, "graceMs" | "isReady">) {
     const name = `The ${app === "web" ? "web server" : app}`;
-    const place = { cwd: join(CHECKOUT, "apps", app), logFile: logs ? null : join(dataDir, "logs", `${app}.log`) };
-    return supervise(name, () => startNodeServer({ name, ...place, ...plan, ...timing }), life.fail);
+    const logFile = logs ? null : join(dataDir, "logs", `${app}.log`);
+    const command = serverCommand(app, environment);
+    return supervise(name, () => startNodeServer({ name, logFile, ...command, ...plan, ...timing }), life.fail);
   }
 
   // They stop in the opposite order: the runs, then the pages on which people answer them, then what the runs talk to.
   await startTogether(stack, [
-    keep("gateway", { args: SERVER_ENTRY, env: nearSandboxes, graceMs: 5000 }),
-    keep("web", {
-      args: web.args,
-      env: { ...shared, ...web.env },
-      graceMs: 5000,
-      isReady: () => isHealthy(port, life.signal),
-    }),
-    keep("worker", { args: SERVER_ENTRY, env: backEnd, graceMs: 30_000 }),
+    keep("gateway", { graceMs: 5000 }),
+    keep("web", { graceMs: 5000, isReady: () => isHealthy(port, life.signal) }),
+    keep("worker", { graceMs: 30_000 }),
   ]);
 }

@@ -10,12 +10,15 @@ export async function databaseVerdict({ appDatabaseUrl }: Settings): Promise<Ver
   return ok(`PostgreSQL ${version} answers ${role}.`);
 }
 
-export async function schemaVerdict(ownerUrl: string | undefined): Promise<Verdict> {
-  if (!ownerUrl)
+export async function schemaVerdict(url: string | undefined): Promise<Verdict> {
+  if (!url)
     return unverified("Only the owner's role can tell.", "Run this where the data folder has `roles/password`.");
-  const { applied, known } = await migrationsOf(ownerUrl);
+  const { applied, known } = await migrationsOf(url);
   if (applied === known) return ok(`All ${known} migrations are applied.`);
-  const fix = applied < known ? "Back up, and start this version." : "Run the newer Remit that migrated it.";
+  const fix =
+    applied < known
+      ? "Back up, and run this version's `remit up` or `remit migrate`."
+      : "Run the newer Remit that migrated it.";
   return failed(`The database has ${applied} migrations, and this version ${known}.`, fix);
 }
 

@@ -50,8 +50,10 @@ function add(dataDir: string, number: number, now: number): void {
   ensureFile(dataDir, fileOf(number), `${JSON.stringify(stored)}\n`);
 }
 
+export const hasAuthority = (dataDir: string): boolean => numbers(dataDir).length > 0;
+
 export function ensureAuthority(dataDir: string): void {
-  if (numbers(dataDir).length === 0) add(dataDir, 1, Date.now());
+  if (!hasAuthority(dataDir)) add(dataDir, 1, Date.now());
 }
 
 /**

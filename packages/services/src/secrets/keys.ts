@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
-import { ensureAuthority } from "./authority.ts";
+import { ensureAuthority, hasAuthority } from "./authority.ts";
 import { ensureKey, keyPath, readKey } from "./key-files.ts";
 import { FIRST_ROOT, localRoot } from "./local-roots.ts";
 import { type RootSources, transitName } from "./sources.ts";
@@ -43,6 +43,9 @@ export function ensureKeys(dataDir: string, sources: RootSources = { rootKeys: [
   if (signingNumbers(dataDir).length === 0) ensureKey(dataDir, signingFile(1));
   ensureAuthority(dataDir);
 }
+
+/** Whether `ensureKeys` has got to its end, perhaps in another process. */
+export const hasKeys = (dataDir: string): boolean => existsSync(keyPath(dataDir)) && hasAuthority(dataDir);
 
 export function readKeys(dataDir: string): Keys {
   return { installId: readState(dataDir).install, session: readKey(dataDir, SESSION) };

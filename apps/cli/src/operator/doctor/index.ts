@@ -59,7 +59,7 @@ async function examineInstall(patient: Patient, deploy: boolean): Promise<Findin
     examine(
       "schema",
       REACH,
-      given(hasDatabase, () => doctor.schemaVerdict(patient.ownerUrl)),
+      given(hasDatabase, () => doctor.schemaVerdict(patient.schemaUrl)),
     ),
     examine(
       "redis",

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { loginUrlsOf, ownerUrlOf } from "@remit/db";
 import { checkSettingNames, OPERATOR_SETTINGS, readSettings, type Settings } from "@remit/services/start";
 import { type Environment, lockHolder, publishedEnvironment } from "../../local/data-folder.ts";
+import { isDeployed } from "../deployed/logins.ts";
 import { baseEnvironment, readInstall } from "../install.ts";
 import { withOwnSecrets } from "../secrets.ts";
 
@@ -12,9 +13,12 @@ export interface Patient {
   exists: boolean;
   /** Under a launcher on this machine. */
   launched: boolean;
+  /** As `remit serve` runs it, where each container may hold only part of it. */
+  deployed: boolean;
   hasDatabase: boolean;
   hasRedis: boolean;
-  ownerUrl: string | undefined;
+  /** A role that can count the migrations. */
+  schemaUrl: string | undefined;
   /** Those that the launcher would start itself. */
   privateStores: { postgres: boolean; redis: boolean };
 }
@@ -42,6 +46,7 @@ export function findInstall(): Patient {
   const { REMIT_APP_DATABASE_URL = roles?.appUrl, REMIT_AUTH_DATABASE_URL = roles?.authUrl } = process.env;
 
   const launched = launchersEnvironment(dataDir);
+  const deployed = !launched && isDeployed();
   const given = { REMIT_APP_DATABASE_URL, REMIT_AUTH_DATABASE_URL, REDIS_URL: redisUrl };
   const environment = launched ?? { ...baseEnvironment(install, OPERATOR_SETTINGS), ...given };
   const { REMIT_APP_DATABASE_URL: appUrl, REDIS_URL: redis } = environment;
@@ -53,9 +58,10 @@ export function findInstall(): Patient {
     }),
     exists: existsSync(join(dataDir, "keys")),
     launched: launched !== null,
+    deployed,
     hasDatabase: Boolean(appUrl),
     hasRedis: Boolean(redis),
-    ownerUrl: appUrl && password && ownerUrlOf(appUrl, password),
+    schemaUrl: deployed ? appUrl : appUrl && password && ownerUrlOf(appUrl, password),
     privateStores: { postgres: !databaseUrl && !REMIT_APP_DATABASE_URL, redis: !redisUrl },
   };
 }

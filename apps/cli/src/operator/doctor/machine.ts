@@ -45,6 +45,10 @@ export function examineMachine(patient: Patient): Promise<Finding>[] {
       }),
     ),
     examine("sandbox-provider", "Correct REMIT_SANDBOX.", async () => {
+      const { sandbox, docker } = patient.settings;
+      if (patient.deployed && sandbox === "docker" && !docker.dockerHost) {
+        return unverified("DOCKER_HOST is not set here.", "The next check has a worker's word on it.");
+      }
       const found = await inspectProvider(providerOptions(patient.settings, ""));
       return found
         ? ok(found)

@@ -7,11 +7,16 @@ import type { Patient } from "./install.ts";
 
 const START = "Start it, or read its log.";
 
-async function webVerdict({ settings, launched }: Patient): Promise<Verdict | null> {
-  const url = launched ? loopbackUrl(settings.port) : settings.publicUrl;
+async function readinessAt(url: string): Promise<Verdict | null> {
   const reply = await fetch(`${url}/api/v1/ready`, { signal: AbortSignal.timeout(5000) }).catch(() => null);
   await reply?.body?.cancel();
   return reply && (reply.ok ? ok(`It is ready at ${url}.`) : failed(`${url} answers ${reply.status}.`, START));
+}
+
+async function webVerdict({ settings, launched, deployed }: Patient): Promise<Verdict | null> {
+  // From inside web's own container, the public address may be out of reach.
+  const near = launched || deployed ? await readinessAt(loopbackUrl(settings.port)) : null;
+  return near ?? (launched ? null : readinessAt(settings.publicUrl));
 }
 
 async function gatewayVerdict(settings: Settings): Promise<Verdict | null> {
