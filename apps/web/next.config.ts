@@ -10,7 +10,13 @@ const PAGE_HEADERS = {
   "permissions-policy": "camera=(), geolocation=(), microphone=()",
 };
 
+/** A folder of its own, so that packing does not disturb an install that runs from this checkout. */
+const FOR_PACKAGE: NextConfig = { output: "standalone", distDir: ".next-package" };
+
 const config: NextConfig = {
+  ...(process.env.REMIT_PACKING ? FOR_PACKAGE : {}),
+  // No page has an image to resize, and the package has no library for it.
+  images: { unoptimized: true },
   poweredByHeader: false,
   turbopack: { root: join(import.meta.dirname, "../..") },
   serverExternalPackages: [

@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { PINNED } from "../../packages/sandbox/src/harnesses/pins.ts";
+import manifest from "../../package.json" with { type: "json" };
+import { inventory, readLock, requireListed } from "../packaging/inventory.ts";
+import { makeSbom, requireValidSbom } from "../packaging/sbom.ts";
+
+const lock = readLock();
+const shipped = inventory(lock);
+
+test("the package depends on exactly the pinned builds of the harnesses", () => {
+  const builds = Object.values(PINNED).flatMap(({ builds }) => Object.values(builds).flat());
+  const asked = Object.entries(manifest.optionalDependencies).map(([name, version]) => ({
+    name,
+    spec: version.startsWith("npm:") ? version.slice(4) : `${name}@${version}`,
+  }));
+  expect(new Set(asked)).toEqual(new Set(builds.map(({ name, spec }) => ({ name, spec }))));
+  expect(manifest).not.toHaveProperty("dependencies");
+});
+
+test("a build that takes in a tool of development is refused", () => {
+  requireListed(["apps/cli/src/main.ts", "node_modules/@noble/hashes/sha2.js"], shipped);
+  expect(() => requireListed(["node_modules/vitest/index.js"], shipped)).toThrow("would hold node_modules/vitest,");
+});
+
+test("the bill of materials links each library to the copy that it loads, and a broken one is refused", async () => {
+  const tree = {
+    "": { version: "1.0.0" },
+    "apps/cli": { version: "1.0.0", dependencies: { a: "1", b: "2" } },
+    "node_modules/a": { version: "1.0.0", dependencies: { b: "1" } },
+    "node_modules/a/node_modules/b": { version: "1.0.0" },
+    "node_modules/b": { version: "2.0.0" },
+  };
+  const text = await makeSbom(tree, inventory(tree));
+  expect(JSON.parse(text).dependencies.slice(0, 2)).toEqual([
+    { ref: `remit@${manifest.version}`, dependsOn: ["pkg:npm/a@1.0.0", "pkg:npm/b@2.0.0"] },
+    { ref: "pkg:npm/a@1.0.0", dependsOn: ["pkg:npm/b@1.0.0"] },
+  ]);
+  await expect(requireValidSbom(text.replace('"library"', '"lib"'))).rejects.toThrow("not valid CycloneDX");
+});

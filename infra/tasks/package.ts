@@ -1,0 +1,5 @@
+import { buildPackage } from "../packaging/build.ts";
+
+// npm runs `prepare` after an install in a checkout too. Only when it packs, also for a git address, does it give the
+// folder in npm_package_resolved, so the script in package.json comes here only then.
+await buildPackage();
