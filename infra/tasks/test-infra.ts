@@ -3,6 +3,7 @@ import { findProgram } from "../../apps/cli/bootstrap/path.js";
 import { requirePrograms } from "../../apps/cli/bootstrap/programs.js";
 import { ensureDashboard } from "../../apps/cli/src/local/dashboard.ts";
 import { ensureServerPrograms } from "../../apps/cli/src/local/needs.ts";
+import { SSH_KEYGEN } from "../packaging/checksums.ts";
 import { ensureDocker } from "../testing/docker.ts";
 import { runVitest } from "../testing/run.ts";
 
@@ -30,7 +31,7 @@ const KUBERNETES = Object.entries({ "kube-apiserver": "kubernetes-server", etcd:
 );
 
 await ensureServerPrograms({ postgres: true, redis: true });
-await requirePrograms([VAULT, SEAWEEDFS, ...KUBERNETES]);
+await requirePrograms([VAULT, SEAWEEDFS, SSH_KEYGEN, ...KUBERNETES]);
 await ensureDocker();
 await ensureDashboard();
 await runVitest("--config=infra/vitest.config.ts");
