@@ -16,6 +16,10 @@ test("approving the sample's call moves its timeline without a reload, to a diff
   await expect(page).toHaveTitle(/^\(1\) /);
   await expect(inspector(page).getByRole("button", { name: "Approve" })).toBeVisible();
   await review(page, "run-waiting");
+  await timeline(page).getByText("Sandbox started").click();
+  await expect(timeline(page).getByText(/^spiffe:.*\/run\//)).toBeVisible();
+  await expect(timeline(page).getByText(/^[\da-f]{64}$/)).toBeVisible();
+  await review(page, "run-identity");
   let loads = 0;
   page.on("load", () => loads++);
 

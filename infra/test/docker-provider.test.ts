@@ -135,7 +135,7 @@ test("an agent that floods the line to its worker with nonsense ends only its ow
 test("the demo runs in Docker", async () => {
   const env = { ...(await newInstall()), ...engine.settings };
   const { status, stderr } = await remit(["demo", "--yes"], { env });
-  expect(stderr).toContain("Preparing the sandbox's image");
+  expect(stderr).toContain("Trying a sandbox in Docker");
   expect(status, stderr).toBe(0);
 }, 300_000);
 

@@ -48,10 +48,13 @@ function delayFetches(mostMs: number) {
 let organisations = 0;
 let shared: BrowserContext | undefined;
 
-export const test = base.extend<Fixtures, { install: Install }>({
+export const test = base.extend<Fixtures, { install: Install; settings: Record<string, string> }>({
+  // A file that changes them gets an install of its own.
+  settings: [{}, { scope: "worker", option: true }],
+
   install: [
-    async ({ browserName: _browser }, use) => {
-      const install = await startInstall();
+    async ({ settings }, use) => {
+      const install = await startInstall(settings);
       await use(install);
       await install.stop();
     },

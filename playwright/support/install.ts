@@ -19,7 +19,7 @@ const REMIT = join(import.meta.dirname, "../../apps/cli/bin/remit.js");
 export type Install = Awaited<ReturnType<typeof startInstall>>;
 
 /** `remit up` on a new data folder, with none of this machine's settings. */
-export async function startInstall() {
+export async function startInstall(settings: Record<string, string> = {}) {
   const folder = mkdtempSync(join(tmpdir(), "remit-browser-"));
   const { PATH, REMIT_BWRAP } = process.env;
   const place = { REMIT_DATA_DIR: join(folder, "data"), REMIT_PORT: String(await freePort()) };
@@ -29,7 +29,16 @@ export async function startInstall() {
   const address = { REMIT_PUBLIC_URL: `http://localhost:${place.REMIT_PORT}` };
   const mail = { REMIT_SMTP_URL: mailbox.url, REMIT_MAIL_FROM: "remit@example.com" };
   const egress = { REMIT_EGRESS_ALLOW: "127.0.0.1/32", REMIT_EGRESS_CA: gitHost.caFile };
-  const env = { PATH, REMIT_BWRAP, ...egress, ...place, ...address, ...mail };
+  const env = {
+    PATH,
+    REMIT_BWRAP,
+    ...egress,
+    ...place,
+    ...address,
+    ...mail,
+    REMIT_ADVISORY_REGISTRY: "off",
+    ...settings,
+  };
   const child = spawn(process.execPath, [REMIT, "up", "--json"], { env, stdio: ["ignore", "pipe", "pipe"] });
   const closed = once(child, "close");
 

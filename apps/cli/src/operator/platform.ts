@@ -26,7 +26,7 @@ export async function sandboxProblem(environment: Environment): Promise<string |
   const provider = await openProvider(providerOptions(settings, readKeys(settings.dataDir).installId));
   // The first time, that pulls an image and builds on it.
   const check = await (provider.name === "docker"
-    ? withProgress("Preparing the sandbox's image", () => provider.check())
+    ? withProgress("Trying a sandbox in Docker", () => provider.check())
     : provider.check());
   await writeReport(settings.dataDir, "sandbox", { provider: provider.name, check });
   if (!check.ok) return `No sandbox can be made on this machine. ${check.cause}\nTo fix it: ${check.fix}`;

@@ -106,15 +106,21 @@ export function TimelineRow({ row }: { row: Row }): ReactNode {
         </span>
       );
     case "step":
+      if (row.identity) {
+        return (
+          <details className="text-xs/5 wrap-anywhere text-muted">
+            <summary className="w-fit cursor-pointer">{row.text}, with an identity of its own</summary>
+            <p className="font-mono">{row.identity.id}</p>
+            <p>
+              SHA-256 of its key: <span className="font-mono">{row.identity.key_sha256}</span>
+            </p>
+          </details>
+        );
+      }
       return (
         <p className="text-xs/5 text-muted">
           {row.text}
           {row.actor && <By actor={row.actor} />}
-          {row.identity && (
-            <span className="block wrap-anywhere" title={`SHA-256 of its key: ${row.identity.key_sha256}`}>
-              as {row.identity.id}, with key {row.identity.key_sha256.slice(0, 16)}
-            </span>
-          )}
         </p>
       );
     case "words":
