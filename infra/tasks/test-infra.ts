@@ -21,6 +21,13 @@ const SEAWEEDFS: Program = {
   otherwise: "put `weed` on PATH",
 };
 
+const COMPOSE: Program = {
+  name: "Docker Compose",
+  isInstalled: () => findProgram("docker-compose") !== undefined,
+  conda: { spec: "docker-compose", programs: ["docker-compose"] },
+  otherwise: "put `docker-compose` on PATH",
+};
+
 const KUBERNETES = Object.entries({ "kube-apiserver": "kubernetes-server", etcd: "etcd", helm: "kubernetes-helm" }).map(
   ([name, spec]): Program => ({
     name,
@@ -31,7 +38,7 @@ const KUBERNETES = Object.entries({ "kube-apiserver": "kubernetes-server", etcd:
 );
 
 await ensureServerPrograms({ postgres: true, redis: true });
-await requirePrograms([VAULT, SEAWEEDFS, SSH_KEYGEN, ...KUBERNETES]);
+await requirePrograms([VAULT, SEAWEEDFS, SSH_KEYGEN, COMPOSE, ...KUBERNETES]);
 await ensureDocker();
 await ensureDashboard();
 await runVitest("--config=infra/vitest.config.ts");
