@@ -22,3 +22,14 @@ app.kubernetes.io/component: {{ last . }}
     - protocol: TCP
       port: {{ last . }}
 {{- end }}
+
+{{/* Takes (list $ "gateway"). */}}
+{{- define "remit.metadata" -}}
+namespace: {{ (first .).Release.Namespace | quote }}
+labels:
+  {{- include "remit.selector" . | nindent 2 }}
+{{- end }}
+
+{{- define "remit.publicUrl" -}}
+{{ required "Set publicUrl to the address that people use." .Values.publicUrl | trimSuffix "/" }}
+{{- end }}

@@ -20,7 +20,7 @@ export type ApiServer = Awaited<ReturnType<typeof startApiServer>>;
 
 /** The release's name and its namespace. */
 export const RELEASE = "remit";
-const CHART = join(import.meta.dirname, "../../../helm/remit");
+export const CHART = join(import.meta.dirname, "../../../helm/remit");
 
 /** A real API server and etcd, on loopback, with no kubelet and no controller. Call it at the top level. */
 export async function startApiServer() {
@@ -91,7 +91,8 @@ export async function startApiServer() {
   }
 
   await servers[1]!.printed(/Serving securely/);
-  const config = load(configFile(adminToken));
+  const adminConfigFile = configFile(adminToken);
+  const config = load(adminConfigFile);
   const [core, objects] = [config.makeApiClient(CoreV1Api), KubernetesObjectApi.makeApiClient(config)];
   await eventually(() => core.createNamespace({ body: { metadata: { name: RELEASE } } }));
   const worker = { namespace: RELEASE, name: `${RELEASE}-worker` };
@@ -99,15 +100,22 @@ export async function startApiServer() {
   const { status } = await core.createNamespacedServiceAccountToken({ ...worker, body: { spec: { audiences: [] } } });
   const workerConfigFile = configFile(status!.token!);
 
+  /** Real Helm, as the cluster's administrator. */
+  async function helm(args: string[], values: object = {}) {
+    writeFileSync(at("values.json"), JSON.stringify(values));
+    const given = args[0] === "uninstall" ? [] : ["--values", at("values.json")];
+    const options = { env: { ...env, KUBECONFIG: adminConfigFile } };
+    return promisify(execFile)("helm", [...args, ...given], options);
+  }
+
   /** What real `helm template` makes of the chart, for the sandboxes' namespace. */
   async function render(values: { sandbox: { namespace: string; [key: string]: unknown }; gateway: object }) {
-    writeFileSync(at("values.json"), JSON.stringify(values));
-    const args = ["template", RELEASE, CHART, "--namespace", RELEASE, "--values", at("values.json")];
-    const rendered: KubernetesObject[] = loadAllYaml((await promisify(execFile)("helm", args, { env })).stdout);
+    const { stdout } = await helm(["template", RELEASE, CHART, "--namespace", RELEASE], values);
+    const rendered: KubernetesObject[] = loadAllYaml(stdout);
     return rendered.filter(({ metadata }) =>
       [metadata?.namespace, metadata?.name].some((name) => name?.endsWith(values.sandbox.namespace)),
     );
   }
 
-  return { config, core, objects, render, workerConfigFile, workerConfig: load(workerConfigFile) };
+  return { config, core, objects, helm, render, workerConfigFile, workerConfig: load(workerConfigFile) };
 }
