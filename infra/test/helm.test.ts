@@ -70,7 +70,11 @@ test("every pod is admitted as restricted, and holds only the secrets and the to
   });
   expect(notes).toContain("exec deploy/main-web -- remit admin setup-link");
   const admit = ({ metadata, spec }: V1PodTemplateSpec) =>
-    core.createNamespacedPod({ namespace, dryRun: "All", body: { metadata: { name: "trial", labels: metadata?.labels }, spec } });
+    core.createNamespacedPod({
+      namespace,
+      dryRun: "All",
+      body: { metadata: { name: "trial", labels: metadata?.labels }, spec },
+    });
   for (const pod of Object.values(pods)) {
     expect((await admit(pod)).spec).toMatchObject({ enableServiceLinks: false, nodeSelector: { pool: "remit" } });
   }
