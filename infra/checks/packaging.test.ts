@@ -1,8 +1,13 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { CHECKOUT } from "../../apps/cli/bootstrap/places.js";
+import { folderWith } from "../../apps/cli/test/support/command.ts";
 import { PINNED } from "../../packages/sandbox/src/harnesses/pins.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { inventory, readLock, requireListed } from "../packaging/inventory.ts";
 import { makeSbom, requireValidSbom } from "../packaging/sbom.ts";
+import { shell, succeeded } from "../test/support/package.ts";
 
 const lock = readLock();
 const shipped = inventory(lock);
@@ -36,4 +41,21 @@ test("the bill of materials links each library to the copy that it loads, and a 
     { ref: "pkg:npm/a@1.0.0", dependsOn: ["pkg:npm/b@1.0.0"] },
   ]);
   await expect(requireValidSbom(text.replace('"library"', '"lib"'))).rejects.toThrow("not valid CycloneDX");
+});
+
+test("a release with no key is refused, with the ways to go on", async () => {
+  expect(await shell(CHECKOUT, "npm run release")).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/--key FILE.*--unsigned/),
+  });
+});
+
+test("installing in a checkout builds nothing", async () => {
+  const folder = folderWith({ "package.json": JSON.stringify({ scripts: { prepare: manifest.scripts.prepare } }) });
+  mkdirSync(join(folder, "infra"));
+  writeFileSync(join(folder, "infra/task.js"), 'require("node:fs").writeFileSync("built", "")');
+  await succeeded(shell(folder, "npm install && npm ci"));
+  expect(existsSync(join(folder, "built"))).toBe(false);
+  await succeeded(shell(folder, "npm pkg set name=sample version=1.0.0 && npm pack --dry-run"));
+  expect(existsSync(join(folder, "built"))).toBe(true);
 });

@@ -27,7 +27,10 @@ export function hostBuild(harness: BuiltInHarness): FoundBuild {
   const wanted = builds[process.arch === "arm64" ? "arm64" : "x64"];
   const found = wanted.map(installedBuild).find(Boolean);
   if (found) return found;
-  throw new SandboxError(`${title} (${wanted[0].name}) is not installed.`, "Run `npm ci --include=optional`.");
+  throw new SandboxError(
+    `${title} (${wanted[0].name}) is not installed.`,
+    "Install Remit again, or run `npm ci` in a clone, with `--include=optional`.",
+  );
 }
 
 /** The paths of its programs that are missing, or are not the pinned ones. It only reads. */
