@@ -107,7 +107,7 @@ test("what is not a whole backup is refused with its cause, and leaves a folder 
     [Buffer.alloc(0), "not a whole backup"],
     [sample().subarray(0, -100), "not a whole backup"],
     [flipped, "not a whole backup"],
-    [gunzipSync(sample()), "not a whole backup"],
+    [gunzipSync(sample()), "is not gzipped"],
     [
       await archiveOf({ "manifest.json": JSON.stringify(manifest), "keys/../../outside": "" }),
       'holds "keys/../../outside"',

@@ -8,6 +8,7 @@ import { type Extract, extract } from "tar-stream";
 import { MANIFEST, Manifest, MEMBER } from "./format.ts";
 
 const MAX_MANIFEST_BYTES = 1024 ** 2;
+const NOT_GZIPPED = "it is not gzipped. If it was encrypted, decrypt it; if a download unzipped it, gzip it again";
 
 class Unusable extends Error {}
 
@@ -49,7 +50,8 @@ export function unpackBackup(from: Readable, into: string): Promise<Manifest> {
     .catch((error: NodeJS.ErrnoException) => {
       failed.abort();
       if (error instanceof Unusable || error.syscall) throw error;
-      throw new Error(`This is not a whole backup from \`remit backup\`: ${error.message}. Nothing was restored.`);
+      const cause = error.message === "incorrect header check" ? NOT_GZIPPED : error.message;
+      throw new Error(`This is not a whole backup from \`remit backup\`: ${cause}. Nothing was restored.`);
     })
     .finally(() => from.destroy());
 }
