@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CHECKOUT } from "../../apps/cli/bootstrap/places.js";
 import { folderWith } from "../../apps/cli/test/support/command.ts";
 import { PINNED } from "../../packages/sandbox/src/harnesses/pins.ts";
 import manifest from "../../package.json" with { type: "json" };
-import { refuseGlobalLink } from "../packaging/global-link.ts";
+import { mendGlobalLink } from "../packaging/global-link.ts";
 import { inventory, readLock, requireListed } from "../packaging/inventory.ts";
 import { makeSbom, requireValidSbom } from "../packaging/sbom.ts";
 import { shell, succeeded } from "../test/support/package.ts";
@@ -61,11 +61,15 @@ test("installing in a checkout builds nothing", async () => {
   expect(existsSync(join(folder, "built"))).toBe(true);
 });
 
-test("a build is refused where npm has linked its temporary clone as the global package", () => {
-  const [prefix, clone] = [folderWith({ "lib/node_modules/other": "" }), folderWith()];
-  const env = { npm_config_global: "true", npm_config_global_prefix: prefix };
-  refuseGlobalLink(clone, env);
-  symlinkSync(clone, join(prefix, "lib/node_modules/remit"));
-  refuseGlobalLink(clone, { npm_config_global_prefix: prefix });
-  expect(() => refuseGlobalLink(clone, env)).toThrow("Run `npm pack` in a clone");
+test.each([
+  ["git-cloneAbc123", "true", false],
+  ["git-cloneAbc123", "", true],
+  ["my-clone", "true", true],
+])("npm's link to %s, with global set to '%s', stays: %s", (name, npm_config_global, stays) => {
+  const program = `node_modules/${Object.keys(manifest.optionalDependencies)[0]}/program`;
+  const prefix = folderWith({ "lib/node_modules/other": "", [`${name}/${program}`]: "" });
+  const [clone, place] = [join(prefix, name), join(prefix, "lib/node_modules/remit")];
+  symlinkSync(clone, place);
+  mendGlobalLink(clone, { npm_config_global, npm_config_global_prefix: prefix });
+  expect([lstatSync(place).isSymbolicLink(), existsSync(join(place, "dist", program))]).toEqual([stays, !stays]);
 });

@@ -16,7 +16,7 @@ export async function inspectHarness(harness: BuiltInHarness): Promise<string | 
   if (altered.length === 0) return `${title} ${version} has its pinned digest.`;
   throw new SandboxError(
     `${altered.join(" and ")} is not the pinned program.`,
-    "Install Remit's packages again, with `npm ci`.",
+    "Install Remit again, or run `npm ci` in a clone.",
   );
 }
 

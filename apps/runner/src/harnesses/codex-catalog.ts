@@ -33,7 +33,7 @@ function entryFor(model: string, bundled: readonly Entry[]): Entry {
   const [known] = bundled.filter(({ slug }) => name.startsWith(slug)).sort((a, b) => b.slug.length - a.slug.length);
   if (known) return { ...known, slug: model };
   const plain = bundled.find(({ slug }) => slug === PLAIN_MODEL);
-  if (!plain) throw new Error(`Codex has no entry for ${PLAIN_MODEL}. Run \`npm ci\` to get the pinned version.`);
+  if (!plain) throw new Error(`Codex has no entry for ${PLAIN_MODEL}. Install Remit again to get the pinned version.`);
   // With no entry that matches, Codex uses its own defaults, and takes patches as commands.
   if (!TAKES_FREEFORM.test(model)) return { ...plain, visibility: "hide" };
   // Not every such model takes the plain one's settings, so they are left to the provider.

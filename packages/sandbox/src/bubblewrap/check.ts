@@ -56,7 +56,7 @@ async function probe(options: BubblewrapOptions, folder: string): Promise<string
       diagnose(end.stderrTail, host.bwrap) ??
       new SandboxError(
         `A program did not run in the sandbox: ${describeEnd(end)}.`,
-        "Run `npm ci`. As root, also make the files of Remit and Node readable by all, with `chmod -R a+rX`.",
+        "Install Remit again, or run `npm ci` in a clone. As root, also make the files of Remit and Node readable by all, with `chmod -R a+rX`.",
       )
     );
   } finally {

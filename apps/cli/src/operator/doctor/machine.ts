@@ -34,7 +34,7 @@ export function examineMachine(patient: Patient): Promise<Finding>[] {
     examine("programs", "Check PATH.", () => programsVerdict(patient)),
     examine("data-folder", "Run this as the folder's owner.", () => folderVerdict(patient)),
     ...BUILT_IN_HARNESSES.map((harness) =>
-      examine(harness, "Run `npm ci`.", async () => {
+      examine(harness, "Install Remit again, or run `npm ci` in a clone.", async () => {
         const found = await inspectHarness(harness);
         return found
           ? ok(found)

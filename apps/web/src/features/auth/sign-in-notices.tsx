@@ -19,7 +19,8 @@ const WHY = new Map([
 export function NoOwnerYet(): ReactNode {
   return (
     <Notice tone="accent">
-      Remit has no owner yet. Open the setup link that <code>npm start</code> printed.
+      Remit has no owner yet. Open the setup link that it printed as it started, or get one with{" "}
+      <code>remit admin setup-link</code>.
     </Notice>
   );
 }
