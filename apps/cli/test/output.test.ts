@@ -26,7 +26,7 @@ test.each([
 
 test("a run's start names its identity, if it has one", () => {
   const identity = { id: "spiffe://example.com/run/1", key_sha256: "ab".repeat(32) };
-  expect(line("run.started", { identity })).toContain(`as ${identity.id} (key ${"ab".repeat(8)})`);
+  expect(line("run.started", { identity })).toContain(`as identity ${"ab".repeat(8)}`);
   expect(line("run.started", {})).toMatch(/no credential$/);
 });
 

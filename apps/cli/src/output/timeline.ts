@@ -62,7 +62,7 @@ function lineOf({ type, payload }: RunEvent): Line | null {
       return ["tainted", "yellow", `from here on, because ${whyTainted(payload)}`];
     case "run.started": {
       const { identity } = payload;
-      const named = identity ? `, as ${identity.id} (key ${identity.key_sha256.slice(0, 16)})` : "";
+      const named = identity ? `, as identity ${identity.key_sha256.slice(0, 16)}` : "";
       return ["started", "dim", `in a sandbox with no network and no credential${named}`];
     }
     case "setup.ran":
