@@ -32,8 +32,11 @@ function gatewayDialler(socketDir: string): () => Promise<Socket | null> {
   };
 }
 
+/** Answering one then throws, and the container can reset a stream in the very write that opens it. */
+const isOver = ({ destroyed, closed }: ServerHttp2Stream): boolean => destroyed || closed;
+
 function carry(stream: ServerHttp2Stream, socket: Socket | null): void {
-  if (stream.destroyed || stream.closed) return void socket?.destroy();
+  if (isOver(stream)) return void socket?.destroy();
   stream.respond({ ":status": socket ? 200 : 502 }, { endStream: !socket });
   if (!socket) return;
   pipeline(stream, socket, () => {});
@@ -58,11 +61,13 @@ export function openBridge({
     .on("sessionError", onNonsense)
     .on("stream", (stream: ServerHttp2Stream, { ":method": method }) => {
       stream.on("error", () => {});
+      if (isOver(stream)) return;
       if (method === "CONNECT")
         return void dial()
           .catch(() => null)
           .then((socket) => carry(stream, socket));
       if (method === "POST") return void stream.on("data", onReport).once("end", () => stream.close());
+      if (method !== "GET") return stream.close();
       stream.respond();
       stream.end(Buffer.from(JSON.stringify(launch)));
     });
