@@ -14,17 +14,34 @@ const socket = new URL(engine.settings.DOCKER_HOST).pathname;
 
 // The worker reaches the engine through this, so that a test can take the engine away and bring it back.
 const open = new Set<Socket>();
-let refused = 0;
+let [refused, pulls] = [0, 0];
 let isAway = false;
 const door = createServer({ allowHalfOpen: true }, (worker) => {
   if (isAway) return void (refused++, worker.destroy());
   open.add(worker.once("close", () => open.delete(worker)));
-  pipeline(worker, connect({ path: socket, allowHalfOpen: true }), worker, () => {});
+  // A pull is never passed on, and never answered.
+  async function* butPulls(requests: AsyncIterable<Buffer>) {
+    for await (const chunk of requests) {
+      if (chunk.includes("POST /images/create")) pulls++;
+      else yield chunk;
+    }
+  }
+  pipeline(
+    worker.iterator({ destroyOnReturn: false }),
+    butPulls,
+    connect({ path: socket, allowHalfOpen: true }),
+    worker,
+    () => {},
+  );
 }).listen(`${socket}.door`);
 await once(door, "listening");
 afterAll(() => void door.close());
 
-const provided = await withDocker(engine, { DOCKER_HOST: `unix://${socket}.door`, REMIT_LEASE_SECONDS: "6" });
+const provided = await withDocker(engine, {
+  DOCKER_HOST: `unix://${socket}.door`,
+  REMIT_LEASE_SECONDS: "6",
+  REMIT_SANDBOX_IMAGES: "slow=example.com/slow:1",
+});
 
 async function loseEngineUnderRun() {
   const { org, id } = await startRun(provided.stack, steps([]), { agent: scripted("echo work > work.txt; sleep 60") });
@@ -48,6 +65,14 @@ test("a run whose engine stays away still ends, and its sandbox goes when the en
   expect((await org.finished(id)).status).toBe("failed");
   expect(await provided.left()).not.toEqual([]);
   isAway = false;
+  await eventually(async () => expect(await provided.left()).toEqual([]));
+});
+
+test("a run whose image is still being pulled can be cancelled", async () => {
+  const { org, id } = await startRun(provided.stack, steps([]), { agent: { ...scripted("true"), image: "slow" } });
+  await eventually(() => expect(pulls).toBe(1));
+  await org.call("cancelRun", { run_id: id });
+  expect((await org.finished(id)).status).toBe("cancelled");
   await eventually(async () => expect(await provided.left()).toEqual([]));
 });
 

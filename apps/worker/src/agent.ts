@@ -1,5 +1,6 @@
 import { addAbortListener } from "node:events";
 import type { Outcome, OutcomeCode, RunSpec } from "@remit/contracts";
+import { unlessAborted } from "@remit/core/abort";
 import { DatabaseError } from "@remit/db";
 import { SandboxError, type SandboxExit } from "@remit/sandbox";
 import { authoriseLaunch, type Lease, type Settings } from "@remit/services";
@@ -52,7 +53,7 @@ export async function runAgent(context: WorkerContext, lease: Lease, stop: Abort
   let setup: PlannedSetup | undefined;
   let drill: DrillListener | undefined;
   try {
-    await context.requireSandbox();
+    await unlessAborted(context.requireSandbox(), stop);
     const image = imageOf(platform.settings, lease.spec);
     const source = await fetchRunSource(context, lease, stop);
     const found = await findConfig(platform, source, stop);

@@ -1,6 +1,6 @@
 import { isIP, type Socket } from "node:net";
 import type { SecureContext } from "node:tls";
-import { unlessAborted } from "./abort.ts";
+import { unlessAborted } from "@remit/core/abort";
 import type { Address } from "./address.ts";
 import { type Attempt, CONNECT_MS, type Dial, firstToConnect, type Resolve, startTls, whyFailed } from "./dial.ts";
 import { codeOf, EgressError } from "./error.ts";

@@ -1,5 +1,5 @@
 import { Agent, type Dispatcher } from "undici";
-import { unlessAborted } from "./abort.ts";
+import { unlessAborted } from "@remit/core/abort";
 import { ACCEPT_ENCODING, decode, readLimited } from "./body.ts";
 import { type Network, openSocket, secureSocket } from "./connect.ts";
 import { codeOf, EgressError } from "./error.ts";

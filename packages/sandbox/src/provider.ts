@@ -57,7 +57,7 @@ export interface SandboxSpec {
   image?: string | undefined;
   /** Called only by a provider whose sandboxes reach the gateway over a network. */
   certify?: () => Promise<SandboxCredential>;
-  /** Ends a start that is waiting for a machine. */
+  /** Ends a start that is waiting for a machine or an image. */
   stop?: AbortSignal;
   launch: Launch;
   limits: SandboxLimits;

@@ -63,7 +63,7 @@ export interface Stage {
 export interface Place {
   /** On the worker. It holds the log, and how far the sandbox has come. */
   folder: string;
-  /** Comes first. It is for an engine that must know all of a sandbox's boxes before it runs one. */
+  /** Comes first. It is for an engine that must prepare for all of a sandbox's boxes before it runs one. */
   open?(spec: SandboxSpec, stage: Stage): Promise<void>;
   /** Makes the area if it is missing, and adds what `fill` writes into the folder that it is given. */
   put(area: Area, fill?: (folder: string) => Promise<unknown>): Promise<void>;

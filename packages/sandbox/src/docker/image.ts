@@ -30,6 +30,7 @@ export interface SandboxImage {
   variables: Record<string, string>;
 }
 
+const PULL_MS = 60 * 60_000;
 const ARCHITECTURES: Partial<Record<string, Architecture>> = { amd64: "x64", arm64: "arm64" };
 /** A new volume takes its owner from the folder that it covers. */
 const AREAS = [INSIDE.workspace, INSIDE.output, INSIDE.history, INSIDE.home, INSIDE.skills, SETUP_HOME, ARCHIVE];
@@ -46,7 +47,7 @@ async function inspectOrPull(docker: Docker, name: string): Promise<Docker.Image
   const present = await docker.getImage(name).inspect().catch(unlessGone);
   if (present) return present;
   try {
-    await follow(await docker.pull(name));
+    await follow(await docker.pull(name, { abortSignal: AbortSignal.timeout(PULL_MS) }));
   } catch (error) {
     throw new SandboxError(
       `The image ${name} could not be pulled: ${(error as Error).message.trim()}.`,

@@ -1,5 +1,6 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
+import { unlessAborted } from "@remit/core/abort";
 import type Docker from "dockerode";
 import type { Area, AreaMount, Place } from "../boxes/engine.ts";
 import { removeFolder } from "../boxes/folder.ts";
@@ -7,6 +8,7 @@ import { operatorFolder } from "../harnesses/find.ts";
 import { AGENT_UID, ENVIRONMENT, INSIDE, runnerCommand } from "../layout.ts";
 import { ARCHIVE } from "../leftovers.ts";
 import type { DockerOptions } from "../options.ts";
+import type { SandboxSpec } from "../provider.ts";
 import { archiveOf, membersIn, saveOnlyFile } from "../boxes/archive.ts";
 import { removeContainer, startContainer } from "./box.ts";
 import { LABEL, unlessGone } from "./client.ts";
@@ -30,7 +32,14 @@ export function dockerPlace(dock: Dock, id: string, folder: string): Place {
   const filterBy = (...more: string[]): { filters: { label: string[] } } => ({
     filters: { label: [...Object.entries(labels).map((pair) => pair.join("=")), ...more] },
   });
-  let ownImage: Promise<SandboxImage> | undefined;
+  let [forChores, forAgent]: (Promise<SandboxImage> | undefined)[] = [];
+  const ownImage = (): Promise<SandboxImage> => (forChores ??= dock.image({ harnesses: [] }));
+  const agentsImage = ({ launch: { harness, custom }, image }: SandboxSpec): Promise<SandboxImage> =>
+    (forAgent ??= dock.image({
+      image,
+      harnesses: harness === "custom" ? [] : [harness],
+      customFolder: custom?.folder === undefined ? undefined : operatorFolder(custom.folder, harnessDir),
+    }));
 
   const planOf = (role: string, areas: AreaMount[]): Pick<ContainerPlan, "labels" | "volumes" | "runtime"> => ({
     labels: { ...labels, [LABEL.role]: role },
@@ -43,7 +52,7 @@ export function dockerPlace(dock: Dock, id: string, folder: string): Place {
     areas: AreaMount[],
     command: string[],
   ): Promise<Omit<ContainerPlan, "limits">> {
-    const { name } = await (ownImage ??= dock.image({ harnesses: [] }));
+    const { name } = await ownImage();
     return {
       ...planOf(role, areas),
       image: name,
@@ -72,6 +81,13 @@ export function dockerPlace(dock: Dock, id: string, folder: string): Place {
 
   return {
     folder,
+    async open(spec) {
+      // A pull or a build can take minutes. It goes on for the next run, and this one need not wait to be stopped.
+      await unlessAborted(
+        ownImage().then(() => agentsImage(spec)),
+        spec.stop,
+      );
+    },
     async put(area, fill) {
       // The first container that mounts a volume makes it.
       if (!fill) return;
@@ -91,12 +107,8 @@ export function dockerPlace(dock: Dock, id: string, folder: string): Place {
     },
     startChore: ({ role, areas, command, ...run }) =>
       startContainer({ ...run, prepare: async () => [await dock.engine(), await chorePlan(role, areas, command)] }),
-    async setStage({ launch: { harness, custom }, image }, { areas, lastOnPath }) {
-      const { name, variables } = await dock.image({
-        image,
-        harnesses: harness === "custom" ? [] : [harness],
-        customFolder: custom?.folder === undefined ? undefined : operatorFolder(custom.folder, harnessDir),
-      });
+    async setStage(spec, { areas, lastOnPath }) {
+      const [{ image }, { name, variables }] = [spec, await agentsImage(spec)];
       const path = [
         ...(image ? (variables.PATH?.split(":") ?? []) : []),
         ...ENVIRONMENT.PATH.split(":"),
