@@ -38,3 +38,6 @@ export const ACCOUNTS = {
   passwd: `agent:x:${AGENT_UID}:${AGENT_UID}::${INSIDE.home}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n`,
   group: `agent:x:${AGENT_UID}:\nnogroup:x:65534:\n`,
 };
+
+/** The least that a file counts against the disk limit, so that empty ones cannot use up the inodes for nothing. */
+export const ENTRY_BYTES = 4096;

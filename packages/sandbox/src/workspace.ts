@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { INSIDE } from "./layout.ts";
+import { ENTRY_BYTES, INSIDE } from "./layout.ts";
 import { SandboxError } from "./provider.ts";
 import type { SandboxHistory, SandboxSource } from "./source.ts";
 
@@ -58,14 +58,29 @@ export const NEW_REPOSITORY = `
   mkdir "$GIT_DIR/info"
   echo '${RAW_ATTRIBUTES}' > "$GIT_DIR/info/attributes"`;
 
+/** The checkout's exit code when it would not fit. */
+export const NO_ROOM = 75;
+
+// A small history can stand for any amount of files, so they are added up before one is written, as the meter counts them.
 const CHECKOUT = `
+  room=$2
   check_out() {
     export GIT_DIR="$PWD/.git"
     ${NEW_REPOSITORY}
     git index-pack -o "$2/history.idx" "$2/history.pack" > /tmp/name
+    room=$((room - $(wc -c < "$2/history.pack")))
+    [ $room -gt 0 ] || exit ${NO_ROOM}
     for kind in pack idx; do
       cp "$2/history.$kind" "$GIT_DIR/objects/pack/pack-$(cat /tmp/name).$kind"
     done
+    room=$(git ls-tree -r -t -l "$1" | cut -f 1 | tr -s ' ' | cut -d ' ' -f 4 | {
+      while [ $room -gt 0 ] && read -r size; do
+        case $size in *[!0-9]*) size=0;; esac
+        room=$((room - (size > ${ENTRY_BYTES} ? size : ${ENTRY_BYTES})))
+      done
+      echo $room
+    })
+    [ $room -gt 0 ] || exit ${NO_ROOM}
     git config user.name Agent
     git config user.email agent@example.com
     git reset --quiet --hard "$1"
@@ -174,8 +189,8 @@ const DIFF = `
   head -n ${NAMES_SHOWN} /tmp/left | sed -E 's/^(.{120}).+/\\1.../; s/^/ /' >&2`;
 
 /** Fills the empty workspace from the history, and indexes the history. Runs in a sandbox. */
-export function checkoutCommand(commit: string): string[] {
-  return ["/bin/sh", "-ec", CHECKOUT, "sh", commit];
+export function checkoutCommand(commit: string, diskBytes: number): string[] {
+  return ["/bin/sh", "-ec", CHECKOUT, "sh", commit, String(diskBytes)];
 }
 
 /** Prints the workspace's diff, using a new git folder instead of the agent's. Runs in a sandbox. */

@@ -153,6 +153,16 @@ export function sandboxContract(provided: Provided) {
     expect(await provided.left()).toEqual([]);
   });
 
+  test("the disk limit also holds a repository that only packs small, and an agent that exits at once", async () => {
+    const files = Object.fromEntries(["a", "b", "c", "d"].map((name) => [name, "0".repeat(9 * 2 ** 20)]));
+    const tooLarge = await start("true", { files });
+    const message = "The repository alone is over the sandbox's disk limit of 32 MiB.";
+    expect(await tooLarge.outcome()).toEqual({ code: "sandbox_limit", message });
+    const quick = await start("for n in a b; do head -c 17M /dev/zero > /output/$n; done");
+    expect(await quick.outcome()).toMatchObject({ code: "sandbox_limit" });
+    expect(await provided.left()).toEqual([]);
+  });
+
   test("when its worker is killed, another collects the work and leaves nothing", async () => {
     const { atWork, outcome, added } = await start("echo work > work.txt; sleep 60");
     await atWork();

@@ -78,14 +78,16 @@ export async function startAgent(place: Place, spec: SandboxSpec): Promise<Runni
 
   const working = setup ? runBoth(job, setup) : runHarness(job, launch.run_token);
   const written = stage.areas.filter(({ kind }) => kind === "write");
-  const metering = watchDisk(place, written, limits.diskBytes, stop.signal).then((found) => {
+  const hasFinished = (): boolean => (stop.signal.reason as SandboxExit).cause === "finished";
+  const metering = watchDisk(place, written, limits.diskBytes, stop.signal, hasFinished).then((found) => {
     const message = `The sandbox's files could not be measured against its ${describeLimit("disk", limits)}.`;
     end({ ...overLimit("disk", limits), ...(found === "unknown" && { message }) });
+    return found;
   });
   const exited = working.then(async (exit) => {
     // The first reason stands, so a limit that was passed comes before whatever the runner said.
     end(exit);
-    await metering;
+    if ((await metering) === "full" && hasFinished()) return overLimit("disk", limits);
     const first = stop.signal.reason as SandboxExit;
     return first === STOPPED ? exit : first;
   });

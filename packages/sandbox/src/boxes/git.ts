@@ -10,36 +10,43 @@ import {
   diffCommand,
   leftOutOfDiff,
   MAX_DIFF_BYTES,
+  NO_ROOM,
   packSource,
   START_PATCH,
 } from "../workspace.ts";
 import { succeeded, whyBoxFailed } from "./end.ts";
-import type { BoxEnd, Place } from "./engine.ts";
+import type { AreaMount, BoxEnd, Chore, Place } from "./engine.ts";
 
 export const GIT_LIMITS = { memoryBytes: 4 * 1024 ** 3, processes: 512, tempBytes: 512 * 1024 ** 2 };
 
-function runGit(place: Place, step: "checkout" | "diff", commit: string): Promise<BoxEnd> {
-  const checkout = step === "checkout";
-  return place.startChore({
-    role: "git",
-    areas: [
-      { area: "workspace", kind: "write", target: INSIDE.workspace },
-      { area: "history", kind: checkout ? "write" : "read", target: INSIDE.history },
-    ],
-    limits: GIT_LIMITS,
-    command: checkout ? checkoutCommand(commit) : diffCommand(commit),
-    maxOutputBytes: MAX_DIFF_BYTES,
-    timeoutMs: checkout ? CHECKOUT_MS : DIFF_MS,
-  }).ended;
+function runGit(
+  place: Place,
+  history: AreaMount["kind"],
+  run: Pick<Chore, "command" | "timeoutMs" | "limits">,
+): Promise<BoxEnd> {
+  const areas: AreaMount[] = [
+    { area: "workspace", kind: "write", target: INSIDE.workspace },
+    { area: "history", kind: history, target: INSIDE.history },
+  ];
+  return place.startChore({ role: "git", areas, maxOutputBytes: MAX_DIFF_BYTES, ...run }).ended;
 }
 
-export async function checkOut(place: Place, { source, patch }: Pick<SandboxSpec, "source" | "patch">): Promise<void> {
+/** False if the source alone is over the disk limit. */
+export async function checkOut(
+  place: Place,
+  { source, patch, limits: { diskBytes } }: Pick<SandboxSpec, "source" | "patch" | "limits">,
+): Promise<boolean> {
   await place.put("workspace");
   await place.put("history", async (history) => {
     await packSource(source, history);
     if (patch) await copyFile(patch, join(history, START_PATCH));
   });
-  const end = await runGit(place, "checkout", source.commit);
+  const end = await runGit(place, "write", {
+    command: checkoutCommand(source.commit, diskBytes),
+    timeoutMs: CHECKOUT_MS,
+    limits: { ...GIT_LIMITS, diskBytes },
+  });
+  if (end.code === NO_ROOM) return false;
   if (!succeeded(end)) {
     throw (
       end.fault ??
@@ -50,13 +57,15 @@ export async function checkOut(place: Place, { source, patch }: Pick<SandboxSpec
     );
   }
   await writeFile(join(place.folder, "commit"), source.commit);
+  return true;
 }
 
 export async function makeDiff(place: Place): Promise<Omit<SandboxArtifacts, "log">> {
   if (!existsSync(join(place.folder, "commit"))) return { diff: null, diffProblem: null };
   let reason: string;
   try {
-    const end = await runGit(place, "diff", await readFile(join(place.folder, "commit"), "utf8"));
+    const command = diffCommand(await readFile(join(place.folder, "commit"), "utf8"));
+    const end = await runGit(place, "read", { command, timeoutMs: DIFF_MS, limits: GIT_LIMITS });
     if (succeeded(end)) return { diff: end.stdout, diffProblem: leftOutOfDiff(end.stderrTail) };
     reason = whyBoxFailed(end);
   } catch (error) {

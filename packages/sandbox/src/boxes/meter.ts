@@ -1,5 +1,6 @@
 import { statfs } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ENTRY_BYTES } from "../layout.ts";
 import { endOf, succeeded } from "./end.ts";
 import type { AreaMount, Place } from "./engine.ts";
 
@@ -10,8 +11,6 @@ const MEASURE_MS = 2 * 60_000;
 const LOOK_MS = 250;
 const LONGEST_WAIT_MS = 30_000;
 const FASTEST_BYTES_A_MS = 1024 ** 2;
-/** So that empty files cannot use up the disk's inodes for nothing. */
-const ENTRY_BYTES = 4096;
 const MAX_FAILURES = 3;
 
 // Files come and go while it looks, so du's own exit code says nothing.
@@ -43,24 +42,28 @@ async function waitForRoomToGo({ folder }: Place, room: number, stop: AbortSigna
   while (Date.now() < until && free - (await freeBytes(folder)) < room);
 }
 
-/** Settles once the areas hold `limitBytes`, or cannot be measured, or `stop` fires. It never rejects. */
+/** Settles once the areas hold `limitBytes`, or cannot be measured, or `stop` fires. It never rejects. If asked, it looks once more after `stop` if the room could have been filled since. */
 export async function watchDisk(
   place: Place,
   areas: AreaMount[],
   limitBytes: number,
   stop: AbortSignal,
+  wantsLastLook: () => boolean,
 ): Promise<"full" | "unknown" | "stopped"> {
-  let [used, failures, tookMs] = [0, 0, 0];
+  let [used, failures, tookMs, usedAt] = [0, 0, 0, Date.now()];
   while (used < limitBytes && failures < MAX_FAILURES && !stop.aborted) {
     try {
       await Promise.all([waitForRoomToGo(place, limitBytes - used, stop), sleep(tookMs, undefined, { signal: stop })]);
       const began = Date.now();
       const found = await measure(place, areas, stop);
       [used, failures, tookMs] = [found ?? used, found === null ? failures + 1 : 0, Date.now() - began];
+      if (found !== null) usedAt = began;
     } catch {
       failures++;
     }
   }
-  if (stop.aborted) return "stopped";
-  return used < limitBytes ? "unknown" : "full";
+  if (!stop.aborted) return used < limitBytes ? "unknown" : "full";
+  if (!wantsLastLook() || used + (Date.now() - usedAt) * FASTEST_BYTES_A_MS < limitBytes) return "stopped";
+  const last = await measure(place, areas, new AbortController().signal).catch(() => null);
+  return (last ?? 0) < limitBytes ? "stopped" : "full";
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { describeLimit, overLimit } from "../limits/breach.ts";
 import { readLog } from "../log.ts";
 import { isSandboxId, type RunningSandbox, SandboxError, type SandboxProvider, type SandboxSpec } from "../provider.ts";
 import { stageOf, startAgent } from "./agent.ts";
@@ -14,6 +15,11 @@ import { writeSkills } from "./skills.ts";
 async function destroy(place: Place): Promise<void> {
   await place.clear();
   await removeFolder(place.folder);
+}
+
+function tooLarge({ limits }: SandboxSpec): RunningSandbox {
+  const message = `The repository alone is over the sandbox's ${describeLimit("disk", limits)}.`;
+  return { exited: Promise.resolve({ ...overLimit("disk", limits), message }), stop: async () => {} };
 }
 
 /** `folders` holds the sandboxes' state on the worker, one folder for each id. */
@@ -41,7 +47,7 @@ export function createBoxProvider(folders: string, engine: Engine): SandboxProvi
     try {
       await place.open?.(spec, stageOf(spec));
       if (spec.setup) await prepareSetup(place);
-      await checkOut(place, spec.setup ? { ...spec, patch: undefined } : spec);
+      if (!(await checkOut(place, spec.setup ? { ...spec, patch: undefined } : spec))) return tooLarge(spec);
       await place.put("output");
       const { skills = [] } = spec;
       if (skills.length > 0) await place.put("skills", (folder) => writeSkills(folder, skills));
