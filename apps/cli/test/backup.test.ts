@@ -1,17 +1,19 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { Writable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { parseCheckpoint } from "@remit/core/log";
-import { connections } from "@remit/db";
+import { connections, copyOut } from "@remit/db";
 import { operatorOf, signLogs } from "@remit/services";
+import postgres from "postgres";
 import { pack } from "tar-stream";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { openCredential } from "../../../packages/services/src/connections/credential.ts";
 import { eventfulRun, keyOf, noteOf, recordsOf, verify } from "../../web/test/support/evidence.ts";
 import { scene } from "../../web/test/support/scene.ts";
-import { startStack } from "../../web/test/support/stack.ts";
-import { folderWith, remit, writeFiles } from "./support/command.ts";
+import { eventually, startStack } from "../../web/test/support/stack.ts";
+import { folderWith, remit, startRemit, writeFiles } from "./support/command.ts";
 import { allRows, emptyInstall, openRestored } from "./support/restored.ts";
 
 const stack = await startStack();
@@ -135,6 +137,56 @@ test("a restore never goes into a folder or a database that is in use, and a bac
   expect(await failure(["backup", file], original)).toContain("exists");
   expect(await failure(["backup", "-"], { REMIT_DATA_DIR: folderWith() })).toContain("There is no Remit in");
   expect((await org.call("getViewer", {})).organisation.slug).toBe(org.slug);
+});
+
+test("a stopped Remit is backed up as it is, and not at all without its database or its files", async () => {
+  const target = await emptyInstall();
+  await succeed(["restore", join(KEPT, "format-7.tgz")], target.env);
+  const { REMIT_DATA_DIR: dataDir } = target.env;
+  const backUp = (env: Record<string, string>) => remit(["backup", join(folderWith(), "remit.tgz")], { env });
+  const failure = (cause: string) => ({ status: 1, stderr: expect.stringContaining(cause) });
+  expect(await backUp({ REMIT_DATA_DIR: dataDir })).toMatchObject(failure("Set DATABASE_URL"));
+  expect(existsSync(join(dataDir, "postgres"))).toBe(false);
+  expect(await backUp({ ...target.env, DATABASE_URL: stack.adminUrl })).toMatchObject(failure("does not open"));
+
+  // As the version before would have left it. Migrating it now would fail, since its last change is already there.
+  const admin = postgres(target.adminUrl);
+  await admin`delete from drizzle.__drizzle_migrations where id = (select max(id) from drizzle.__drizzle_migrations)`;
+  const count = async () => (await admin`select from drizzle.__drizzle_migrations`).length;
+  const before = await count();
+  expect((await backUp(target.env)).status).toBe(0);
+  expect(await count().finally(() => admin.end())).toBe(before);
+
+  rmSync(join(dataDir, "blobs"), { recursive: true });
+  expect(await backUp(target.env)).toMatchObject(failure("none of the files"));
+});
+
+test("a backup that is stopped or killed leaves no rows behind, and one whose disk is full ends", async () => {
+  await stack.createOrg();
+  const admin = postgres(stack.adminUrl);
+  onTestFinished(() => admin.end());
+  const folder = folderWith();
+  const waiting = () => admin`select from pg_locks where not granted and relation = 'runs'::regclass`;
+  for (const signal of ["SIGTERM", "SIGKILL"] as const) {
+    await admin.begin(async (sql) => {
+      await sql`lock table runs`;
+      const earlier = (await waiting()).length;
+      const { child, done } = startRemit(["backup", join(folder, signal)], { env: original });
+      await eventually(async () => expect((await waiting()).length).toBeGreaterThan(earlier));
+      child.kill(signal);
+      expect((await done).status).not.toBe(0);
+    });
+  }
+  expect(readdirSync(folder)).toEqual(["SIGKILL.part"]);
+  expect(readdirSync(REMIT_DATA_DIR).filter((name) => name.startsWith("backup"))).toEqual([]);
+  expect((await remit(["backup", join(folder, "SIGKILL")], { env: original })).stderr).toContain("remove it");
+
+  await admin`create table large as select repeat('x', 1000) from generate_series(1, 5000)`;
+  await admin`grant select on large to public`;
+  onTestFinished(() => admin`drop table large`.then(() => {}));
+  const full = async (table: string) =>
+    new Writable({ write: (_chunk, _, done) => done(table === "public.large" ? new Error("No room.") : null) });
+  await expect(copyOut({ url: stack.adminUrl }, full)).rejects.toThrow("No room.");
 });
 
 test("Remit does not start on a restore that was cut short", async () => {

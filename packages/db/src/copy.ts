@@ -1,5 +1,6 @@
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { unlessAborted } from "@remit/core/abort";
 import type { Sql, TransactionSql } from "postgres";
 import { openClient } from "./connect.ts";
 import { withoutValues } from "./errors.ts";
@@ -13,6 +14,11 @@ export interface Table {
   columns: string[];
 }
 
+export interface Owner {
+  url: string;
+  signal?: AbortSignal;
+}
+
 export interface Snapshot {
   /** How many migrations made its schema. */
   migrations: number;
@@ -22,13 +28,18 @@ export interface Snapshot {
 }
 
 async function asOwner<Result>(
-  url: string,
+  { url, signal }: Owner,
   mode: string,
   work: (sql: TransactionSql) => Promise<Result>,
 ): Promise<Result> {
   const client = openClient(url, 1);
+  // A rollback would wait for ever behind a COPY whose stream has failed, so the connection is dropped instead.
+  const failed = Promise.withResolvers<never>();
+  const transaction = client.begin(mode, (sql) =>
+    work(sql).catch((error: unknown) => (failed.reject(error), failed.promise)),
+  );
   try {
-    return (await client.begin(mode, work)) as Result;
+    return (await unlessAborted(Promise.race([transaction, failed.promise]), signal)) as Result;
   } catch (error) {
     throw withoutValues(error);
   } finally {
@@ -59,12 +70,12 @@ async function organisationIds(sql: TransactionSql): Promise<string[]> {
 }
 
 /** Writes every row as of one moment, in COPY's text format, while the servers go on. `open` may be asked for a table again. */
-export function copyOut(ownerUrl: string, open: (table: string) => Writable): Promise<Snapshot> {
-  return asOwner(ownerUrl, "isolation level repeatable read read only", async (sql) => {
+export function copyOut(owner: Owner, open: (table: string) => Promise<Writable>): Promise<Snapshot> {
+  return asOwner(owner, "isolation level repeatable read read only", async (sql) => {
     await sql`set local datestyle = 'ISO'`;
     const tables = await tablesOf(sql);
     const write = async ({ name, columns }: Table): Promise<void> =>
-      pipeline(await sql`copy ${sql(name)} (${sql(columns)}) to stdout`.readable(), open(name));
+      pipeline(await sql`copy ${sql(name)} (${sql(columns)}) to stdout`.readable(), await open(name));
     for (const table of tables.filter(({ isolated }) => !isolated)) await write(table);
 
     const ids = await organisationIds(sql);
@@ -88,8 +99,8 @@ export function copyOut(ownerUrl: string, open: (table: string) => Writable): Pr
 }
 
 /** Fills a schema that has no organisation, all or nothing. Every foreign key is checked at the end. */
-export function copyIn(ownerUrl: string, tables: (Table & { rows(): AsyncIterable<Buffer> })[]): Promise<void> {
-  return asOwner(ownerUrl, "", async (sql) => {
+export function copyIn(as: Owner, tables: (Table & { rows(): AsyncIterable<Buffer> })[]): Promise<void> {
+  return asOwner(as, "", async (sql) => {
     if ((await organisationIds(sql)).length > 0) throw new Error("The database already has an organisation.");
     const isolated = (await tablesOf(sql)).filter((table) => table.isolated);
     const keys = await sql<{ owner: string; name: string; definition: string }[]>`

@@ -1,6 +1,6 @@
 export { appendEvents, type NewEvent } from "./append.ts";
 export { type AuthStore, openAuthStore } from "./auth-store.ts";
-export { copyIn, copyOut, type Snapshot } from "./copy.ts";
+export { copyIn, copyOut, type Owner, type Snapshot } from "./copy.ts";
 export { type Database, openDatabase } from "./database.ts";
 export { DatabaseError, withoutValues } from "./errors.ts";
 export { inspectDatabase } from "./inspect.ts";

@@ -22,6 +22,12 @@ export function addBackup(program: Command): void {
       const text = `Backed up ${contents(written)}.\n${keys}`;
       if (file === "-") note(text);
       else printResult(command, { file, ...written }, () => text);
+      // It is kept, since with a store that is really lost the rows are all that is left.
+      if (written.files === 0 && written.missing_files > 0) {
+        throw new Error(
+          "The backup has none of the files. If they are in a bucket, set REMIT_S3_BUCKET and the rest, and take it again.",
+        );
+      }
     });
 
   program

@@ -7,7 +7,9 @@ import { writeBackup, type WrittenBackup } from "@remit/services/backup";
 import { messageOf, withProgress } from "../../bootstrap/progress.js";
 import { ownerUrl } from "./database.ts";
 import { readInstall } from "./install.ts";
+import { startLifetime } from "./lifetime.ts";
 import { onHost } from "./on-host.ts";
+import { startExistingStores } from "./stores.ts";
 
 /** `-` is standard output. A file has its name only once it is whole. */
 export async function backup(file: string): Promise<WrittenBackup> {
@@ -16,7 +18,10 @@ export async function backup(file: string): Promise<WrittenBackup> {
   if (file === "-" && process.stdout.isTTY) throw new Error("A backup is not text. Name a file, or pipe it on.");
   if (file !== "-" && existsSync(file)) throw new Error(`${file} exists. Name a new file.`);
 
+  const life = startLifetime();
   const draft = `${file}.part`;
+  if (file !== "-" && existsSync(draft))
+    throw new Error(`${draft} exists. Unless a backup is still writing it, remove it.`);
   const to = file === "-" ? new PassThrough() : createWriteStream(draft, { flags: "wx", mode: 0o600, flush: true });
   if (to instanceof PassThrough) to.pipe(process.stdout.on("error", (error: Error) => to.destroy(error)));
   else
@@ -24,8 +29,12 @@ export async function backup(file: string): Promise<WrittenBackup> {
       Promise.reject(new Error(`Cannot write ${file}: ${messageOf(error)}.`)),
     );
   try {
-    const written = await onHost((_services, platform) =>
-      withProgress("Backing up", () => writeBackup(platform, ownerUrl(dataDir, platform.settings.appDatabaseUrl), to)),
+    const written = await onHost(
+      (_services, platform) =>
+        withProgress("Backing up", () =>
+          writeBackup(platform, { url: ownerUrl(dataDir, platform.settings.appDatabaseUrl), signal: life.signal }, to),
+        ),
+      { life, start: startExistingStores },
     );
     if (file !== "-") await rename(draft, file);
     return written;

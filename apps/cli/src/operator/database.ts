@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { ownerUrlOf, provisionDatabase } from "@remit/db";
+import { loginUrlsOf, migrationsOf, ownerUrlOf, provisionDatabase } from "@remit/db";
 import { messageOf } from "../../bootstrap/progress.js";
 import type { Environment } from "../local/data-folder.ts";
 import { serverPassword } from "../local/password.ts";
@@ -23,6 +23,14 @@ export function notSetUp({ dataDir, databaseUrl }: Install, error: unknown): Err
     ? "Check that DATABASE_URL names a running server, an existing database, and a role that may create roles."
     : `See ${join(dataDir, "postgres", "server.log")}.`;
   return new Error(`The database could not be prepared: ${messageOf(error)}\n${next}`);
+}
+
+export async function existingLogins({ dataDir, databaseUrl }: Install, adminUrl: string): Promise<Environment> {
+  const { appUrl, authUrl } = loginUrlsOf(adminUrl, rolesPassword(dataDir), databaseUrl ? undefined : PRIVATE_DATABASE);
+  await migrationsOf(ownerUrl(dataDir, appUrl)).catch((error: unknown) => {
+    throw new Error(`The database does not open as that of ${dataDir}: ${messageOf(error)}. Check DATABASE_URL.`);
+  });
+  return { REMIT_APP_DATABASE_URL: appUrl, REMIT_AUTH_DATABASE_URL: authUrl };
 }
 
 /** With `upTo`, the database must be empty, and gets only so many migrations. */

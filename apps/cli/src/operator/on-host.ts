@@ -12,7 +12,12 @@ import { withOwnSecrets } from "./secrets.ts";
 import { startStores } from "./stores.ts";
 
 /** The stores of the running Remit, or else stores started for as long as `stack` lasts. */
-async function reachStores(install: Install, stack: AsyncDisposableStack, life: Lifetime): Promise<Environment> {
+async function reachStores(
+  install: Install,
+  stack: AsyncDisposableStack,
+  life: Lifetime,
+  start: typeof startStores,
+): Promise<Environment> {
   if (isDeployed()) return reachDeployment(install);
   for (let tries = 0; !stack.use(lockDataFolder(install.dataDir)); tries++) {
     const running = publishedEnvironment(install.dataDir);
@@ -23,13 +28,14 @@ async function reachStores(install: Install, stack: AsyncDisposableStack, life: 
   }
   note(`Remit is not running on ${install.dataDir}. Its stores are opened for this command alone.`);
   await ensureServerPrograms({ postgres: !install.databaseUrl, redis: !install.redisUrl });
-  return startStores(install, stack, life);
+  return start(install, stack, life);
 }
 
 /** Does an operator's work on this machine's Remit, whether or not it is running. */
 export async function onHost<Result>(
   work: (services: Services, platform: PeoplePlatform) => Promise<Result>,
+  { life = startLifetime(), start = startStores } = {},
 ): Promise<Result> {
   await using stack = new AsyncDisposableStack();
-  return await withPlatform(await reachStores(readInstall(), stack, startLifetime()), work);
+  return await withPlatform(await reachStores(readInstall(), stack, life, start), work);
 }

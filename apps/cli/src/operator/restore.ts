@@ -11,7 +11,7 @@ import { deployedLogins, isDeployed } from "./deployed/logins.ts";
 import { readInstall } from "./install.ts";
 import { startLifetime } from "./lifetime.ts";
 import { withPlatform } from "./platform.ts";
-import { startEmptyStores } from "./stores.ts";
+import { startBareStores } from "./stores.ts";
 
 export interface Restored extends backups.BackupSummary {
   cancelled_runs: number;
@@ -43,15 +43,16 @@ export async function restore(file: string): Promise<Restored> {
   const manifest = await withProgress("Reading the backup", () => backups.unpackBackup(source, fresh));
 
   await ensureServerPrograms({ postgres: !install.databaseUrl, redis: !install.redisUrl });
-  const migrate = await startEmptyStores(install, stack, startLifetime());
+  const life = startLifetime();
+  const { migrate } = await startBareStores(install, stack, life);
   const settings = readSettings(await migrate(manifest.migrations));
   await backups.restoreKeys(fresh, dataDir);
   await checkSettings(settings);
   await withProgress("Restoring the database", () =>
-    backups.restoreRows(fresh, manifest, ownerUrl(dataDir, settings.appDatabaseUrl)),
+    backups.restoreRows(fresh, manifest, { url: ownerUrl(dataDir, settings.appDatabaseUrl), signal: life.signal }),
   );
   const restored = await withPlatform(await migrate(), async (_services, platform) => ({
-    files: await withProgress("Restoring the files", () => backups.restoreBlobs(fresh, platform)),
+    files: await withProgress("Restoring the files", () => backups.restoreBlobs(fresh, platform, life.signal)),
     cancelled_runs: await backups.cancelUnfinishedRuns(platform),
   }));
   isWhole = true;

@@ -10,15 +10,19 @@ import { allEnded } from "./all-ended.ts";
 import { baseEnvironment, type Install } from "./install.ts";
 import type { Lifetime } from "./lifetime.ts";
 
-/** Migrates the database, by default all the way, and gives the settings that reach the stores. */
-type Migrate = (upTo?: number) => Promise<Environment>;
+/** Each gives the settings that reach the stores. */
+interface BareStores {
+  /** By default all the way. */
+  migrate(this: void, upTo?: number): Promise<Environment>;
+  asTheyAre(this: void): Promise<Environment>;
+}
 
 /** Brings up PostgreSQL and Redis, and puts nothing in them. */
-export async function startEmptyStores(
+export async function startBareStores(
   install: Install,
   stack: AsyncDisposableStack,
   life: Lifetime,
-): Promise<Migrate> {
+): Promise<BareStores> {
   const { dataDir, databaseUrl, redisUrl } = install;
   // The other servers hold its address, so it comes back on the same port.
   const keep = (name: string, start: typeof startRedis, folder: string) =>
@@ -34,21 +38,41 @@ export async function startEmptyStores(
   // The servers would never see a misspelt name.
   checkSettingNames(process.env);
 
-  const { provision } = await import("./database.ts");
-  return async (upTo) => ({
-    ...baseEnvironment(install, OPERATOR_SETTINGS),
-    ...(await provision(install, String(databaseUrl ?? postgres?.first.url), upTo)),
-    REDIS_URL: String(redisUrl ?? redis?.first.url),
-  });
+  const { existingLogins, provision } = await import("./database.ts");
+  const adminUrl = String(databaseUrl ?? postgres?.first.url);
+  const rest = { ...baseEnvironment(install, OPERATOR_SETTINGS), REDIS_URL: String(redisUrl ?? redis?.first.url) };
+  return {
+    migrate: async (upTo) => ({ ...rest, ...(await provision(install, adminUrl, upTo)) }),
+    asTheyAre: async () => ({ ...rest, ...(await existingLogins(install, adminUrl)) }),
+  };
+}
+
+function refuseCutRestore(dataDir: string): void {
+  if (!existsSync(join(dataDir, RESTORING))) return;
+  throw new Error(`A restore into ${dataDir} was cut short. Run \`remit restore\` again, with an empty database.`);
+}
+
+/** Makes no database, and migrates none. */
+export async function startExistingStores(
+  install: Install,
+  stack: AsyncDisposableStack,
+  life: Lifetime,
+): Promise<Environment> {
+  const { dataDir, databaseUrl } = install;
+  refuseCutRestore(dataDir);
+  if (!databaseUrl && !existsSync(join(dataDir, "postgres"))) {
+    throw new Error(
+      `${dataDir} has no database of its own. Set DATABASE_URL, and the other settings that Remit runs with.`,
+    );
+  }
+  return (await startBareStores(install, stack, life)).asTheyAre();
 }
 
 /** Brings up PostgreSQL, Redis, the schema and the keys, and returns the settings that reach them. */
 export async function startStores(install: Install, stack: AsyncDisposableStack, life: Lifetime): Promise<Environment> {
   const { dataDir } = install;
-  if (existsSync(join(dataDir, RESTORING))) {
-    throw new Error(`A restore into ${dataDir} was cut short. Run \`remit restore\` again, with an empty database.`);
-  }
-  const migrate = await startEmptyStores(install, stack, life);
+  refuseCutRestore(dataDir);
+  const { migrate } = await startBareStores(install, stack, life);
   const environment = await migrate();
   const { ensureKeys, readSettings } = await import("@remit/services/start");
   ensureKeys(dataDir, readSettings(environment));

@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from "node:fs";
 import { readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { copyIn, runs } from "@remit/db";
+import { copyIn, type Owner, runs } from "@remit/db";
 import { isNull } from "drizzle-orm";
 import { tenantOfSweep } from "../access/tenants.ts";
 import { systemActor, transact } from "../operation/transact.ts";
@@ -22,21 +22,26 @@ export async function restoreKeys(unpacked: string, dataDir: string): Promise<vo
 }
 
 /** The schema must be that of the backup's own migrations. */
-export function restoreRows(unpacked: string, { tables }: Manifest, ownerUrl: string): Promise<void> {
+export function restoreRows(unpacked: string, { tables }: Manifest, owner: Owner): Promise<void> {
   const pathOf = (name: string): string => join(unpacked, "tables", name);
   const filled = tables.filter(({ name }) => existsSync(pathOf(name)));
   return copyIn(
-    ownerUrl,
+    owner,
     filled.map((table) => ({ ...table, rows: () => createReadStream(pathOf(table.name)) })),
   );
 }
 
 /** Into whichever store this install has, so a restore can also move them. Gives how many. */
-export async function restoreBlobs(unpacked: string, { blobs }: Pick<Platform, "blobs">): Promise<number> {
+export async function restoreBlobs(
+  unpacked: string,
+  { blobs }: Pick<Platform, "blobs">,
+  signal?: AbortSignal,
+): Promise<number> {
   const root = join(unpacked, "blobs");
   let count = 0;
   for (const org_id of existsSync(root) ? await readdir(root) : []) {
     for (const name of await readdir(join(root, org_id))) {
+      signal?.throwIfAborted();
       const { sha256 } = await blobs.put(tenantOfSweep({ org_id }), createReadStream(join(root, org_id, name)));
       if (sha256 === name) count++;
       await rm(join(root, org_id, name));

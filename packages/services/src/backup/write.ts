@@ -1,17 +1,17 @@
-import { createReadStream, createWriteStream } from "node:fs";
-import { mkdtemp, readdir, readFile, rm, stat } from "node:fs/promises";
+import { readdir, readFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { Readable, type Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { isDeepStrictEqual } from "node:util";
 import { createGzip } from "node:zlib";
 import { RemitError } from "@remit/contracts";
-import { copyOut, type Snapshot } from "@remit/db";
+import { copyOut, type Owner, type Snapshot } from "@remit/db";
 import { type Pack, pack } from "tar-stream";
 import { tenantOfSweep } from "../access/tenants.ts";
 import type { Platform } from "../platform/platform.ts";
 import { readState } from "../secrets/state.ts";
 import { type BackupSummary, KEPT_FOLDERS, MANIFEST, type Manifest, MEMBER } from "./format.ts";
+import { openSpool } from "./spool.ts";
 
 export interface WrittenBackup extends BackupSummary {
   /** Recorded, and gone from the store: erased during the backup, or lost before it. */
@@ -55,19 +55,15 @@ async function addBlobs({ blobs }: Platform, archive: Pack, wanted: Snapshot["bl
 }
 
 /** The servers may go on meanwhile. `to` has a whole backup only if this does not throw. */
-export async function writeBackup(platform: Platform, ownerUrl: string, to: Writable): Promise<WrittenBackup> {
+export async function writeBackup(platform: Platform, owner: Owner, to: Writable): Promise<WrittenBackup> {
   const { dataDir } = platform.settings;
   await using stack = new AsyncDisposableStack();
-  const spool = stack.adopt(await mkdtemp(join(dataDir, "backup-")), (path) =>
-    rm(path, { recursive: true, force: true }),
-  );
+  const spool = stack.use(openSpool(dataDir));
 
   // Before the rows, or the signer would remember signing events that the backup does not have.
   const [keys, others] = [await filesIn(dataDir, ["keys"]), await filesIn(dataDir, KEPT_FOLDERS.slice(1))];
   const created_at = new Date().toISOString();
-  const { blobs, ...snapshot } = await copyOut(ownerUrl, (table) =>
-    createWriteStream(join(spool, table), { flags: "a" }),
-  );
+  const { blobs, ...snapshot } = await copyOut(owner, spool.append);
   if (!isDeepStrictEqual(keys, await filesIn(dataDir, ["keys"]))) {
     throw new Error("A key was rotated during the backup, so its keys might not open its rows. Take it again.");
   }
@@ -78,11 +74,11 @@ export async function writeBackup(platform: Platform, ownerUrl: string, to: Writ
     for (const [name, content] of [[MANIFEST, Buffer.from(JSON.stringify(manifest))] as const, ...keys, ...others]) {
       archive.entry({ name, mode: 0o600 }, content);
     }
-    for (const name of await readdir(spool)) {
-      const { size } = await stat(join(spool, name));
+    for (const [name, file] of spool.files) {
+      const { size } = await file.stat();
       if (size > 0)
         await pipeline(
-          createReadStream(join(spool, name)),
+          file.createReadStream({ start: 0 }),
           archive.entry({ name: `tables/${name}`, size, mode: 0o600 }),
         );
     }
@@ -91,7 +87,10 @@ export async function writeBackup(platform: Platform, ownerUrl: string, to: Writ
     return files;
   }
   stack.defer(() => archive.destroy());
-  const [files] = await Promise.all([fill(), pipeline(Readable.from(archive), createGzip(), to)]);
+  const [files] = await Promise.all([
+    fill(),
+    pipeline(Readable.from(archive), createGzip(), to, { signal: owner.signal }),
+  ]);
   const root_key = platform.roots.sourceOf(readState(dataDir).root) ?? "environment";
   return { created_at, organisations: snapshot.organisations, files, missing_files: blobs.length - files, root_key };
 }
