@@ -27,6 +27,14 @@ export function dependenciesAreCurrent(checkout) {
   });
 }
 
+/** A first install is only what lets the doctor run at all. A later one would change what a running Remit loads. */
+export function refuseRepair() {
+  if (!existsSync(join(CHECKOUT, INSTALLED)) || dependenciesAreCurrent(CHECKOUT)) return;
+  throw new Error(
+    "The installed npm packages are not those of the lock, and the doctor repairs nothing. Stop Remit, and run `npm ci`.",
+  );
+}
+
 export function ensureDependencies() {
   return setUpOnce(
     () => dependenciesAreCurrent(CHECKOUT),

@@ -4,7 +4,7 @@ import { existsSync, realpathSync } from "node:fs";
 import module from "node:module";
 import { constants } from "node:os";
 import { dirname } from "node:path";
-import { ensureDependencies } from "./dependencies.js";
+import { ensureDependencies, refuseRepair } from "./dependencies.js";
 import { findNode, isNewEnough } from "./node.js";
 import { findProgram, putFirstOnPath } from "./path.js";
 import { COMPILED, IS_PACKAGE, TOOLS_BIN } from "./places.js";
@@ -54,6 +54,7 @@ export async function launch(entry) {
     if (!isNewEnough()) return await moveTo(await findNode());
     stopWithParent();
     shareNode();
+    if (!IS_PACKAGE && process.argv.slice(2).find((word) => !word.startsWith("-")) === "doctor") refuseRepair();
     if (!IS_PACKAGE) await ensureDependencies();
     module.enableCompileCache(COMPILED);
     await import(entry.href);

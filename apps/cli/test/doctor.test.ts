@@ -47,11 +47,12 @@ test("where Remit has never run it makes nothing, claims nothing that it did not
   });
   expect(existsSync(empty.REMIT_DATA_DIR)).toBe(false);
 
-  const bad = await examine([], { ...empty, REMIT_MAX_RUNS: "many" });
-  expect(bad).toMatchObject({
-    status: 1,
-    checks: [{ check: "settings", detail: expect.stringContaining("REMIT_MAX_RUNS") }],
-  });
+  for (const name of ["REMIT_MAX_RUNS", "REMIT_EGRESS_ALLOW", "REMIT_SANDBOX_EGRESS_ALLOW"]) {
+    expect(await examine([], { ...empty, [name]: "many" })).toMatchObject({
+      status: 1,
+      checks: [{ check: "settings", detail: expect.stringContaining(name) }],
+    });
+  }
 });
 
 test("a working install passes the gate, its manifest is the one that a run finds, and looking changes nothing", async () => {

@@ -37,6 +37,7 @@ function machine(main: string, programs: Record<string, string> = {}) {
   }
   return {
     start,
+    checkout,
     calls: () => (existsSync(join(checkout, "calls")) ? readFileSync(join(checkout, "calls"), "utf8") : ""),
   };
 }
@@ -61,6 +62,20 @@ describe("on an old Node", () => {
     expect((await start([], { REMIT_NODE: "old" }).done).stderr).toMatch(/REMIT_NODE names old, which is not Node 24/);
     expect((await start([], { REMIT_NODE: process.execPath }).done).status).toBe(3);
     expect(calls()).toBe("npm ci\n");
+  });
+
+  test("the doctor installs the packages that it needs to run, and updates none", async () => {
+    const { start, calls, checkout } = machine(ECHO);
+    const run = (...args: string[]) => start(args, { REMIT_NODE: process.execPath }).done;
+    expect((await run("doctor")).status).toBe(3);
+    writeFiles(checkout, { "package-lock.json": lock({ "node_modules/new": { version: "1.0.0" } }) });
+    expect(await run("--json", "doctor")).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("repairs nothing"),
+    });
+    expect(calls()).toBe("npm ci\n");
+    await run("up");
+    expect(calls()).toBe("npm ci\nnpm install\n");
   });
 
   test("a failed install shows what the installer said, and what to do", async () => {

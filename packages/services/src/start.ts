@@ -1,7 +1,7 @@
 // What the launcher needs on every start. It loads in a fraction of the time that the whole package takes.
 export { createSetupLink } from "./auth/links.ts";
 export { writeReport } from "./operating/reports.ts";
-export { checkSettings } from "./platform/check.ts";
+export { checkEgress, checkSettings } from "./platform/check.ts";
 export { createLog } from "./platform/log.ts";
 export { providerOptions, readDockerSettings } from "./platform/sandbox-settings.ts";
 export { checkSettingNames, OPERATOR_SETTINGS, readSettings, type Settings } from "./platform/settings.ts";

@@ -47,6 +47,7 @@ test("names that the command line reads, or that Kubernetes makes up, are let be
 test("nothing listens or is sent unless it is asked for", () => {
   expect(read({ OTEL_EXPORTER_OTLP_PROTOCOL: "grpc" })).toMatchObject({ ops: undefined, traces: undefined });
   expect(read({ ...COLLECTOR, OTEL_SDK_DISABLED: "true" }).traces).toBeUndefined();
+  expect(read({ OTEL_EXPORTER_OTLP_ENDPOINT: "collector:4317", OTEL_TRACES_EXPORTER: "none" }).traces).toBeUndefined();
   expect(read({ REMIT_OPS_LISTEN: "[::]:9464" }).ops).toEqual({
     host: "::",
     ports: { web: 9464, gateway: 9465, worker: 9466 },

@@ -81,9 +81,16 @@ function ratioOf({ OTEL_TRACES_SAMPLER: sampler = "always_on", OTEL_TRACES_SAMPL
   throw new Error("OTEL_TRACES_SAMPLER_ARG must be a number from 0 to 1.");
 }
 
+/** With traces off, a machine's OpenTelemetry settings are those of its other programs, and are not judged. */
+export function isForOthers(name: string, env: Record<string, string | undefined>): boolean {
+  return (
+    name.startsWith("OTEL_") && (env.OTEL_SDK_DISABLED?.toLowerCase() === "true" || env.OTEL_TRACES_EXPORTER === "none")
+  );
+}
+
 function tracesOf(env: Given): TraceSettings | undefined {
   const url = env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? env.OTEL_EXPORTER_OTLP_ENDPOINT?.replace(/\/?$/, "/v1/traces");
-  if (!url || env.OTEL_SDK_DISABLED?.toLowerCase() === "true" || env.OTEL_TRACES_EXPORTER === "none") return undefined;
+  if (!url) return undefined;
   const name = env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL
     ? "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"
     : "OTEL_EXPORTER_OTLP_PROTOCOL";

@@ -3,19 +3,19 @@ import { readState } from "../secrets/state.ts";
 import { checkBucket } from "../storage/bucket-blobs.ts";
 import { egressOptions, type Settings } from "./settings.ts";
 
-async function checkEgress(settings: Settings): Promise<void> {
-  // Loading the boundary takes a while, and most installs have none of these.
-  if (!settings.egressProxy && !settings.egressCa && !settings.sandboxEgressAllow) return;
+/** It dials nothing. */
+export async function checkEgress(settings: Settings): Promise<void> {
   const { createEgress } = await import("@remit/egress");
   const sandbox = { allow: settings.sandboxEgressAllow, allowSetting: "REMIT_SANDBOX_EGRESS_ALLOW" };
-  await createEgress({ ...egressOptions(settings), ...sandbox }).close();
+  for (const rules of [{}, sandbox]) await createEgress({ ...egressOptions(settings), ...rules }).close();
 }
 
 /** Finds at the start what would otherwise fail at its first use. Gives a warning, if there is one. */
 export async function checkSettings(settings: Settings, { storesFiles = true } = {}): Promise<string | null> {
   const roots = openRoots(settings);
   await roots.check().finally(() => roots.close());
-  await checkEgress(settings);
+  // Loading the boundary takes a while, and most installs have none of these.
+  if (settings.egressProxy || settings.egressCa || settings.sandboxEgressAllow) await checkEgress(settings);
   if (settings.s3 && storesFiles) await checkBucket(settings.s3);
 
   const source = roots.sourceOf(readState(settings.dataDir).root);

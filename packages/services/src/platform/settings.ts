@@ -12,6 +12,7 @@ import {
   type OperatingSettings,
   operatingSettingsOf,
   TraceEnvironment,
+  isForOthers,
 } from "../operating/settings.ts";
 import type { RootSources } from "../secrets/sources.ts";
 import { S3Environment, type S3Settings, s3SettingsOf, storeServices } from "../storage/settings.ts";
@@ -156,7 +157,8 @@ export function checkSettingNames(environment: Record<string, string | undefined
 
 export function readSettings(environment: Record<string, string | undefined>): Settings {
   checkSettingNames(environment);
-  const parsed = Environment.safeParse(Object.fromEntries(Object.entries(environment).filter(([, value]) => value)));
+  const given = Object.entries(environment).filter(([name, value]) => value && !isForOthers(name, environment));
+  const parsed = Environment.safeParse(Object.fromEntries(given));
   if (!parsed.success) {
     throw new Error(parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}.`).join(" "));
   }

@@ -1,6 +1,7 @@
 import { openPlatform, type Platform, type Settings } from "@remit/services";
 import * as doctor from "@remit/services/doctor";
 import { examine, failed, type Finding, ok, unverified, type Verdict } from "@remit/services/doctor";
+import { checkEgress } from "@remit/services/start";
 import { findInstall, type Patient } from "./install.ts";
 import { examineMachine } from "./machine.ts";
 import { examineServers } from "./servers.ts";
@@ -100,8 +101,10 @@ async function examineInstall(patient: Patient, deploy: boolean): Promise<Findin
 /** It starts, migrates, repairs and activates nothing, and writes no file. */
 export async function diagnose(deploy: boolean): Promise<Finding[]> {
   let patient: Patient | undefined;
-  const settings = await examine("settings", "Correct it. docs/cli.md lists the settings.", () => {
-    patient = findInstall();
+  const settings = await examine("settings", "Correct it. docs/cli.md lists the settings.", async () => {
+    const found = findInstall();
+    await checkEgress(found.settings);
+    patient = found;
     return ok(`Those of ${patient.launched ? "the running Remit" : "this shell"} are valid.`);
   });
   return [settings, ...(patient ? await examineInstall(patient, deploy) : [])];
