@@ -74,6 +74,14 @@ test.each([
     expect([...assets].join()).toMatch(/^(?=.*\.css)(?=.*\.js)/);
     for (const asset of assets) expect([asset, (await fetch(url + asset)).status]).toEqual([asset, 200]);
 
+    // Passkeys load a library on first use, and it needs its modules to run in order.
+    const challenge = await fetch(`${url}/api/auth/passkeys/challenge`, {
+      method: "POST",
+      headers: { origin: url, "content-type": "application/json" },
+      body: JSON.stringify({ sign_in: true }),
+    });
+    expect(await challenge.json()).toMatchObject({ rpId: "localhost", userVerification: "required" });
+
     const started = descendantsOf(child.pid!);
     expect(started.length).toBeGreaterThanOrEqual(5);
     expect((await stop()).status).toBe(0);

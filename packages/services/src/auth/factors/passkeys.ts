@@ -13,8 +13,12 @@ import { type FactorRow, factorsOf } from "./rows.ts";
 
 const CHALLENGE_MINUTES = 5;
 
-// It takes a while to load, and most requests have no use for it.
-const webauthn = (): Promise<typeof import("@simplewebauthn/server")> => import("@simplewebauthn/server");
+/** It takes a while to load, and most requests have no use for it. */
+async function webauthn(): Promise<typeof import("@simplewebauthn/server")> {
+  // Its certificate library cannot load without this, and in a bundle the library's own import of it can come too late.
+  await import("reflect-metadata");
+  return import("@simplewebauthn/server");
+}
 
 export function passkeyOrigin(settings: Settings): string | null {
   return trustedOrigins(settings).find((origin) => !isIP(new URL(origin).hostname.replaceAll(/[[\]]/g, ""))) ?? null;
