@@ -7,38 +7,23 @@ import { SSH_KEYGEN } from "../packaging/checksums.ts";
 import { ensureDocker } from "../testing/docker.ts";
 import { runVitest } from "../testing/run.ts";
 
-const VAULT: Program = {
-  name: "HashiCorp Vault",
-  isInstalled: () => findProgram("vault") !== undefined,
-  conda: { spec: "vault", programs: ["vault"] },
-  otherwise: "put `vault` on PATH",
-};
-
-const SEAWEEDFS: Program = {
-  name: "SeaweedFS",
-  isInstalled: () => findProgram("weed") !== undefined,
-  conda: { spec: "seaweedfs", programs: ["weed"] },
-  otherwise: "put `weed` on PATH",
-};
-
-const COMPOSE: Program = {
-  name: "Docker Compose",
-  isInstalled: () => findProgram("docker-compose") !== undefined,
-  conda: { spec: "docker-compose", programs: ["docker-compose"] },
-  otherwise: "put `docker-compose` on PATH",
-};
-
-const KUBERNETES = Object.entries({ "kube-apiserver": "kubernetes-server", etcd: "etcd", helm: "kubernetes-helm" }).map(
-  ([name, spec]): Program => ({
-    name,
-    isInstalled: () => findProgram(name) !== undefined,
-    conda: { spec, programs: [name] },
-    otherwise: `put \`${name}\` on PATH`,
-  }),
-);
+const fromConda = (program: string, spec: string, name = program): Program => ({
+  name,
+  isInstalled: () => findProgram(program) !== undefined,
+  conda: { spec, programs: [program] },
+  otherwise: `put \`${program}\` on PATH`,
+});
 
 await ensureServerPrograms({ postgres: true, redis: true });
-await requirePrograms([VAULT, SEAWEEDFS, SSH_KEYGEN, COMPOSE, ...KUBERNETES]);
+await requirePrograms([
+  fromConda("vault", "vault", "HashiCorp Vault"),
+  fromConda("weed", "seaweedfs", "SeaweedFS"),
+  SSH_KEYGEN,
+  fromConda("docker-compose", "docker-compose", "Docker Compose"),
+  fromConda("kube-apiserver", "kubernetes-server"),
+  fromConda("etcd", "etcd"),
+  fromConda("helm", "kubernetes-helm"),
+]);
 await ensureDocker();
 await ensureDashboard();
 await runVitest("--config=infra/vitest.config.ts");

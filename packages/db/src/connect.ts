@@ -5,6 +5,18 @@ export function openClient(url: string, max: number): Sql {
   return postgres(url, { max, connect_timeout: 10, idle_timeout: 60, onnotice: () => {} });
 }
 
+/** One connection, for as long as `work` takes. */
+export async function withClient<Result>(url: string, work: (sql: Sql) => Promise<Result>): Promise<Result> {
+  const sql = openClient(url, 1);
+  try {
+    return await work(sql);
+  } catch (error) {
+    throw withoutValues(error);
+  } finally {
+    await sql.end({ timeout: 1 });
+  }
+}
+
 /** Refuses a role that row-level security does not bind, or that could switch it off. */
 export async function openRestrictedClient(url: string, max: number): Promise<Sql> {
   const client = openClient(url, max);

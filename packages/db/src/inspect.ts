@@ -1,5 +1,4 @@
-import { openClient } from "./connect.ts";
-import { withoutValues } from "./errors.ts";
+import { withClient } from "./connect.ts";
 
 /** What the catalogue says of a database, and of the role that asks. */
 export interface Catalogue {
@@ -19,9 +18,8 @@ export interface Catalogue {
 const OWN_ROWS = String.raw`^\((org_)?id = \(NULLIF\(current_setting\('app\.org_id'::text, true\), ''::text\)\)::uuid\)$`;
 
 /** It changes nothing, and works as any role that may connect. */
-export async function inspectDatabase(url: string): Promise<Catalogue> {
-  const sql = openClient(url, 1);
-  try {
+export function inspectDatabase(url: string): Promise<Catalogue> {
+  return withClient(url, async (sql) => {
     const [found] = await sql<Catalogue[]>`
       with named as (
         select c.*, nspname || '.' || relname as name from pg_class c join pg_namespace n on n.oid = relnamespace
@@ -43,9 +41,5 @@ export async function inspectDatabase(url: string): Promise<Catalogue> {
         exists (select from named where name = 'auth.rate_limit'
           and has_table_privilege(oid, 'insert') and has_table_privilege(oid, 'update')) as "countsSignIns"`;
     return found as Catalogue;
-  } catch (error) {
-    throw withoutValues(error);
-  } finally {
-    await sql.end({ timeout: 1 });
-  }
+  });
 }

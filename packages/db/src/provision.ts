@@ -6,9 +6,8 @@ import { readMigrationFiles } from "drizzle-orm/migrator";
 import { drizzle } from "drizzle-orm/postgres-js";
 import { migrate } from "drizzle-orm/postgres-js/migrator";
 import type { Sql } from "postgres";
-import { openClient } from "./connect.ts";
+import { withClient } from "./connect.ts";
 import { appliedMigrations } from "./copy.ts";
-import { withoutValues } from "./errors.ts";
 
 export interface ProvisionOptions {
   /** A role that may create roles, and databases if `name` is given. Servers never get it. */
@@ -35,17 +34,12 @@ const LOCK = 0x72656d6974;
 /** Not worked out on loading, since the web server's bundle has this module too, and no folder to give it. */
 const ownMigrations = (): string => join(import.meta.dirname, "../../../drizzle");
 
-async function using<Result>(url: string, work: (sql: Sql) => Promise<Result>): Promise<Result> {
-  const sql = openClient(url, 1);
-  try {
+function using<Result>(url: string, work: (sql: Sql) => Promise<Result>): Promise<Result> {
+  return withClient(url, async (sql) => {
     // Held until the connection ends, so that two starts take turns.
     await sql`select pg_advisory_lock(${LOCK})`;
-    return await work(sql);
-  } catch (error) {
-    throw withoutValues(error);
-  } finally {
-    await sql.end();
-  }
+    return work(sql);
+  });
 }
 
 function loginUrl(
@@ -133,18 +127,11 @@ export function loginUrlsOf(
   };
 }
 
-export async function migrationsOf(url: string): Promise<{ applied: number; known: number }> {
-  const sql = openClient(url, 1);
-  try {
-    return {
-      applied: await appliedMigrations(sql),
-      known: readMigrationFiles({ migrationsFolder: ownMigrations() }).length,
-    };
-  } catch (error) {
-    throw withoutValues(error);
-  } finally {
-    await sql.end({ timeout: 1 });
-  }
+export function migrationsOf(url: string): Promise<{ applied: number; known: number }> {
+  return withClient(url, async (sql) => ({
+    applied: await appliedMigrations(sql),
+    known: readMigrationFiles({ migrationsFolder: ownMigrations() }).length,
+  }));
 }
 
 /** For the operator's commands, which have the password that the app's was derived from. */

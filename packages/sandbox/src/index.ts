@@ -5,4 +5,5 @@ export { connectSocket, gatewaySockets, socketPath } from "./socket.ts";
 export type * from "./source.ts";
 export { buildFullImage, openProvider } from "./open.ts";
 export type { BubblewrapOptions } from "./options.ts";
-export { BUILT_IN_HARNESSES, inspectHarness, inspectProvider } from "./inspect.ts";
+export { BUILT_IN_HARNESSES } from "./harnesses/pins.ts";
+export { inspectHarness, inspectProvider } from "./inspect.ts";

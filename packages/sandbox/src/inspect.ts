@@ -7,8 +7,6 @@ import { SandboxError } from "./provider.ts";
 
 // These only read. Each gives what it found, or null if it cannot tell from here, or throws a SandboxError.
 
-export const BUILT_IN_HARNESSES = Object.keys(PINNED) as BuiltInHarness[];
-
 export async function inspectHarness(harness: BuiltInHarness): Promise<string | null> {
   if (process.platform !== "linux") return null;
   const { title, version } = PINNED[harness];

@@ -1,4 +1,5 @@
 import { createBubblewrapProvider } from "./bubblewrap/provider.ts";
+import { BUILT_IN_HARNESSES } from "./harnesses/pins.ts";
 import type { ProviderOptions } from "./options.ts";
 import type { SandboxProvider } from "./provider.ts";
 
@@ -14,7 +15,7 @@ export async function buildFullImage(
   try {
     await ensureImage(await openEngine(options), {
       baseImage: options.baseImage,
-      harnesses: ["claude-code", "codex"],
+      harnesses: BUILT_IN_HARNESSES,
       tag,
     });
   } catch (error) {

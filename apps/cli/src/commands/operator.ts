@@ -3,9 +3,9 @@ import { printResult, wantsJson } from "../output/result.ts";
 import { fields } from "../output/table.ts";
 import { parseCount } from "./arguments.ts";
 
-/** The commands that run on the host. Their code is loaded only when they are called. */
 const SERVERS = ["web", "gateway", "worker"] as const;
 
+/** The commands that run on the host. Their code is loaded only when they are called. */
 export function addOperatorCommands(program: Command): void {
   program
     .command("up")

@@ -82,3 +82,5 @@ export const PINNED: Record<BuiltInHarness, PinnedHarness> = {
     },
   },
 };
+
+export const BUILT_IN_HARNESSES = Object.keys(PINNED) as BuiltInHarness[];

@@ -47,7 +47,7 @@ const readJson = async (name: string): Promise<unknown> =>
 
 /** All that the servers depend on, with each version of it. */
 async function lockedVersions(): Promise<Record<string, string[]>> {
-  const lock = Lock.parse(await readJson("package-lock.json").catch(() => readJson("npm-shrinkwrap.json")));
+  const lock = Lock.parse(await readJson("package-lock.json"));
   const versions = new Map<string, Set<string>>();
   for (const [path, { name = path.replace(/.*node_modules\//, ""), version, dev, devOptional }] of Object.entries(
     lock.packages,
