@@ -27,6 +27,8 @@ export interface Directory {
   lapsedRuns(): Promise<{ org_id: string; run_id: string }[]>;
   /** Those with an event that no checkpoint covers yet. Those whose signer has stopped are named only if asked for. */
   unsignedLogs(stoppedToo: boolean): Promise<{ org_id: string }[]>;
+  /** Those with a leaf that the digest for search has not read. */
+  undigestedLogs(): Promise<{ org_id: string }[]>;
   /** Those whose self-check is due. */
   uncheckedLogs(): Promise<{ org_id: string }[]>;
   /** Those with an event or a reply that is due, which no worker holds and no rate limit stops. */
@@ -75,6 +77,7 @@ export function createDirectory(sql: Sql): Directory {
       rows(sql<PlacedJob[]>`select * from next_runs(${shared}, ${spare}, ${usualLimit}, ${retrySeconds})`),
     lapsedRuns: () => rows(sql<{ org_id: string; run_id: string }[]>`select * from lapsed_runs()`),
     unsignedLogs: (stoppedToo) => rows(sql<{ org_id: string }[]>`select * from unsigned_logs(${stoppedToo})`),
+    undigestedLogs: () => rows(sql<{ org_id: string }[]>`select * from undigested_logs()`),
     uncheckedLogs: () => rows(sql<{ org_id: string }[]>`select * from unchecked_logs()`),
     dueGitHubApps: () => rows(sql<{ org_id: string; id: string }[]>`select * from due_github_apps()`),
     expiringOrganisations: () => rows(sql<{ org_id: string }[]>`select * from expiring_organisations()`),

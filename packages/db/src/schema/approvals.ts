@@ -65,6 +65,7 @@ export const votes = pgTable(
   (t) => [
     isolated(t.orgId),
     primaryKey({ columns: [t.orgId, t.approvalId, t.memberId] }),
+    index("votes_by_member").on(t.orgId, t.memberId, t.approvalId),
     refers("votes_approval", t, t.approvalId, approvals),
     refers("votes_member", t, t.memberId, members),
   ],

@@ -1,6 +1,7 @@
 export * from "./approvals.ts";
 export * from "./artifacts.ts";
 export * from "./delivery.ts";
+export * from "./digest.ts";
 export * from "./drills.ts";
 export * from "./exchanges.ts";
 export * from "./forgetting.ts";
