@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { parseCheckpoint } from "@remit/core/log";
 import { connections, copyOut } from "@remit/db";
-import { operatorOf, signLogs } from "@remit/services";
+import { digestLogs, operatorOf, signLogs } from "@remit/services";
 import postgres from "postgres";
 import { pack } from "tar-stream";
 import { expect, onTestFinished, test } from "vitest";
@@ -30,7 +30,7 @@ async function succeed(args: string[], env: Record<string, string>) {
   return JSON.parse(stdout);
 }
 
-/** The whole ledger verifies under the key and the checkpoint from before, and the diff and the secret can be read. */
+/** The whole ledger verifies under the key and the checkpoint from before, the diff and the secret can be read, and search finds the run. */
 async function expectWhole(
   target: Awaited<ReturnType<typeof emptyInstall>>,
   before: { slug: string; run_id: string; key: string; checkpoint: string },
@@ -42,6 +42,8 @@ async function expectWhole(
   const result = await verify(records, before.key, { witness: { checkpoint } });
   expect(result).toMatchObject({ faults: [], calls: { total: 6 }, artifacts: { checked: 3 } });
   expect(await new Response(await call("getRunDiff", { run_id: before.run_id })).text()).toContain("+one");
+  await digestLogs(platform);
+  expect((await call("searchRuns", { tool: "Bash" })).items.map(({ run }) => run.id)).toContain(before.run_id);
 
   const { tenant } = await operatorOf(platform, before.slug);
   const { secret } = await platform.database.withTenant(tenant, async (db) =>
@@ -57,7 +59,9 @@ test("a restore has every row, file and key, its ledger verifies, and it starts 
   const { org, id } = await eventfulRun(stack);
   const queued = await org.queue();
   const before = { slug: org.slug, run_id: id, key: await keyOf(org), checkpoint: await noteOf(org) };
+  await digestLogs(stack.platform);
   const rows = await allRows(stack.adminUrl);
+  expect(rows["public.search_calls"]).not.toEqual([]);
   const file = join(folderWith(), "remit backup.tgz");
   const written = await succeed(["backup", file], original);
   expect(written).toMatchObject({ organisations: 2, missing_files: 0, root_key: "file" });

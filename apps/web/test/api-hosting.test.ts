@@ -18,6 +18,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startRedis } from "../../cli/src/local/redis.ts";
 import { launch } from "../../gateway/test/support/live-run.ts";
 import { createApi } from "../src/api/app.ts";
+import { digest } from "./support/digest.ts";
 import { eventually, type Org, problemOf, resources, startStack } from "./support/stack.ts";
 
 const stack = await startStack();
@@ -187,6 +188,7 @@ async function usedOrg() {
   await finish(run);
   await org.call("verifyRun", { run_id: run.id });
   await org.call("rerun", { run_id: run.id });
+  await digest(stack, org);
   const id = `made-for-${org.slug}`;
   await stack.admin`insert into auth.user (id, name, email, managed_by) values (${id}, 'Member', ${`${id}@example.com`}, ${org.tenant.orgId})`;
   await stack.admin`insert into members (org_id, user_id, name, email, account) values (${org.tenant.orgId}, ${id}, 'Member', 'member@example.com', 'provider')`;
@@ -199,7 +201,7 @@ test("deleting leaves no row, key or file of the organisation, even after a cras
   await Promise.all([close(gone), close(kept)]);
   const before = await rowsOf(kept);
   expect(Object.keys(await rowsOf(gone))).toEqual(
-    expect.arrayContaining(["public.data_keys", "public.events", "auth.user"]),
+    expect.arrayContaining(["public.data_keys", "public.events", "public.search_entries", "auth.user"]),
   );
 
   const crashing = {

@@ -5,6 +5,7 @@ import { openProvider } from "@remit/sandbox";
 import {
   checkLogs,
   claimRun,
+  digestLogs,
   egressOptions,
   expireReceipts,
   expireRuns,
@@ -32,6 +33,8 @@ const DISPATCH_MS = 1000;
 const EXPIRY_MS = 10 * 60_000;
 /** A checkpoint must follow an event within two seconds. */
 const SIGN_MS = 500;
+/** Search may lag by this much. Each pass costs every busy organisation a transaction. */
+const DIGEST_MS = 3000;
 /** For drills and self-checks, and for a log that the signer refused, which may have been put right. */
 const REVISIT_MS = 60_000;
 
@@ -91,6 +94,9 @@ export async function startWorker(platform: Platform): Promise<{ stop(limit: Abo
     repeat(context, "reviews", EXPIRY_MS, () => keepReviews(platform)),
     repeat(context, "signing", SIGN_MS, async () => {
       while ((await signLogs(platform, { stoppedToo: false })) && !closing.signal.aborted);
+    }),
+    repeat(context, "digest", DIGEST_MS, async () => {
+      while ((await digestLogs(platform)) && !closing.signal.aborted);
     }),
     repeat(context, "refused-logs", REVISIT_MS, async () => {
       await signLogs(platform, { stoppedToo: true });

@@ -55,3 +55,5 @@ export * from "./workspace.ts";
 export * from "./notes.ts";
 export * from "./drills.ts";
 export * from "./reviews.ts";
+export * from "./overview.ts";
+export * from "./search.ts";

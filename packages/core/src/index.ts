@@ -35,3 +35,4 @@ export * from "./skills/read.ts";
 export { undeclared } from "./skills/confine.ts";
 export * from "./notes.ts";
 export * from "./redaction/identifiers.ts";
+export * from "./figures.ts";

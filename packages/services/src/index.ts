@@ -45,6 +45,7 @@ export { expireRuns } from "./forgetting/retention.ts";
 export { checkLogs, SELF_CHECK_TOPIC } from "./evidence/self-check.ts";
 export { type RestartedLog, restartLog } from "./log/restart.ts";
 export { type RotatedKey, rotateSigningKey } from "./log/rotate.ts";
+export { digestLogs } from "./digest/follow.ts";
 export { signLogs } from "./log/sweep.ts";
 export { expireReceipts } from "./triggers/forget.ts";
 export { receiveHook } from "./triggers/hook.ts";

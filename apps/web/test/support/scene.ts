@@ -136,6 +136,8 @@ export async function scene(stack: Stack) {
     createScimToken: { name: "new" },
     revokeScimToken: { token_id: scim.id },
     searchTrail: {},
+    searchRuns: { command: "mkdir" },
+    getOverview: {},
     exportTrailCsv: {},
     exportTrailLines: {},
     getLimits: {},

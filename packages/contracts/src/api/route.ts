@@ -43,7 +43,10 @@ export const Moment = z
   })
   .refine((value) => value >= "1970" && value < "9999", { error: "must be between the years 1970 and 9998" });
 
-export const PageQuery = { cursor: z.string().max(300).optional(), limit: count(1, 200).default(50) };
+export const PageQuery = {
+  cursor: z.string().max(300).optional().describe("The `next_cursor` of the page before."),
+  limit: count(1, 200).default(50),
+};
 export const EventQuery = { after: count(0, 2 ** 31 - 1).default(0), limit: count(1, 1000).default(500) };
 
 export interface Page<Item> {

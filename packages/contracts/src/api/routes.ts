@@ -21,6 +21,7 @@ import { tokenRoutes } from "./tokens.ts";
 import { trailRoutes } from "./trail.ts";
 import { triggerRoutes } from "./triggers.ts";
 import { organisationRoutes } from "./organisation.ts";
+import { overviewRoutes } from "./overview.ts";
 import { policyRoutes } from "./policies.ts";
 import { publishingRoutes } from "./publishing.ts";
 import { resourceRoutes } from "./resources.ts";
@@ -31,6 +32,7 @@ import { webhookRoutes } from "./webhooks.ts";
 import { workspaceRoutes } from "./workspace.ts";
 
 export const routes = {
+  ...overviewRoutes,
   ...runRoutes,
   ...publishingRoutes,
   ...approvalRoutes,
@@ -61,6 +63,25 @@ export const routes = {
   ...noteRoutes,
   ...drillRoutes,
   ...reviewRoutes,
+};
+
+/** The routes by subject, as the API reference lists them. */
+export const ROUTE_GROUPS: Record<string, Partial<typeof routes>> = {
+  Runs: { ...overviewRoutes, ...runRoutes, ...artifactRoutes, ...publishingRoutes },
+  Approvals: approvalRoutes,
+  "Agents and resources": { ...resourceRoutes, ...skillRoutes, ...sharingRoutes },
+  Policies: policyRoutes,
+  Connections: { ...connectionRoutes, ...githubRoutes },
+  "Workspace trust and notes": { ...workspaceRoutes, ...noteRoutes },
+  Triggers: { ...triggerRoutes, ...templateRoutes },
+  Webhooks: webhookRoutes,
+  "Usage and caps": spendingRoutes,
+  "Audit trail and evidence": { ...trailRoutes, ...evidenceRoutes, ...reviewRoutes },
+  "Incidents and drills": { ...incidentRoutes, ...drillRoutes },
+  "Redaction and erasure": { ...redactionRoutes, ...forgettingRoutes },
+  Organisation: { ...organisationRoutes, ...hostingRoutes },
+  "People and tokens": { ...memberRoutes, ...invitationRoutes, ...roleRoutes, ...tokenRoutes },
+  "Single sign-on": ssoRoutes,
 };
 
 export type RouteName = keyof typeof routes;

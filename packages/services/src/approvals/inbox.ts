@@ -1,9 +1,10 @@
 import { DRILL_STAND_IN, routes } from "@remit/contracts";
 import { whyCannotVote } from "@remit/core";
 import { approvals, members, publications, runs, votes } from "@remit/db";
-import { and, desc, eq, exists, gt, inArray, ne, not, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, exists, gt, ne, not, type SQL, sql } from "drizzle-orm";
 import { PERSON_ID } from "../members/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
+import { uuids } from "../operation/lists.ts";
 import { newestFirst } from "../operation/paging.ts";
 import { readable } from "../runs/rows.ts";
 import {
@@ -55,26 +56,39 @@ async function waiting(context: Context): Promise<{ all: number; mine: string[] 
   return { all: rows.length, mine: mine.map(({ id }) => id) };
 }
 
-export const countApprovals = defineOperation({
-  ...routes.countApprovals,
-  async handle(context) {
-    const { all, mine } = await waiting(context);
-    return { mine: mine.length, all };
-  },
-});
+export async function countWaiting(context: Context): Promise<{ mine: number; all: number }> {
+  const { all, mine } = await waiting(context);
+  return { mine: mine.length, all };
+}
+
+export const countApprovals = defineOperation({ ...routes.countApprovals, handle: countWaiting });
+
+/** Those that wait for the caller, and those on which the caller has voted. */
+async function ofCaller(context: Context, status: "pending" | "decided" | "all"): Promise<SQL> {
+  const mine = uuids(status === "decided" ? [] : (await waiting(context)).mine);
+  if (status === "pending") return sql`${approvals.id} = any(${mine})`;
+  const voted = sql`select approval_id from ${votes} where member_id = ${context.caller.member.id}`;
+  return sql`${approvals.id} in (${status === "all" ? sql`${voted} union all select unnest(${mine})` : voted})`;
+}
 
 export const listApprovals = defineOperation({
   ...routes.listApprovals,
   async handle(context, { status, run_id, whose, ...query }) {
     const paging = newestFirst(query, approvals);
     const byStatus = { pending: isWaiting(), decided: not(isWaiting()), all: undefined }[status];
-    const mine =
-      whose === "mine"
-        ? or(inArray(approvals.id, (await waiting(context)).mine), status === "pending" ? undefined : votedOn(context))
-        : undefined;
+    const mine = whose === "mine" ? await ofCaller(context, status) : undefined;
     const ofRuns = run_id ? eq(approvals.runId, run_id) : ne(runs.agentId, DRILL_STAND_IN.id);
-    const where = and(byStatus, mine, ofRuns, paging.after);
-    const rows = await findApprovals(context, where, paging.order, paging.limit);
-    return paging.page(rows, ({ created_at, id }) => ({ createdAt: new Date(created_at), id }));
+    // The page is chosen first. With all that an approval is joined to, the planner would rather read them all and sort.
+    const chosen = await context.db
+      .select({ id: approvals.id, createdAt: approvals.createdAt })
+      .from(approvals)
+      .innerJoin(runs, eq(runs.id, approvals.runId))
+      .where(and(readable(context), byStatus, mine, ofRuns, paging.after))
+      .orderBy(...paging.order)
+      .limit(paging.limit);
+    const { items, next_cursor } = paging.page(chosen, (row) => row);
+    if (items.length === 0) return { items: [], next_cursor };
+    const onPage = and(sql`${approvals.id} = any(${uuids(items.map(({ id }) => id))})`, byStatus);
+    return { items: await findApprovals(context, onPage, paging.order, items.length), next_cursor };
   },
 });

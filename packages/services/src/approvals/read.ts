@@ -121,6 +121,13 @@ export async function findApprovals(
     .orderBy(votes.createdAt);
   const voter = await voterOf(context);
 
+  // Marking an agent reaches the runs that it has already begun.
+  const marked = new Map<string, boolean>();
+  for (const { approval, agentId } of rows) {
+    if (statusOf(approval) === "pending" && !marked.has(agentId))
+      marked.set(agentId, await isProductionAgent(db, agentId));
+  }
+
   const views: Approval[] = [];
   for (const { approval, call, decision, task, erased, run, teamId, agentId, production, ...people } of rows) {
     const { id, terms, publicationId } = approval;
@@ -164,8 +171,7 @@ export async function findApprovals(
       created_at: approval.createdAt.toISOString(),
       expires_at: approval.expiresAt.toISOString(),
       decided_at: approval.decidedAt?.toISOString() ?? null,
-      // Marking an agent reaches the runs that it has already begun.
-      production: production || (status === "pending" && (await isProductionAgent(db, agentId))),
+      production: production || (status === "pending" && marked.get(agentId) === true),
       cannot_decide:
         status === "pending"
           ? decision === null

@@ -13,6 +13,8 @@ import {
   uploads,
 } from "@remit/db";
 import { and, eq, gt, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
+import { lockDigest } from "../digest/cursor.ts";
+import { forgetInDigest } from "../digest/forget.ts";
 import { wakeReplies, wakeRepliesOfErased } from "../github/rows.ts";
 import { forgetNotesOn, investigates } from "../incidents/forget.ts";
 import { PAYLOAD_OF_EVENT } from "../ledger/read.ts";
@@ -102,6 +104,7 @@ export async function eraseBatch(work: Work, chosen: SQL, cause: NonNullable<Run
     await wakeRepliesOfErased(db, chosen);
   }
   if (batch.length === 0) return 0;
+  await lockDigest(db);
   const copies = [...(await copiesOf(db, ids)), ...(await publishEventsOf(db, ids, QUOTING_PUBLISH_EVENTS))];
   await noteFiles(platform, db, await filesOf(db, ids));
   await forgetReplies(work, ids);
@@ -122,5 +125,10 @@ export async function eraseBatch(work: Work, chosen: SQL, cause: NonNullable<Run
       .values(copies.map(({ seq, runId }) => ({ seq, erasedBy: first + ids.indexOf(runId) })));
   }
   await db.execute(sql`select erase_run(run_id) from ${erasures} where ${inArray(erasures.runId, ids)}`);
+  await forgetInDigest(
+    db,
+    ids,
+    copies.map(({ seq }) => seq),
+  );
   return batch.length;
 }

@@ -11,6 +11,7 @@ import {
 } from "@remit/core/log";
 import type { TenantDb } from "@remit/db";
 import { sql } from "drizzle-orm";
+import { rewindDigest } from "../digest/forget.ts";
 import { transact, type Work } from "../operation/transact.ts";
 import { operatorOf } from "../organisations/operator.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -77,6 +78,7 @@ async function restart(work: Work, given: string | undefined): Promise<Omit<Rest
   const keys = [...keyring.keys, { key: next.key, handover }];
   await storeKeys(db, keys, stored);
   const kept = await soundLeaves(db);
+  await rewindDigest(db, kept);
   await db.execute(sql`select cut_log(${kept})`);
   await makeSelfCheckDue(db);
   audit({ type: "log.restarted", payload: { key: next.key, last_checkpoint: last?.text ?? null, kept } });

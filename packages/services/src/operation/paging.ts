@@ -15,19 +15,27 @@ export interface Paging<Key> {
   page<Row>(rows: Row[], keyOf: (row: Row) => Key): Page<Row>;
 }
 
+export function badCursor(): RemitError {
+  return new RemitError("invalid_input", "cursor: must be a next_cursor from this same list.");
+}
+
+function positionOf<Cursor>({ cursor }: PageQuery, schema: z.ZodType<Cursor>): Cursor | undefined {
+  try {
+    return cursor ? schema.parse(JSON.parse(Buffer.from(cursor, "base64url").toString())) : undefined;
+  } catch {
+    throw badCursor();
+  }
+}
+
 function paging<Cursor, Key>(
-  { cursor, limit }: PageQuery,
+  query: PageQuery,
   schema: z.ZodType<Cursor>,
   order: SQL[],
   after: (cursor: Cursor) => SQL,
   toCursor: (key: Key) => unknown = (key) => key,
 ): Paging<Key> {
-  let position: Cursor | undefined;
-  try {
-    if (cursor) position = schema.parse(JSON.parse(Buffer.from(cursor, "base64url").toString()));
-  } catch {
-    throw new RemitError("invalid_input", "cursor: must be a next_cursor from this same list.");
-  }
+  const { limit } = query;
+  const position = positionOf(query, schema);
   return {
     after: position === undefined ? undefined : after(position),
     order,
@@ -44,8 +52,9 @@ export function alphabetical(query: PageQuery, column: SQLWrapper): Paging<strin
   return paging(query, text(300), [asc(column)], (name) => gt(column, name));
 }
 
-export function highestFirst(query: PageQuery, column: AnyColumn): Paging<number> {
-  return paging(query, z.int32(), [desc(column)], (version) => lt(column, version));
+export function highestFirst(query: PageQuery, column: AnyColumn): Paging<number> & { before: number | undefined } {
+  const before = positionOf(query, z.int32());
+  return { ...paging(query, z.int32(), [desc(column)], (version) => lt(column, version)), before };
 }
 
 export function newestFirst(

@@ -25,6 +25,7 @@ import { noteOperations } from "../notes/operations.ts";
 import { deleteTeam } from "../organisations/delete-team.ts";
 import { changeSettings, getViewer } from "../organisations/settings.ts";
 import { createTeam, listTeams, renameTeam } from "../organisations/teams.ts";
+import { getOverview } from "../overview/read.ts";
 import { checkPolicy, savePolicy } from "../policies/draft.ts";
 import { listPolicies, listPolicyVersions } from "../policies/read.ts";
 import { replayPolicy } from "../policies/replay.ts";
@@ -47,6 +48,7 @@ import { rerun } from "../runs/rerun.ts";
 import { startSample } from "../runs/sample.ts";
 import { streamRunEvents } from "../runs/stream.ts";
 import { createUpload } from "../runs/upload.ts";
+import { searchRuns } from "../search/runs.ts";
 import { skillOperations } from "../skills/operations.ts";
 import { listCaps, setCap } from "../spending/caps.ts";
 import { getUsage } from "../spending/usage.ts";
@@ -155,6 +157,8 @@ export const operations: Registry = {
   exportTrailCsv,
   exportTrailLines,
   searchTrail,
+  searchRuns,
+  getOverview,
   ...workspaceOperations,
   ...skillOperations,
   ...connectionOperations,

@@ -1,9 +1,10 @@
 import { type Review, type ReviewReport, type ReviewSummary, routes } from "@remit/contracts";
 import { hashJson } from "@remit/core";
 import { members, reviews, signOffs, type TenantDb } from "@remit/db";
-import { and, eq, isNull, type SQL } from "drizzle-orm";
+import { and, eq, isNull, notInArray, type SQL } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { found, only } from "../access/scope.ts";
+import { countRows } from "../operation/count.ts";
 import { defineOperation } from "../operation/define.ts";
 import { newestFirst } from "../operation/paging.ts";
 import { PERSON } from "../resources/versions.ts";
@@ -35,6 +36,10 @@ export async function findReviews(db: TenantDb, where?: SQL, order: SQL[] = [], 
     opened_by: opener,
     signed: by && signed && { by, at: signed.at.toISOString(), note: signed.note },
   }));
+}
+
+export function countOpenReviews(db: TenantDb): Promise<number> {
+  return countRows(db, reviews, notInArray(reviews.id, db.select({ id: signOffs.reviewId }).from(signOffs)));
 }
 
 export async function viewReview(db: TenantDb, id: string, secured: ReadonlySet<string>): Promise<Review> {

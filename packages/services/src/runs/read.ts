@@ -1,7 +1,7 @@
 import { DRILL_STAND_IN, type Run, type RunEvent, routes } from "@remit/contracts";
 import { isFinished } from "@remit/core";
 import { agents, members, repositories, runs, runTasks, triggers } from "@remit/db";
-import { and, eq, ne, type SQL } from "drizzle-orm";
+import { and, eq, ne, type SQL, sql } from "drizzle-orm";
 import { found } from "../access/scope.ts";
 import { artifactsOf, viewArtifact } from "../artifacts/rows.ts";
 import { erasuresOf, taskOf } from "../forgetting/erased.ts";
@@ -19,7 +19,7 @@ export function shortTask(task: string): string {
   return task.slice(0, TASK_IN_A_LIST).toWellFormed();
 }
 
-async function findRuns(context: Context, where: SQL | undefined, order: SQL[] = [], limit = 1): Promise<Run[]> {
+export async function findRuns(context: Context, where: SQL | undefined, order: SQL[] = [], limit = 1): Promise<Run[]> {
   const rows = await context.db
     .select({
       run: runs,
@@ -90,7 +90,8 @@ export const listRuns = defineOperation({
     const where = and(
       ne(runs.agentId, DRILL_STAND_IN.id),
       status && eq(runs.status, status),
-      agent ? eq(agents.name, agent) : undefined,
+      // By id, or the planner would not use the index of each agent's runs.
+      agent ? eq(runs.agentId, sql`(select id from ${agents} named where named.name = ${agent})`) : undefined,
       continues ? eq(runs.continues, continues) : undefined,
       trigger ? eq(triggers.name, trigger) : undefined,
       paging.after,

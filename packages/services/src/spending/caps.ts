@@ -8,7 +8,7 @@ import { readOrganisation } from "../organisations/read.ts";
 import { monthStart } from "./month.ts";
 import { isWarning, readStanding, recordWarnings } from "./standing.ts";
 
-async function viewCaps({ db, caller }: Context): Promise<{ items: Cap[] }> {
+export async function viewCaps({ db, caller }: Context): Promise<{ items: Cap[] }> {
   const ofTeam = visible(caller, "runs:read", sql`coalesce(${teams.id}, ${agents.teamId})`);
   const seen = and(isNull(agents.archivedAt), ofTeam && or(eq(caps.scope, "organisation"), ofTeam));
   const { slug } = await readOrganisation(db);

@@ -1,7 +1,7 @@
-import { hasPayload, type OrgEvent, type TrailEntry, type TrailFilter } from "@remit/contracts";
+import { hasPayload, type OrgEvent, type TrailCategory, type TrailEntry, type TrailFilter } from "@remit/contracts";
 import { erasedCopies, eventPayloads, events, type TenantDb } from "@remit/db";
-import { and, eq, gte, inArray, lt, or, type SQL, sql } from "drizzle-orm";
-import { EVENT_ROW, PAYLOAD_OF_EVENT, toEvent } from "../ledger/read.ts";
+import { and, eq, gte, inArray, lt, or, type SQL, sql, type SQLWrapper } from "drizzle-orm";
+import { PAYLOAD_OF_EVENT, toEvent } from "../ledger/read.ts";
 import { holds } from "./any-case.ts";
 import { CATEGORIES } from "./categories.ts";
 import { readNames } from "./names.ts";
@@ -9,19 +9,27 @@ import { summarise, summariseEmptied } from "./sentences.ts";
 
 export type TrailEvent = TrailEntry["event"];
 
-function matching({ category, type, member_id, from, to, search }: TrailFilter): SQL | undefined {
-  const ofCategory = Object.entries(CATEGORIES).flatMap(([name, its]) => (its === category ? name : []));
+export function typesOf(category: TrailCategory): string[] {
+  return Object.entries(CATEGORIES).flatMap(([name, its]) => (its === category ? name : []));
+}
+
+/** In a payload, quotes and backslashes are stored as JSON spells them. */
+export function asStored(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
+}
+
+function matching(
+  { category, type, member_id, from, to, search }: TrailFilter,
+  canonical: SQLWrapper,
+): SQL | undefined {
   const member = sql`coalesce(${events.actor}->>'on_behalf_of', ${events.actor}->>'id')`;
   return and(
-    category ? inArray(events.type, ofCategory) : undefined,
+    category ? inArray(events.type, typesOf(category)) : undefined,
     type ? eq(events.type, type) : undefined,
     member_id ? eq(member, member_id.toLowerCase()) : undefined,
     from ? gte(events.at, new Date(from)) : undefined,
     to ? lt(events.at, new Date(to)) : undefined,
-    // In a payload, quotes and backslashes are stored as JSON spells them.
-    search
-      ? or(holds(events.type, search), holds(eventPayloads.canonical, JSON.stringify(search).slice(1, -1)))
-      : undefined,
+    search ? or(holds(events.type, search), holds(canonical, asStored(search))) : undefined,
   );
 }
 
@@ -30,11 +38,18 @@ export async function findEvents(
   filter: TrailFilter,
   { after, order, limit }: { after: SQL | undefined; order: SQL[]; limit: number },
 ): Promise<TrailEvent[]> {
+  // The planner takes the trail for as short as a run's stream. Given a plain join, it may read all its payloads.
+  const payload = db
+    .select({ salt: eventPayloads.salt, canonical: eventPayloads.canonical })
+    .from(eventPayloads)
+    .where(PAYLOAD_OF_EVENT)
+    .limit(1)
+    .as("payload");
   const rows = await db
-    .select(EVENT_ROW)
+    .select({ event: events, salt: payload.salt, canonical: payload.canonical })
     .from(events)
-    .leftJoin(eventPayloads, PAYLOAD_OF_EVENT)
-    .where(and(eq(events.stream, db.orgId), matching(filter), after))
+    .leftJoinLateral(payload, sql`true`)
+    .where(and(eq(events.stream, db.orgId), matching(filter, payload.canonical), after))
     .orderBy(...order)
     .limit(limit);
   return rows.map((row) => toEvent<OrgEvent>(row));
