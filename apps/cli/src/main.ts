@@ -8,6 +8,7 @@ import { addDoctor } from "./commands/doctor.ts";
 import { addGet } from "./commands/get.ts";
 import { addInit } from "./commands/init.ts";
 import { addOperatorCommands } from "./commands/operator.ts";
+import { addOverview } from "./commands/overview.ts";
 import { addPolicyDrafts } from "./commands/policy-drafts.ts";
 import { addPolicyVersions } from "./commands/policy-versions.ts";
 import { addPolicyChecks } from "./commands/policy.ts";
@@ -37,6 +38,7 @@ for (const add of [
   addInit,
   addApply,
   addGet,
+  addOverview,
   addRun,
   addRuns,
   addApprovals,

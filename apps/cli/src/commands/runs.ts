@@ -13,6 +13,7 @@ import { idArgument, parseCount } from "./arguments.ts";
 import { addErase } from "./erase.ts";
 import { addPublish } from "./publish.ts";
 import { addContinue } from "./run.ts";
+import { addSearch } from "./search.ts";
 
 const NO_RUNS = "There are no runs. Start one with `remit run --agent NAME --repo . --task TEXT`.";
 
@@ -82,7 +83,7 @@ async function logs(id: string, _options: object, command: Command): Promise<voi
 }
 
 export function addRuns(program: Command): void {
-  const runs = program.command("runs").description("list, inspect, cancel, continue, publish and erase runs");
+  const runs = program.command("runs").description("list, search, inspect, cancel, continue, publish and erase runs");
   const onRun = (name: string, description: string): Command =>
     runs.command(name).description(description).addArgument(idArgument("remit runs list"));
 
@@ -94,6 +95,7 @@ export function addRuns(program: Command): void {
     .option("--trigger <name>", "only this trigger's runs")
     .option("--limit <count>", "how many to list", parseCount, 50)
     .action(list);
+  addSearch(runs);
   onRun("show", "show a run's state and cost").action(showing("getRun"));
   onRun("events", "show a run's timeline; with --json, every event of its ledger")
     .option("--follow", "go on until the run finishes")
