@@ -2,6 +2,7 @@ import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CHECKOUT } from "../../apps/cli/bootstrap/places.js";
 import { withProgress } from "../../apps/cli/bootstrap/progress.js";
+import { buildClient } from "./client.ts";
 import { buildDashboard } from "./dashboard.ts";
 import { inventory, readLock, requireListed } from "./inventory.ts";
 import { makeNotices } from "./notices.ts";
@@ -27,6 +28,7 @@ async function fill(): Promise<void> {
   const lock = readLock();
   const shipped = inventory(lock);
   requireListed(await withProgress("Bundling the programs", () => buildPrograms(DIST)), shipped);
+  requireListed(await withProgress("Bundling the client", () => buildClient(DIST)), shipped);
   requireListed(await withProgress("Building the dashboard", () => buildDashboard(DIST)), shipped);
   for (const path of CARRIED) {
     cpSync(join(CHECKOUT, path), join(DIST, path), {

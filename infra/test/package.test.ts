@@ -91,6 +91,14 @@ test.each([
   },
 );
 
+test("a project that has installed the package can import its client, which comes with its types", async () => {
+  const program = 'import * as client from "remit/client"; console.log(Object.keys(client).join())';
+  expect(await succeeded(shell(project, 'node --input-type=module -e "$1"', program))).toBe(
+    "RemitError,createClient\n",
+  );
+  expect(filesIn(join(FROM_TARBALL.folder, "dist/client"))).toEqual(["api.d.ts", "index.d.ts", "index.js"]);
+});
+
 test("the package runs an agent in Docker, with an image built from its own files", async () => {
   const user = await userOf(FROM_TARBALL.program);
   expect(await user.remit("demo --yes", engine.settings)).toMatch(FIX);

@@ -18,9 +18,19 @@ async function* readEvents(body: ReadableStream<Uint8Array>): AsyncGenerator<Any
   }
 }
 
-/** Every event of a run, once each, until it finishes. A server that restarts meanwhile is waited for. */
-export async function* followEvents(client: Client, runId: string, signal?: AbortSignal): AsyncGenerator<AnyRunEvent> {
-  let after = 0;
+async function isOver(client: Client, run_id: string, after: number, signal?: AbortSignal): Promise<boolean> {
+  if (!(await client.call("getRun", { run_id }, { signal })).finished_at) return false;
+  return (await client.call("listRunEvents", { run_id, after, limit: 1 }, { signal })).items.length === 0;
+}
+
+/** Every event of a run after `from`, once each, until it finishes. A server that restarts meanwhile is waited for. */
+export async function* followEvents(
+  client: Client,
+  runId: string,
+  signal?: AbortSignal,
+  from = 0,
+): AsyncGenerator<AnyRunEvent> {
+  let after = from;
   for (let failures = 0; ; await sleep(RETRY_MS, undefined, { signal })) {
     try {
       const body = await client.call("streamRunEvents", { run_id: runId, after }, { signal });
@@ -30,6 +40,8 @@ export async function* followEvents(client: Client, runId: string, signal?: Abor
         yield event;
         if (event.type === "run.finished") return;
       }
+      // Someone who starts after the last event is sent nothing.
+      if (from > 0 && (await isOver(client, runId, after, signal))) return;
     } catch (error) {
       if (signal?.aborted || (error instanceof ApiError && error.problem.status < 500)) throw error;
       if (++failures < MAX_FAILURES) continue;

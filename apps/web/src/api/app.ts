@@ -94,7 +94,7 @@ export function createApi(platform: PeoplePlatform, closing: AbortSignal = new A
   });
 
   api.notFound((context) => {
-    const error = new RemitError("not_found", "There is no such route. /api/v1/openapi.json lists them.");
+    const error = new RemitError("not_found", "There is no such route. /docs/api and /api/v1/openapi.json list them.");
     return problemResponse(error, context.get("requestId"));
   });
 

@@ -11,7 +11,7 @@ import {
   Problem,
   Repository,
   type Route,
-  routes,
+  ROUTE_GROUPS,
   Run,
   RunEvent,
   RunSpec,
@@ -21,7 +21,10 @@ import { hasBody } from "./input.ts";
 
 type Schema = z.core.JSONSchema.BaseSchema;
 
-const NAMED = new Map<unknown, string>(
+const INSTALL = "The install";
+const SIGNING_IN = "Signing in";
+
+export const NAMED_SCHEMAS = new Map<unknown, string>(
   Object.entries({
     Agent,
     Approval,
@@ -44,8 +47,8 @@ function jsonSchema(schema: z.ZodType, io: "input" | "output", itself = false): 
     io,
     unrepresentable: "any",
     override({ zodSchema, jsonSchema: node }) {
-      const name = NAMED.get(zodSchema);
-      if (!name || (itself && name === NAMED.get(schema))) return;
+      const name = NAMED_SCHEMAS.get(zodSchema);
+      if (!name || (itself && name === NAMED_SCHEMAS.get(schema))) return;
       for (const key of Object.keys(node)) delete node[key];
       node.$ref = `#/components/schemas/${name}`;
     },
@@ -62,6 +65,13 @@ function responses(status: number, body: object): object {
   return { [status]: { description: "Success", ...body }, default: { description: "An RFC 9457 problem", ...problem } };
 }
 
+const IDEMPOTENCY_KEY = {
+  name: "Idempotency-Key",
+  in: "header",
+  description: "The same key and input give the same reply for 24 hours, and create nothing more.",
+  schema: { type: "string", maxLength: 255 },
+};
+
 type Described = Omit<Route, "permission">;
 
 function describe(name: string, route: Described, common: object[] = []): object {
@@ -77,7 +87,7 @@ function describe(name: string, route: Described, common: object[] = []): object
       required: required.includes(key),
       schema,
     })),
-    ...(route.creates ? [{ name: "Idempotency-Key", in: "header", schema: { type: "string", maxLength: 255 } }] : []),
+    ...(route.creates ? [IDEMPOTENCY_KEY] : []),
   ];
   const fields = {
     ...rest,
@@ -98,7 +108,13 @@ function describe(name: string, route: Described, common: object[] = []): object
 }
 
 function describeInOrganisation(name: string, route: Route): object {
-  const org = { name: "org", in: "path", required: true, schema: { type: "string" } };
+  const org = {
+    name: "org",
+    in: "path",
+    required: true,
+    description: "The organisation's slug.",
+    schema: { type: "string" },
+  };
   const reason = {
     name: "Remit-Reason",
     in: "header",
@@ -113,6 +129,7 @@ function describeAuth(name: string, route: AuthRoute, publicUrl: string): object
   return {
     ...describe(name, route),
     description: route.access === "anyone" ? "Open to anyone." : "Needs a session's cookie. A token will not do.",
+    tags: [SIGNING_IN],
     servers: [{ url: `${publicUrl}/api/auth` }],
     security: [],
     ...(route.redirects && { responses: responses(302, {}) }),
@@ -123,10 +140,18 @@ function describeAuth(name: string, route: AuthRoute, publicUrl: string): object
 export function openApiDocument(publicUrl: string): object {
   const me = responses(200, content("application/json", jsonSchema(Me, "output")));
   const paths: Record<string, Record<string, object>> = {
-    "/me": { get: { operationId: "getMe", summary: "Read who the caller is, and their organisations", responses: me } },
+    "/me": {
+      get: {
+        operationId: "getMe",
+        tags: [INSTALL],
+        summary: "Read who the caller is, and their organisations",
+        responses: me,
+      },
+    },
     "/health": {
       get: {
         operationId: "getHealth",
+        tags: [INSTALL],
         summary: "Check that Remit can serve",
         security: [],
         responses: responses(200, {}),
@@ -135,24 +160,31 @@ export function openApiDocument(publicUrl: string): object {
     "/ready": {
       get: {
         operationId: "getReadiness",
+        tags: [INSTALL],
         summary: "Check that this server should be sent requests. It gives 503 while it drains or has no database",
         security: [],
         responses: responses(200, {}),
       },
     },
   };
-  for (const [name, route] of Object.entries(routes)) {
-    (paths[`/orgs/{org}${route.path}`] ??= {})[route.method.toLowerCase()] = describeInOrganisation(name, route);
+  for (const [group, grouped] of Object.entries(ROUTE_GROUPS)) {
+    for (const [name, route] of Object.entries<Route>(grouped)) {
+      const described = { ...describeInOrganisation(name, route), tags: [group] };
+      (paths[`/orgs/{org}${route.path}`] ??= {})[route.method.toLowerCase()] = described;
+    }
   }
   for (const [name, route] of Object.entries(authRoutes)) {
     (paths[route.path] ??= {})[route.method.toLowerCase()] = describeAuth(name, route, publicUrl);
   }
-  const schemas = [...NAMED].map(([schema, name]) => [name, jsonSchema(schema as z.ZodType, "output", true)] as const);
+  const schemas = [...NAMED_SCHEMAS].map(
+    ([schema, name]) => [name, jsonSchema(schema as z.ZodType, "output", true)] as const,
+  );
   return {
     openapi: "3.1.0",
     info: { title: "Remit", version: "1", license: { name: "MIT", identifier: "MIT" } },
     servers: [{ url: `${publicUrl}/api/v1` }],
     security: [{ token: [] }],
+    tags: [...Object.keys(ROUTE_GROUPS), INSTALL, SIGNING_IN].map((name) => ({ name })),
     paths,
     components: {
       schemas: Object.fromEntries(schemas),
