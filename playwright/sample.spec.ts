@@ -74,5 +74,5 @@ test("approving the sample's call moves its timeline without a reload, to a diff
   await tab(page, "Timeline").click();
   await expect(call(page, "cat .env")).toHaveAttribute("aria-current", "true");
   await page.goto(org.url);
-  await expect(page).toHaveURL(`${org.url}/runs`);
+  await expect(page).toHaveURL(`${org.url}/overview`);
 });

@@ -27,7 +27,7 @@ import { lackOf, ViewerContext } from "./viewer.ts";
 type ItemOf<Name extends RouteName> = RouteOutput<Name> extends Page<infer Item> ? Item : never;
 export type Timing<Data> = Pick<
   UseQueryOptions<Data>,
-  "enabled" | "gcTime" | "refetchInterval" | "refetchIntervalInBackground" | "retry" | "staleTime"
+  "enabled" | "gcTime" | "placeholderData" | "refetchInterval" | "refetchIntervalInBackground" | "retry" | "staleTime"
 >;
 
 export const REFRESH_MS = 2000;

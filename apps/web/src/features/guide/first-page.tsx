@@ -10,16 +10,16 @@ import { GuidePage } from "./guide-page.tsx";
 
 export function FirstPage(): ReactNode {
   const org = useOrg();
-  // Once the guide shows it stays, or the sample's own run would send the reader to the list.
+  // Once the guide shows it stays, or the sample's own run would send the reader to the overview.
   const [guided, setGuided] = useState(false);
   const runs = useRead("listRuns", { limit: 1 }, { staleTime: 0 });
   const home = usePlaces()[0]?.to ?? "settings";
-  if (home !== "runs") redirect(`/${org}/${home}`);
+  if (home !== "overview") redirect(`/${org}/${home}`);
   if (guided) return <GuidePage />;
-  if (runs.data?.items.length) redirect(`/${org}/runs`);
+  if (runs.data?.items.length) redirect(`/${org}/overview`);
   if (runs.isSuccess && runs.isFetchedAfterMount) setGuided(true);
   return (
-    <Page title="Runs">
+    <Page title="Overview">
       <Unloaded query={runs} />
     </Page>
   );

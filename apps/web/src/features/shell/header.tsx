@@ -1,5 +1,5 @@
 import { can } from "@remit/core";
-import { CircleUser, ScrollText, Settings, Siren } from "lucide-react";
+import { Braces, CircleUser, ScrollText, Settings, Siren } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, use } from "react";
 import { Badge } from "../../components/badge.tsx";
@@ -8,7 +8,7 @@ import { formatDay } from "../../lib/format.ts";
 import { useViewer, WaitingContext } from "../../lib/viewer.ts";
 import { StopBanner } from "../security/stop-banner.tsx";
 import { CapBanner } from "../usage/cap-banner.tsx";
-import { NavLink } from "./nav-link.tsx";
+import { NAV_LINK, NavLink } from "./nav-link.tsx";
 import { usePlaces } from "./places.ts";
 import { OrganisationSwitcher } from "./switcher.tsx";
 
@@ -27,7 +27,7 @@ export function Header({ trouble }: { trouble: string | null }): ReactNode {
       <a href="#content" className="link sr-only focus:not-sr-only">
         Skip to the content
       </a>
-      <div className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-2 px-4 sm:gap-x-5 sm:px-6 lg:grid-cols-[auto_1fr_auto]">
+      <div className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-2 px-4 sm:gap-x-4 sm:px-6 lg:grid-cols-[auto_1fr_auto]">
         <div className="flex h-12 items-center gap-1">
           <Link href={`/${organisation.slug}`} prefetch={false} className="shrink-0">
             <Logo />
@@ -35,9 +35,12 @@ export function Header({ trouble }: { trouble: string | null }): ReactNode {
           <span aria-hidden className="ml-1.5 h-4 rotate-12 border-l border-edge" />
           <OrganisationSwitcher />
         </div>
-        <nav aria-label="Main" className="flex max-lg:order-last max-lg:col-span-2 max-lg:-mx-2 max-lg:pb-1.5 sm:gap-1">
-          {places.map(({ to, also, name, icon: Icon }) => (
-            <NavLink key={to} to={to} also={also} className={STACKED}>
+        <nav
+          aria-label="Main"
+          className="flex max-lg:order-last max-lg:col-span-2 max-lg:-mx-2 max-lg:pb-1.5 2xl:gap-1 lg:max-2xl:*:px-2"
+        >
+          {places.map(({ to, also, name, icon: Icon, wideOnly }) => (
+            <NavLink key={to} to={to} also={also} className={wideOnly ? "max-md:hidden" : STACKED}>
               <Icon aria-hidden className="size-4 sm:hidden" />
               {name}{" "}
               {to === "approvals" && waiting && (
@@ -49,6 +52,10 @@ export function Header({ trouble }: { trouble: string | null }): ReactNode {
           ))}
         </nav>
         <nav aria-label="Administration" className="-mr-2.5 flex">
+          <Link href="/docs/api" prefetch={false} title="API reference" className={`${NAV_LINK} max-sm:hidden`}>
+            <Braces aria-hidden className="size-4" />
+            <span className="sr-only">API reference</span>
+          </Link>
           <NavLink to="security">
             <Siren aria-hidden className="size-4" />
             <span className={WHERE_IT_FITS}>Security</span>

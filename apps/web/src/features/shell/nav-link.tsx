@@ -3,6 +3,9 @@ import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { useOrg } from "../../lib/queries.ts";
 
+export const NAV_LINK =
+  "flex h-9 items-center gap-1.5 rounded-md px-2.5 font-medium text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:text-ink sm:h-8";
+
 export function NavLink({
   to,
   also = to,
@@ -22,7 +25,7 @@ export function NavLink({
       // Each page is rendered for its own request, so fetching it ahead would save nothing.
       prefetch={false}
       aria-current={[to, also].some((one) => path.startsWith(`/${org}/${one}`)) ? "page" : undefined}
-      className={`flex h-9 items-center gap-1.5 rounded-md px-2.5 font-medium text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:text-ink sm:h-8 ${className}`}
+      className={`${NAV_LINK} ${className}`}
     >
       {children}
     </Link>

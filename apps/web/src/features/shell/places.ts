@@ -1,6 +1,6 @@
 import type { Permission } from "@remit/contracts";
 import { can } from "@remit/core";
-import { Bot, Coins, Inbox, type LucideIcon, Play, Plug, ShieldCheck, Zap } from "lucide-react";
+import { Bot, Coins, Inbox, LayoutDashboard, type LucideIcon, Play, Plug, ShieldCheck, Zap } from "lucide-react";
 import { useViewer } from "../../lib/viewer.ts";
 
 interface Place {
@@ -9,16 +9,19 @@ interface Place {
   name: string;
   icon: LucideIcon;
   needs: Permission;
+  /** A narrow screen has no room for it, and reaches it from the overview. */
+  wideOnly?: true;
 }
 
 const PLACES: Place[] = [
+  { to: "overview", name: "Overview", icon: LayoutDashboard, needs: "runs:read" },
   { to: "runs", name: "Runs", icon: Play, needs: "runs:read" },
   { to: "approvals", name: "Approvals", icon: Inbox, needs: "runs:read" },
   { to: "agents", also: "skills", name: "Agents", icon: Bot, needs: "agents:read" },
   { to: "triggers", name: "Triggers", icon: Zap, needs: "triggers:read" },
   { to: "policies", name: "Policies", icon: ShieldCheck, needs: "policies:read" },
   { to: "connections", name: "Connections", icon: Plug, needs: "connections:read" },
-  { to: "usage", name: "Usage", icon: Coins, needs: "runs:read" },
+  { to: "usage", name: "Usage", icon: Coins, needs: "runs:read", wideOnly: true },
 ];
 
 /** The main pages that the viewer can read. */
