@@ -96,7 +96,12 @@ test("init, apply, run and approve end in a diff that applies, though the gatewa
 test("the agent reads the note of a denial, and a follow-up is given a grant", async () => {
   const { cwd, run } = await project();
   const { id } = await json(run, cwd);
-  await json(["approvals", "deny", (await pendingApproval(id)).id, "--note", "Keep that folder."]);
+  const { id: approval } = await pendingApproval(id);
+  expect((await remit(["runs", "show", id], { env })).stdout).toContain(`remit approvals list --run ${id}`);
+  const listed = await remit(["approvals", "list", "--run", id], { env });
+  expect(listed.stdout).toContain(`${env.REMIT_URL}/acme/approvals/${approval}`);
+  expect(listed.stderr).toContain("remit approvals approve ID");
+  await json(["approvals", "deny", approval, "--note", "Keep that folder."]);
   await json(["runs", "events", id, "--follow"]);
   expect((await json(["runs", "show", id])).outcome.message).toContain("Keep that folder.");
   expect((await json(["runs", "diff", id])).diff).not.toContain("old/a.txt");
@@ -207,4 +212,13 @@ test.each([
     status: 1,
     stderr: expect.stringMatching(message),
   });
+});
+
+test("a misspelt agent is refused before the folder is uploaded", async () => {
+  const { cwd } = await project();
+  const uploads = () => json(["audit", "list", "--type", "upload.stored"]);
+  const before = await uploads();
+  const { status, stderr } = await remit(["run", "--agent", "nobody", "--repo", ".", "--task", "Go."], { env, cwd });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^There is no agent nobody.*`remit get agents`/)]);
+  expect(await uploads()).toEqual(before);
 });

@@ -27,6 +27,16 @@ export async function readTeams(client: Client): Promise<Teams> {
   };
 }
 
+export async function requireAgent(client: Client, name: string): Promise<void> {
+  const agents = await collect((cursor) => client.call("listAgents", { cursor, limit: PAGE_SIZE }));
+  if (agents.some((agent) => agent.name === name)) return;
+  const next =
+    agents.length > 0
+      ? "`remit get agents` lists those that you can run."
+      : "`remit init` writes one, and `remit apply -f remit.yaml` adds it.";
+  throw new Error(`There is no agent ${name}, or it is archived. ${next}`);
+}
+
 export async function memberAt(client: Client, address: string): Promise<Member> {
   const search = address.trim().toLowerCase();
   const alike = await collect((cursor) => client.call("listMembers", { search, cursor, limit: PAGE_SIZE }));

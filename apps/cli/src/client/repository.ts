@@ -8,6 +8,7 @@ import { note } from "../../bootstrap/progress.js";
 import { escapeLine } from "../output/terminal.ts";
 import { createBundle } from "./bundle.ts";
 import { resourceName } from "./git.ts";
+import { requireAgent } from "./lookup.ts";
 import { collect, PAGE_SIZE } from "./pages.ts";
 
 type Source = Pick<NewRun, "repository" | "ref">;
@@ -41,9 +42,7 @@ async function isRegistered(client: Client, name: string): Promise<boolean> {
 /** Turns what `--repo` was given into a run's source, uploading it if it is on this machine. */
 export async function resolveSource(
   client: Client,
-  repo: string,
-  ref: string | undefined,
-  toPublish = false,
+  { repo, ref, agent, pr: toPublish }: { repo: string; ref?: string; agent: string; pr?: boolean },
 ): Promise<Source> {
   if (/^https?:\/\//i.test(repo)) return { repository: { url: repo }, ref };
   const folder = repo.startsWith("file://") ? fileURLToPath(repo) : resolve(repo);
@@ -57,7 +56,11 @@ export async function resolveSource(
       "A folder is uploaded, so --pr has nowhere to publish to. Give --repo its https:// address, or its name.",
     );
   }
-  if (isFolder) return upload(client, folder, ref);
+  if (isFolder) {
+    // An upload can be large, and is kept even if no run comes of it.
+    await requireAgent(client, agent);
+    return upload(client, folder, ref);
+  }
   throw new Error(
     /^(\w+:\/\/|[\w.-]+@[\w.-]+:)/.test(repo) && !repo.startsWith("file://")
       ? "Remit fetches only over https. Give the repository's https:// address, or the path of a clone."

@@ -1,9 +1,10 @@
 import type { Approval, Client, GrantRequest } from "@remit/contracts";
 import { starterOf } from "@remit/core";
 import { Argument, type Command } from "commander";
+import { note as tell } from "../../bootstrap/progress.js";
 import { collect, PAGE_SIZE } from "../client/pages.ts";
-import { connect } from "../client/session.ts";
-import { printResult } from "../output/result.ts";
+import { connect, type Session } from "../client/session.ts";
+import { printResult, wantsJson } from "../output/result.ts";
 import { shortTime } from "../output/runs.ts";
 import { fields } from "../output/table.ts";
 import { escapeLine, toJson } from "../output/terminal.ts";
@@ -23,10 +24,11 @@ function offeredPatterns({ votes, suggested_patterns }: Approval): string[] | nu
 }
 
 /** The input is shown whole, since what is cut off could be the part that matters. */
-function describeApproval(approval: Approval): string {
+function describeApproval(session: Session, approval: Approval): string {
   const { run, status, votes, terms } = approval;
   const pending = status === "pending";
   const after = (ms: number): string => shortTime(new Date(Date.parse(approval.created_at) + ms).toISOString());
+  const patterns = offeredPatterns(approval);
   const asked = approval.actions.filter(({ verdict }) => verdict === "ask");
   return fields({
     Approval: approval.id,
@@ -43,22 +45,30 @@ function describeApproval(approval: Approval): string {
       ? terms.escalations?.map(({ after_ms, to }) => `${to.join(" or ")} from ${after(after_ms)}`).join(", ")
       : null,
     Expires: pending ? `${shortTime(approval.expires_at)}${terms.on_expiry ? ", which stops the run" : ""}` : null,
-    Pattern: pending ? offeredPatterns(approval)?.join(", ") : null,
+    Pattern: pending && patterns ? `${patterns.join(", ")}  (what --uses or --for would allow again)` : null,
     Grant: approval.grant && describeGrant(approval.grant),
     Note: pending ? approval.cannot_decide : null,
+    Page: pending ? session.link(`approvals/${approval.id}`) : null,
   });
 }
 
 async function list({ all, mine, run }: { all?: true; mine?: true; run?: string }, command: Command): Promise<void> {
-  const { client } = await connect();
+  const session = await connect();
   const query = {
     status: all ? "all" : "pending",
     whose: mine ? "mine" : "all",
     run_id: run,
     limit: PAGE_SIZE,
   } as const;
-  const approvals = await collect((cursor) => client.call("listApprovals", { ...query, cursor }));
-  printResult(command, approvals, () => approvals.map(describeApproval).join("\n\n") || "Nothing is waiting.");
+  const approvals = await collect((cursor) => session.client.call("listApprovals", { ...query, cursor }));
+  printResult(
+    command,
+    approvals,
+    () => approvals.map((one) => describeApproval(session, one)).join("\n\n") || "Nothing is waiting.",
+  );
+  if (!wantsJson(command) && approvals.some(({ status, cannot_decide }) => status === "pending" && !cannot_decide)) {
+    tell("\nAnswer with `remit approvals approve ID`, or `remit approvals deny ID --note TEXT`.");
+  }
 }
 
 async function grantOf(
@@ -77,15 +87,16 @@ async function grantOf(
 }
 
 async function approve(id: string, options: ApproveOptions, command: Command): Promise<void> {
-  const { client } = await connect();
-  const grant = await grantOf(client, id, options);
-  const approval = await client.call("approve", { approval_id: id, note: options.note, grant });
-  printResult(command, approval, () => describeApproval(approval));
+  const session = await connect();
+  const grant = await grantOf(session.client, id, options);
+  const approval = await session.client.call("approve", { approval_id: id, note: options.note, grant });
+  printResult(command, approval, () => describeApproval(session, approval));
 }
 
 async function deny(id: string, { note }: { note?: string }, command: Command): Promise<void> {
-  const approval = await (await connect()).client.call("deny", { approval_id: id, note });
-  printResult(command, approval, () => describeApproval(approval));
+  const session = await connect();
+  const approval = await session.client.call("deny", { approval_id: id, note });
+  printResult(command, approval, () => describeApproval(session, approval));
 }
 
 async function mail(state: string | undefined, _options: object, command: Command): Promise<void> {

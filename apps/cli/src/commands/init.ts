@@ -5,6 +5,7 @@ import { parseDocuments } from "@remit/core";
 import { type Command, Option } from "commander";
 import { stringify } from "yaml";
 import { findRepository, resourceName } from "../client/git.ts";
+import { readLogin } from "../client/login-file.ts";
 import { printResult } from "../output/result.ts";
 
 interface InitOptions {
@@ -43,9 +44,9 @@ instructions: Change as little as you can. There is no network, so use only what
 `;
 }
 
-function nextSteps(file: string, agent: string, keyVariable: string): string {
+function nextSteps(file: string, agent: string, keyVariable: string, signedIn: boolean): string {
   const steps = [
-    ...(process.env.REMIT_TOKEN ? [] : ["export REMIT_TOKEN=...   # from `remit admin bootstrap`, on the host"]),
+    ...(signedIn ? [] : ["remit login   # or export the REMIT_TOKEN that `remit admin bootstrap` prints"]),
     ...(process.env[keyVariable] ? [] : [`export ${keyVariable}=...`]),
     `remit apply -f ${file}`,
     `remit run --agent ${agent} --repo . --task "Fix the failing test" --wait`,
@@ -73,6 +74,7 @@ export function addInit(program: Command): void {
         throw error.code === "EEXIST" ? new Error(`${file} exists. Edit it, or run \`remit init --force\`.`) : error;
       });
       const { provider, keyVariable } = SETUPS[options.harness];
-      printResult(command, { file, agent, connection: provider }, () => nextSteps(file, agent, keyVariable));
+      const signedIn = Boolean(process.env.REMIT_TOKEN || (await readLogin().catch(() => null)));
+      printResult(command, { file, agent, connection: provider }, () => nextSteps(file, agent, keyVariable, signedIn));
     });
 }

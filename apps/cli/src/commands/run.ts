@@ -95,10 +95,10 @@ export function addRun(program: Command): void {
     .option("--with <connection>", "also use a personal connection of yours; may be repeated", repeated)
     .option("--pr", "once it completes, push its diff to a new branch and open a pull request");
   withStartOptions(withPublishOptions(run)).action(async (options: RunOptions, command: Command) => {
-    const { agent, repo, task, ref, autonomous, untrusted, pr, title, base } = options;
+    const { agent, task, autonomous, untrusted, pr, title, base } = options;
     if (!pr && (title ?? base) !== undefined) throw new Error("--title and --base are for a pull request. Add --pr.");
     const session = await connect();
-    const source = await resolveSource(session.client, repo, ref, pr);
+    const source = await resolveSource(session.client, options);
     const input = {
       agent,
       task,

@@ -47,6 +47,7 @@ export function describeRun(run: Run, page: string | null): string {
     Trust: run.tier === "untrusted" ? "untrusted" : null,
     Tainted: run.tainted && `yes, because ${whyTainted(run.tainted)}`,
     Configuration: run.workspace && describeWorkspace(run.workspace),
+    Waiting: run.status === "awaiting_approval" ? `see \`remit approvals list --run ${run.id}\`` : null,
     Incident: outcome?.code === "contained" ? `see \`remit incidents list --all --run ${run.id}\`` : null,
     Commit: run.commit,
     Started: `${shortTime(run.created_at)} by ${starterOf(run)}`,

@@ -70,7 +70,7 @@ export async function artifactNamed(db: TenantDb, run: RunRow, name: ArtifactNam
   if (artifact) return artifact;
   await refuseIfErased(db, run.id);
   if (!isFinished(run.status)) {
-    throw new RemitError("conflict", `The ${kind} is collected when the run ends. It is ${run.status}.`);
+    throw new RemitError("conflict", `The ${kind} is collected when the run ends, and it has not ended yet.`);
   }
   const next = kind === "file" ? `\`remit artifacts list ${run.id}\` shows what it left.` : "Its events say why.";
   throw new RemitError("not_found", `This run left no ${nameOf(name)}. ${next}`);

@@ -13,7 +13,8 @@ export async function resolveGrants(db: TenantDb, grants: readonly Grant[]): Pro
     }
     if (isBuiltIn(role)) return { role, team_id };
     const custom = roles.find(({ name }) => name === role);
-    if (!custom) throw new RemitError("unknown_reference", `There is no role ${role}.`);
+    if (!custom)
+      throw new RemitError("unknown_reference", `There is no role ${role}. \`remit roles list\` shows them.`);
     return { role, team_id, permissions: custom.permissions };
   });
 }

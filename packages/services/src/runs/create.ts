@@ -54,7 +54,7 @@ export async function startRun(
   if (!agent)
     throw new RemitError(
       "unknown_reference",
-      `There is no agent ${request.agent}, or it is archived. \`remit init\` writes one.`,
+      `There is no agent ${request.agent}, or it is archived. \`remit get agents\` lists those that you can run.`,
     );
   const { team_id: teamId, document } = agent;
   authorise(caller, "runs:create", teamId);

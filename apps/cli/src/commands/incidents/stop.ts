@@ -33,7 +33,8 @@ async function resume(client: Client, options: Subject): Promise<Outcome> {
   const { items } = await (name === null
     ? client.call("resumeOrganisation", {})
     : client.call("resumeAgent", { name }));
-  const text = `${name === null ? "The organisation" : `The agent ${name}`} has no stop of its own now.`;
+  const state = items.length > 0 ? "has no stop of its own now" : "is not stopped, and runs can start";
+  const text = `${name === null ? "The organisation" : `The agent ${name}`} ${state}.`;
   return [items, escapeLine(text), items.length > 0 ? "Other stops are still in force. See `remit stops`." : undefined];
 }
 

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { printResult } from "../../output/result.ts";
+import { shortTime } from "../../output/runs.ts";
 import { fields, table } from "../../output/table.ts";
 import { changing, type Outcome } from "./action.ts";
 
@@ -30,7 +31,7 @@ function statusText({ install_id, problem, unfinished, roots, organisations }: R
     String(data_keys),
     current ? "in use" : data_keys > 0 ? "still needed" : "wraps nothing",
   ]);
-  const orgRows = organisations.map(({ slug, version, created_at }) => [slug, String(version), created_at]);
+  const orgRows = organisations.map(({ slug, version, created_at }) => [slug, String(version), shortTime(created_at)]);
   const isBehind = roots.some(({ current, data_keys }) => !current && data_keys > 0);
   return paragraphs(
     fields({ Install: install_id }),
