@@ -1,8 +1,12 @@
 import { expect, test } from "vitest";
-import { type CallRow, foldEvents, remarkOn, stateOf } from "../src/lib/timeline.ts";
+import { filterRows } from "../src/lib/timeline-filter.ts";
+import { type CallRow, createFolder, foldEvents, remarkOn, stateOf } from "../src/lib/timeline.ts";
 
-const fold = (...entries: [type: string, payload: object][]) =>
-  foldEvents(entries.map(([type, payload], index): any => ({ seq: index + 1, type, payload })));
+type Entry = [type: string, payload: object];
+
+const numbered = (entries: Entry[]) =>
+  entries.map(([type, payload], index): any => ({ seq: index + 1, type, payload }));
+const fold = (...entries: Entry[]) => foldEvents(numbered(entries));
 
 test("a call's approval and result fold into its own row, whatever came between", () => {
   const rows = fold(
@@ -102,4 +106,45 @@ test("a brokered call's sending folds into its row, which tells of an unknown ou
     ["tool.result", { call_id: "a", reported_by: "broker", outcome: "unknown" }],
   );
   expect([rows, remarkOn(rows[0] as CallRow)]).toMatchObject([[{ sentTo: "tickets" }], "outcome unknown"]);
+});
+
+test("events that come in batches give the same rows, and only a changed row is a new object", () => {
+  const host = { host: "packages.example.com", port: 443, verdict: "allow" };
+  const events = numbered([
+    ["tool.decision", { call_id: "a", verdict: "allow" }],
+    ["tool.decision", { call_id: "b", verdict: "allow" }],
+    ["host.decision", { ...host, id: "h" }],
+    ["tool.result", { call_id: "b", output: "done" }],
+    ["host.failed", { decision_id: "h", message: "Refused." }],
+  ]);
+  const add = createFolder();
+  const [before, after] = [add(events.slice(0, 3)), add(events.slice(3))];
+  expect(after).toEqual(foldEvents(events));
+  expect(after.map((row, index) => row === before[index])).toEqual([true, false, false]);
+});
+
+test.each([
+  [null, " RM -R ", [2]],
+  [null, "deep/target", [1]],
+  ["calls", "", [1, 2, 3]],
+  ["denied", "", [2, 3, 7]],
+  ["asked", "", [3]],
+  ["errors", "", [1]],
+  ["denied", "example.com", [7]],
+  ["asked", "rm", []],
+] as const)("showing %s rows that hold %j leaves %j", (kind, search, seqs) => {
+  const call = (call_id: string, verdict: string, command: string, target = command): [string, object] => [
+    "tool.decision",
+    { call_id, verdict, tool: "Bash", input: { command }, actions: [{ kind: "shell", target }] },
+  ];
+  const rows = fold(
+    call("a", "allow", `${"true; ".repeat(100)}cat deep/target`, "cat deep/target"),
+    call("b", "deny", "rm -r build"),
+    call("c", "ask", "git push"),
+    ["approval.decided", { call_id: "c", outcome: "denied" }],
+    ["tool.result", { call_id: "a", is_error: true }],
+    ["model.replied", { text: "Now the tests." }],
+    ["host.decision", { host: "packages.example.com", port: 443, verdict: "deny" }],
+  );
+  expect(filterRows(rows, kind, search).map(({ seq }) => seq)).toEqual(seqs);
 });

@@ -1,10 +1,10 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 
 interface VirtualListProps<Item> {
   label: string;
   items: readonly Item[];
-  /** An item keeps its element, and so the focus, while the list changes around it. */
+  /** An item keeps its element, and so the focus, while the list changes around it. A long list passes a constant. */
   keyOf?: (item: Item) => string | number;
   rowHeight: number;
   /** The index to bring into view. */
@@ -37,12 +37,14 @@ export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
   const [scroller, setScroller] = useState<HTMLDivElement | null>(null);
   const atEnd = useRef(true);
   const lastTop = useRef(0);
+  // A new function has every row placed again.
+  const getItemKey = useMemo(() => keyOf && ((index: number) => keyOf(items[index] as Item)), [items, keyOf]);
   // oxlint-disable-next-line react/incompatible-library -- the React Compiler, which it warns of, is not in use
   const list = useVirtualizer({
     count: items.length,
     getScrollElement: () => scroller,
     estimateSize: () => rowHeight,
-    getItemKey: keyOf && ((index) => keyOf(items[index] as Item)),
+    getItemKey,
     overscan: 15,
   });
   const shown = list.getVirtualItems();

@@ -15,12 +15,21 @@ export function formatAgo(ms: number): string {
   return ms < 60_000 ? "just now" : `${formatDuration(ms, 1)} ago`;
 }
 
+// Making a format costs far more than using one, and a list uses one for each row.
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+function formatWith(format: Intl.DateTimeFormat, at: string): string {
+  const time = Date.parse(at);
+  return Number.isNaN(time) ? at : format.format(time);
+}
+
 export function formatDay(at: string): string {
-  return new Date(at).toLocaleDateString(undefined, { dateStyle: "medium" });
+  return formatWith(DAY, at);
 }
 
 export function formatDate(at: string): string {
-  return new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  return formatWith(DATE, at);
 }
 
 export function slugOf(name: string): string {

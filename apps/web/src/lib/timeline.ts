@@ -136,12 +136,16 @@ function rowOf(event: RunEvent): Row | null {
 
 /** An install makes thousands of connections, so those that are alike share a row. */
 function createHostFolder(rows: Row[]): (event: RunEvent) => void {
-  const open = new Map<string, HostRow>();
-  const connections = new Map<string, HostRow["connections"][number]>();
+  const open = new Map<string, number>();
+  const connections = new Map<string, { index: number; connection: HostRow["connections"][number] }>();
+  const renew = (index: number): HostRow => (rows[index] = { ...(rows[index] as HostRow) });
   return (event) => {
     if (event.type === "tool.decision" || event.type === "setup.ran") open.clear();
     if (event.type === "host.failed") {
-      Object.assign(connections.get(event.payload.decision_id) ?? {}, { failure: event.payload.message });
+      const failed = connections.get(event.payload.decision_id);
+      if (!failed) return;
+      failed.connection.failure = event.payload.message;
+      renew(failed.index);
     }
     if (event.type !== "host.decision") return;
     const { seq, at, payload: decision } = event;
@@ -152,37 +156,64 @@ function createHostFolder(rows: Row[]): (event: RunEvent) => void {
       decision.registry?.name,
       decision.reason,
     ]);
-    const row = open.get(key) ?? { seq, at, kind: "host", decision, connections: [] };
-    if (!open.has(key)) rows.push(row);
-    open.set(key, row);
+    const index = open.get(key) ?? rows.push({ seq, at, kind: "host", decision, connections: [] }) - 1;
+    open.set(key, index);
     const connection = { seq, at, decision };
-    row.connections.push(connection);
-    connections.set(decision.id, connection);
+    renew(index).connections.push(connection);
+    connections.set(decision.id, { index, connection });
   };
 }
 
-/** One row for each tool call, holding its approval and its result, among the rows for all else that happened. */
-export function foldEvents(events: readonly RunEvent[]): Row[] {
-  const rows: Row[] = [];
-  const calls = new Map<string, CallRow>();
-  const foldHost = createHostFolder(rows);
-  for (const event of events) {
-    foldHost(event);
-    const row = rowOf(event);
-    if (row) rows.push(row);
-    if (row?.kind === "call") calls.set(row.decision.call_id, row);
-    if (event.type === "tool.withheld") {
-      for (const id of event.payload.call_ids) Object.assign(calls.get(id) ?? {}, { withheld: true });
-    }
-    const call = "call_id" in event.payload ? calls.get(event.payload.call_id ?? "") : undefined;
-    if (!call) continue;
-    if (event.type === "tool.sent") call.sentTo = event.payload.server;
-    if (event.type === "tool.result") call.result = event.payload;
-    if (event.type === "approval.requested") call.approval = { id: event.payload.approval_id, status: "pending" };
-    if (event.type === "approval.escalated") call.escalatedTo = [...(call.escalatedTo ?? []), ...event.payload.to];
-    if (event.type === "approval.granted") call.gaveGrant = true;
-    if (event.type === "approval.decided")
-      call.approval = { id: event.payload.approval_id, status: event.payload.outcome };
+/** What an event adds to the row of the call that it is about. */
+function sequelOf({ type, payload }: RunEvent, call: CallRow): Partial<CallRow> {
+  switch (type) {
+    case "tool.withheld":
+      return { withheld: true };
+    case "tool.sent":
+      return { sentTo: payload.server };
+    case "tool.result":
+      return { result: payload };
+    case "approval.requested":
+      return { approval: { id: payload.approval_id, status: "pending" } };
+    case "approval.escalated":
+      return { escalatedTo: [...(call.escalatedTo ?? []), ...payload.to] };
+    case "approval.granted":
+      return { gaveGrant: true };
+    case "approval.decided":
+      return { approval: { id: payload.approval_id, status: payload.outcome } };
+    default:
+      return {};
   }
-  return rows;
+}
+
+function callsOf({ type, payload }: RunEvent): string[] {
+  if (type === "tool.withheld") return payload.call_ids;
+  return "call_id" in payload && payload.call_id ? [payload.call_id] : [];
+}
+
+/**
+ * Takes a run's events as they come, and gives all of its rows so far: one for each tool call, holding its approval and
+ * its result, among those for all else that happened. A row is a new object only if it has changed.
+ */
+export function createFolder(): (events: readonly RunEvent[]) => Row[] {
+  const rows: Row[] = [];
+  const calls = new Map<string, number>();
+  const foldHost = createHostFolder(rows);
+  return (events) => {
+    for (const event of events) {
+      foldHost(event);
+      for (const index of callsOf(event).flatMap((id) => calls.get(id) ?? [])) {
+        const call = rows[index] as CallRow;
+        rows[index] = { ...call, ...sequelOf(event, call) };
+      }
+      const row = rowOf(event);
+      if (row?.kind === "call") calls.set(row.decision.call_id, rows.length);
+      if (row) rows.push(row);
+    }
+    return [...rows];
+  };
+}
+
+export function foldEvents(events: readonly RunEvent[]): Row[] {
+  return createFolder()(events);
 }

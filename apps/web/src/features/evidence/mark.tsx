@@ -7,13 +7,17 @@ import { DownloadLink, NewTabLink } from "../../components/button.tsx";
 import { type Check, isStopped, markOf, UNSIGNED } from "../../lib/evidence-mark.ts";
 import { useClient } from "../../lib/queries.ts";
 
-/** A finished run is checked whenever its page is opened, and a live one only if that is `wanted`. */
-export function useCheck({ id, finished_at, erased }: Run, wanted: boolean): UseQueryResult<Verification> {
+/** A finished run is checked whenever its page is opened and not `busy`, and any run if that is `wanted`. */
+export function useCheck(
+  { id, finished_at, erased }: Run,
+  wanted: boolean,
+  busy: boolean,
+): UseQueryResult<Verification> {
   const client = useClient();
   return useQuery({
     queryKey: ["verifyRun", id, finished_at, erased?.seq],
     queryFn: ({ signal }) => client.call("verifyRun", { run_id: id }, { signal }),
-    enabled: wanted || finished_at !== null,
+    enabled: wanted || (finished_at !== null && !busy),
     staleTime: Infinity,
     gcTime: 0,
   });

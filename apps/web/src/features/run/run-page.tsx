@@ -1,9 +1,9 @@
 "use client";
 
-import { hasPayload, type Run } from "@remit/contracts";
+import type { Run } from "@remit/contracts";
 import { useParams } from "next/navigation";
 import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
-import { type ReactNode, useEffect, useMemo } from "react";
+import { type ReactNode, useCallback, useEffect } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Button } from "../../components/button.tsx";
 import { CallSummary } from "../../components/call-summary.tsx";
@@ -13,7 +13,8 @@ import { Unloaded } from "../../components/states.tsx";
 import { Tabs } from "../../components/tabs.tsx";
 import { titleOf } from "../../lib/format.ts";
 import { REFRESH_MS, useRead } from "../../lib/queries.ts";
-import { type CallRow, foldEvents, type Inspected, isInspected, isWaiting } from "../../lib/timeline.ts";
+import { type CallRow, type Inspected, isInspected, isWaiting } from "../../lib/timeline.ts";
+import { useThrottled } from "../../lib/use-throttled.ts";
 import { FilesTab } from "../artifacts/files-tab.tsx";
 import { QuarantineNotice } from "../artifacts/quarantine.tsx";
 import { EvidenceTab } from "../evidence/evidence-tab.tsx";
@@ -45,6 +46,9 @@ const PLACE = {
 /** The tabs that an erased run still has something for. */
 const KEPT = new Set(["cost", "spec", "evidence"]);
 const SIDE_BY_SIDE = "(min-width: 64rem)";
+const USAGE_MS = 1000;
+/** Beyond this, checking a run keeps the server from sending its timeline, so the check waits for that. */
+const LONG_RUN_CALLS = 500;
 
 function Waiting({ row, review }: { row: CallRow; review: () => unknown }): ReactNode {
   return (
@@ -62,11 +66,11 @@ function Waiting({ row, review }: { row: CallRow; review: () => unknown }): Reac
 }
 
 function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactNode {
-  const { events: all, liveness } = useRunEvents(run.id);
-  const events = useMemo(() => all.filter(hasPayload), [all]);
-  const rows = useMemo(() => foldEvents(events), [events]);
+  const { events, rows, liveness } = useRunEvents(run.id);
   const [{ tab, call }, setPlace] = useQueryStates(PLACE);
-  const check = useCheck(run, tab === "evidence");
+  const select = useCallback((seq: number | null) => setPlace({ call: seq?.toString() ?? null }), [setPlace]);
+  const loadsSlowly = run.usage.tool_calls > LONG_RUN_CALLS && (liveness === "connecting" || liveness === "live");
+  const check = useCheck(run, tab === "evidence", loadsSlowly);
   const selected = rows.find(
     (row): row is Inspected =>
       isInspected(row) && (String(row.seq) === call || (row.kind === "call" && row.decision.call_id === call)),
@@ -74,9 +78,12 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
   const waiting = run.status === "awaiting_approval" ? rows.find(isWaiting) : undefined;
   const waitingSeq = waiting?.seq.toString();
 
+  // A change of status is read at once, and the cost of a busy run only now and then.
+  const statusSeq = events.findLast(({ type }) => type.startsWith("run.") || type.startsWith("approval."))?.seq ?? 0;
+  const usageSeq = useThrottled(events.at(-1)?.seq ?? 0, USAGE_MS);
   useEffect(() => {
-    if (events.length > 0) refresh();
-  }, [events, refresh]);
+    if (statusSeq + usageSeq > 0) refresh();
+  }, [statusSeq, usageSeq, refresh]);
   // A stream does not say why it closed. If the viewer has lost the run, reading it does.
   useEffect(() => {
     const timer = liveness === "reconnecting" ? setInterval(refresh, REFRESH_MS) : undefined;
@@ -107,14 +114,7 @@ function LiveRun({ run, refresh }: { run: Run; refresh: () => unknown }): ReactN
       )}
       <div className="flex min-h-80 flex-1 flex-col">
         <Tabs label="Run" tabs={TABS} current={tab} onChange={(next) => setPlace({ tab: next })}>
-          {shown === "timeline" && (
-            <TimelineTab
-              run={run}
-              rows={rows}
-              selected={selected}
-              select={(seq) => setPlace({ call: seq?.toString() ?? null })}
-            />
-          )}
+          {shown === "timeline" && <TimelineTab run={run} rows={rows} selected={selected} select={select} />}
           {shown === "diff" && <DiffTab run={run} />}
           {shown === "files" && <FilesTab run={run} />}
           {shown === "cost" && <CostTab run={run} events={events} />}

@@ -1,6 +1,7 @@
-import type { ErasedEvent, RunEvent } from "@remit/contracts";
+import { type ErasedEvent, hasPayload, type RunEvent } from "@remit/contracts";
 import { useEffect, useState } from "react";
 import { useClient } from "../../lib/queries.ts";
+import { createFolder, type Row } from "../../lib/timeline.ts";
 
 export type Liveness = "connecting" | "live" | "reconnecting" | "ended";
 
@@ -8,28 +9,39 @@ const RETRY_MS = 1000;
 /** A long run's history comes as thousands of messages, which are drawn in batches. */
 const BATCH_MS = 40;
 
-export function useRunEvents(runId: string): { events: (RunEvent | ErasedEvent)[]; liveness: Liveness } {
+interface Story {
+  /** Those that have not been erased. */
+  events: RunEvent[];
+  rows: Row[];
+}
+
+export function useRunEvents(runId: string): Story & { liveness: Liveness } {
   const client = useClient();
-  const [events, setEvents] = useState<(RunEvent | ErasedEvent)[]>([]);
+  const [story, setStory] = useState<Story>({ events: [], rows: [] });
   const [liveness, setLiveness] = useState<Liveness>("connecting");
 
   useEffect(() => {
-    const received: (RunEvent | ErasedEvent)[] = [];
+    const fold = createFolder();
+    const undrawn: RunEvent[] = [];
+    let events: RunEvent[] = [];
+    let after = 0;
     let source: EventSource;
     let retry: number | undefined;
     let batch: number | undefined;
 
     function draw(): void {
       batch = undefined;
-      setEvents([...received]);
+      events = events.concat(undrawn);
+      setStory({ events, rows: fold(undrawn.splice(0)) });
     }
 
     function connect(): void {
-      source = new EventSource(client.href("streamRunEvents", { run_id: runId, after: received.at(-1)?.seq ?? 0 }));
+      source = new EventSource(client.href("streamRunEvents", { run_id: runId, after }));
       source.addEventListener("open", () => setLiveness("live"));
       source.addEventListener("message", ({ data }: MessageEvent<string>) => {
         const event = JSON.parse(data) as RunEvent | ErasedEvent;
-        received.push(event);
+        after = event.seq;
+        if (hasPayload(event)) undrawn.push(event);
         batch ??= window.setTimeout(draw, BATCH_MS);
         if (event.type !== "run.finished") return;
         source.close();
@@ -51,5 +63,5 @@ export function useRunEvents(runId: string): { events: (RunEvent | ErasedEvent)[
     };
   }, [client, runId]);
 
-  return { events, liveness };
+  return { ...story, liveness };
 }
