@@ -28,7 +28,7 @@ type RunOptions = { policy?: string; agent?: string; harness?: "codex" } & Parti
   Omit<RouteInput<"createRun">, "agent">
 >;
 
-interface Fixtures {
+export interface Fixtures {
   /** A new organisation, whose owner the browser is signed in as. */
   org: Org;
   model: ScriptedModel & { key: string; play(script: Script): void };

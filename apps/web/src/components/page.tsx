@@ -22,10 +22,11 @@ export function Page({ title, about, actions, narrow, fill, children }: PageProp
   return (
     <div className={`mx-auto flex w-full flex-col gap-4 p-4 sm:p-6 ${size}`}>
       <Title>{title}</Title>
-      <div className="flex items-start justify-between gap-4">
-        <div className="min-w-0 wrap-anywhere">
+      {/* A phone has no room for the description beside the actions, so there it goes below them. */}
+      <div className="flex items-start justify-between gap-x-4 gap-y-1.5 max-sm:flex-wrap max-sm:items-center">
+        <div className="min-w-0 wrap-anywhere max-sm:contents">
           <h1 className="text-xl font-semibold tracking-tight">{title}</h1>
-          {about && <p className="mt-0.5 text-muted">{about}</p>}
+          {about && <p className="text-muted max-sm:order-last max-sm:w-full sm:mt-0.5">{about}</p>}
         </div>
         {actions}
       </div>

@@ -13,6 +13,8 @@ export function PolicySource({ policy, line }: { policy: FrozenPolicy; line?: nu
   const last = line === undefined ? 0 : ruleExtent(lines, line);
   const from = line === undefined ? 1 : Math.max(1, line - CONTEXT_LINES);
   const to = line === undefined ? lines.length : last + CONTEXT_LINES;
+  // On a phone, the lines around a rule would push the decision out of sight.
+  const aside = `border-transparent ${line === undefined ? "" : "max-sm:hidden"}`;
   return (
     <figure className="overflow-hidden rounded-md border bg-paper font-mono text-xs/5">
       <figcaption className="border-b bg-sunken px-3 py-1 font-sans text-muted">
@@ -24,12 +26,9 @@ export function PolicySource({ policy, line }: { policy: FrozenPolicy; line?: nu
         const inRule = line !== undefined && number >= line && number <= last;
         const Text = inRule ? "mark" : "span";
         return (
-          <div
-            key={number}
-            className={`flex gap-3 border-l-2 pr-3 ${inRule ? "border-accent bg-accent-soft" : "border-transparent"}`}
-          >
+          <div key={number} className={`flex gap-3 border-l-2 pr-3 ${inRule ? "border-accent bg-accent-soft" : aside}`}>
             <span className="w-7 shrink-0 text-right text-muted select-none">{number}</span>
-            <Text className="min-w-0 bg-transparent wrap-anywhere whitespace-pre-wrap text-ink">
+            <Text className="min-w-0 bg-transparent pl-[6ch] -indent-[6ch] wrap-anywhere whitespace-pre-wrap text-ink">
               <AgentText>{text}</AgentText>
             </Text>
           </div>

@@ -46,6 +46,7 @@ function Version({ of: { version, document, origin }, policies }: { of: AgentVer
             Skills:
               document.skills &&
               `${document.skills.join(", ")}${document.confine_to_skills ? ", and it is confined to them" : ""}`,
+            Notes: document.notes && "Kept between runs",
             Personal: document.personal_connections && "People may add their own connections",
             Production: document.production && "Yes",
             Budget: describeBudget(document.budget) || "As the policy sets it",

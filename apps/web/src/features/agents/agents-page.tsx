@@ -11,14 +11,13 @@ import { ManagedBadge } from "../../components/origin.tsx";
 import { Page } from "../../components/page.tsx";
 import { ProductionBadge } from "../../components/production.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
+import { TeamBadge } from "../../components/team-badge.tsx";
 import { VirtualList } from "../../components/virtual-list.tsx";
 import { useAll, useOrg } from "../../lib/queries.ts";
-import { useTeamName } from "../../lib/teams.ts";
 import { AgentDialog } from "./agent-dialog.tsx";
 import { HARNESS_NAMES } from "./defaults.ts";
 
 function AgentRow({ agent: { name, version, document, team_id, managed_by } }: { agent: Agent }): ReactNode {
-  const team = useTeamName(team_id);
   return (
     <Link
       href={`/${useOrg()}/agents/${name}`}
@@ -26,9 +25,8 @@ function AgentRow({ agent: { name, version, document, team_id, managed_by } }: {
     >
       <span className="min-w-0">
         <span className="flex flex-wrap items-center gap-x-2 font-medium">
-          <span className="truncate">{name}</span> <Badge>v{version}</Badge>{" "}
-          {team && <Badge tone="accent">{team}</Badge>} <ProductionBadge on={document.production} />{" "}
-          <ManagedBadge by={managed_by} />
+          <span className="truncate">{name}</span> <Badge>v{version}</Badge> <TeamBadge id={team_id} />{" "}
+          <ProductionBadge on={document.production} /> <ManagedBadge by={managed_by} />
         </span>
         <span className="block truncate text-xs text-muted">
           <AgentText>{document.description ?? ""}</AgentText>

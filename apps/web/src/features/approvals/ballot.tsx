@@ -118,16 +118,19 @@ export function Ballot({ approval, busy, send }: BallotProps): ReactNode {
           />
         </>
       )}
-      <p id={id} className={refusal || fault ? "text-wait" : "text-xs text-muted"}>
-        {refusal ?? fault ?? covers}
-      </p>
-      <div className="grid grid-cols-[1fr_auto] gap-2 *:min-w-36 sm:grid-cols-2">
-        <Button look="danger" {...button} inactive={off} onClick={() => answer(false)}>
-          <X aria-hidden /> Deny
-        </Button>
-        <Button look="primary" {...button} inactive={off || !!fault} onClick={() => answer(true)}>
-          <Check aria-hidden /> {grant ? "Approve pattern" : "Approve"}
-        </Button>
+      {/* It sticks only within the decision, so it never comes into view before the whole call has. */}
+      <div className="bottom-0 space-y-2 bg-surface max-sm:sticky max-sm:py-2">
+        <p id={id} className={refusal || fault ? "text-wait" : "text-xs text-muted"}>
+          {refusal ?? fault ?? covers}
+        </p>
+        <div className="grid grid-cols-[1fr_auto] gap-2 *:min-w-36 sm:grid-cols-2">
+          <Button look="danger" {...button} inactive={off} onClick={() => answer(false)}>
+            <X aria-hidden /> Deny
+          </Button>
+          <Button look="primary" {...button} inactive={off || !!fault} onClick={() => answer(true)}>
+            <Check aria-hidden /> {grant ? "Approve pattern" : "Approve"}
+          </Button>
+        </div>
       </div>
     </>
   );

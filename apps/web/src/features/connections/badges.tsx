@@ -4,14 +4,13 @@ import { Badge } from "../../components/badge.tsx";
 import { ManagedBadge } from "../../components/origin.tsx";
 import { ProductionBadge } from "../../components/production.tsx";
 import { SharedBadge } from "../../components/share-dialog.tsx";
-import { useTeamName } from "../../lib/teams.ts";
+import { TeamBadge } from "../../components/team-badge.tsx";
 
 export function ConnectionBadges({ of }: { of: Connection }): ReactNode {
-  const team = useTeamName(of.team_id);
   return (
     <span className="inline-flex flex-wrap items-center gap-2">
       <Badge>{of.type}</Badge>
-      {of.person ? <Badge tone="accent">Personal</Badge> : team && <Badge tone="accent">{team}</Badge>}
+      {of.person ? <Badge tone="accent">Personal</Badge> : <TeamBadge id={of.team_id} />}
       {of.status === "revoked" && <Badge tone="bad">Revoked</Badge>}
       {of.status === "needs_authorisation" && <Badge tone="wait">Not authorised</Badge>}
       {of.stale && <Badge tone="wait">Over {STALE_AFTER_DAYS} days old</Badge>}

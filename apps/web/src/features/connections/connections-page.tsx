@@ -44,7 +44,7 @@ function ConnectionRow({ connection }: { connection: Connection }): ReactNode {
 export function ConnectionsPage(): ReactNode {
   const about = "Credentials for models, repositories, tools and packages. An agent never sees them.";
   const actions = (
-    <div className="flex justify-end gap-2 max-sm:flex-col-reverse">
+    <div className="flex justify-end gap-2">
       <NewGitHubApp />
       <AddConnection />
     </div>

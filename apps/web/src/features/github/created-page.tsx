@@ -11,6 +11,7 @@ import { useClient, useOnReturn, useOrg } from "../../lib/queries.ts";
 export function CreatedPage(): ReactNode {
   const [client, router, home] = [useClient(), useRouter(), `/${useOrg()}/connections`];
   const error = useOnReturn(async ({ state = "", code = "" }) => {
+    if (!code) throw new Error("GitHub registered no App. Begin again from the connections.");
     const { name } = await client.call("finishGitHubApp", { state, code });
     router.replace(`${home}/${name}`);
   });

@@ -70,14 +70,13 @@ export function NewAppPage(): ReactNode {
   const given = Object.fromEntries([...query].toReversed());
   const { data, error } = NewGitHubApp.safeParse({ ...given, read_only: query.get("read_only") === "true" });
   const [issue] = error?.issues ?? [];
+  const fault = given.name ? `${issue?.path.join("") || "It"}: ${issue?.message}` : "It names no connection";
   return (
     <Page narrow title="New GitHub App" about="Check what it will be able to do.">
       {data && <Summary wanted={data} />}
       {issue && (
         <>
-          <ErrorNotice
-            error={new Error(`This link cannot be used. ${issue.path.join("") || "It"}: ${issue.message}.`)}
-          />
+          <ErrorNotice error={new Error(`This link cannot be used. ${fault}.`)} />
           <div>
             <ButtonLink href={`/${org}/connections`}>Back to the connections</ButtonLink>
           </div>

@@ -6,22 +6,22 @@ import { Button } from "../../components/button.tsx";
 import { Confirm } from "../../components/confirm.tsx";
 import { ErrorNotice } from "../../components/notice.tsx";
 import { Row } from "../../components/panel.tsx";
+import { TeamBadge } from "../../components/team-badge.tsx";
 import { Ago } from "../../components/time.tsx";
 import { useChange, useClient } from "../../lib/queries.ts";
-import { useTeamName } from "../../lib/teams.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { RunLink } from "../security/parts.tsx";
 
 export function NoteRow({ note }: { note: Note }): ReactNode {
   const { id: note_id, text, status, moved, repository, team_id, agent, run_id, written_at, accepted } = note;
-  const [client, refusal, team] = [useClient(), useRefusal("notes:manage", team_id), useTeamName(team_id)];
+  const [client, refusal] = [useClient(), useRefusal("notes:manage", team_id)];
   const accept = useChange(() => client.call("acceptNote", { note_id }));
   return (
     <Row
       title={repository}
       badges={
         <>
-          {team && <Badge tone="accent">{team}</Badge>}
+          <TeamBadge id={team_id} />
           {status === "waiting" && <Badge tone="wait">Waits for review</Badge>}
           {moved && <Badge>For an earlier address</Badge>}
         </>

@@ -11,8 +11,8 @@ import { Page } from "../../components/page.tsx";
 import { Row } from "../../components/panel.tsx";
 import { SharedBadge, ShareDialog } from "../../components/share-dialog.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
+import { TeamBadge } from "../../components/team-badge.tsx";
 import { useAll, useClient, useOrg } from "../../lib/queries.ts";
-import { useTeamName } from "../../lib/teams.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { ArchivedRepositories } from "../forgetting/archived.tsx";
 import { usePurge } from "../forgetting/purge.tsx";
@@ -21,14 +21,14 @@ import { AddRepository, ChangeRepository } from "./repository-dialog.tsx";
 
 function RepositoryRow({ repository }: { repository: Repository }): ReactNode {
   const { name, url, connection, team_id, managed_by } = repository;
-  const [client, team] = [useClient(), useTeamName(team_id)];
+  const client = useClient();
   const purge = usePurge(name);
   return (
     <Row
       title={name}
       badges={
         <>
-          {team && <Badge tone="accent">{team}</Badge>} <SharedBadge of={repository} /> <ManagedBadge by={managed_by} />{" "}
+          <TeamBadge id={team_id} /> <SharedBadge of={repository} /> <ManagedBadge by={managed_by} />{" "}
           {repository.trusts_text && <Badge>Instructions trusted</Badge>}
         </>
       }

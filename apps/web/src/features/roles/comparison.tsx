@@ -33,7 +33,7 @@ export function Comparison({ roles }: { roles: RoleDefinition[] }): ReactNode {
               <tr key={permission} className="hover:bg-paper">
                 <th scope="row" title={permission} className="pl-4! text-left font-normal">
                   {PERMISSION_MEANING[permission]}
-                  {PERMISSION_SCOPE[permission] === "org" && <span className="text-muted"> *</span>}
+                  {PERMISSION_SCOPE[permission] === "org" && <span className="text-muted">&nbsp;*</span>}
                 </th>
                 {roles.map(({ name, permissions: held }) => (
                   <td key={name}>

@@ -23,7 +23,7 @@ function Limit({ name, used, limit, note }: LimitProps): ReactNode {
       <dd>
         <span className="text-lg font-semibold tabular-nums">{used === undefined ? most : formatCount(used)}</span>{" "}
         <span className="text-muted">
-          {used !== undefined && (limit === null ? "with no limit" : `of ${most}`)}
+          {used !== undefined && (limit === null ? "in use, with no limit" : `of ${most}`)}
           {note && `, ${note}`}
         </span>
         {share !== null && <Meter share={share} tone={share >= 0.9 ? "wait" : "accent"} />}

@@ -8,17 +8,16 @@ import { AgentText } from "../../components/agent-text.tsx";
 import { Badge } from "../../components/badge.tsx";
 import { Page } from "../../components/page.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
+import { TeamBadge } from "../../components/team-badge.tsx";
 import { VirtualList } from "../../components/virtual-list.tsx";
 import { useAll, useOrg } from "../../lib/queries.ts";
-import { useTeamName } from "../../lib/teams.ts";
 import { SkillDialog } from "./skill-dialog.tsx";
 
 function SkillRow({ skill: { name, version, description, team_id } }: { skill: Skill }): ReactNode {
-  const team = useTeamName(team_id);
   return (
     <Link href={`/${useOrg()}/skills/${name}`} className="row block">
       <span className="flex flex-wrap items-center gap-x-2 font-medium">
-        <span className="truncate">{name}</span> <Badge>v{version}</Badge> {team && <Badge tone="accent">{team}</Badge>}
+        <span className="truncate">{name}</span> <Badge>v{version}</Badge> <TeamBadge id={team_id} />
       </span>
       <span className="block truncate text-xs text-muted">
         <AgentText>{description}</AgentText>

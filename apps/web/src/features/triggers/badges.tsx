@@ -3,7 +3,7 @@ import { CalendarClock, GitPullRequest, KeyRound, type LucideIcon, Webhook } fro
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "../../components/badge.tsx";
 import { ManagedBadge } from "../../components/origin.tsx";
-import { useTeamName } from "../../lib/teams.ts";
+import { TeamBadge } from "../../components/team-badge.tsx";
 
 export const TYPES: Record<TriggerType, [name: string, icon: LucideIcon]> = {
   schedule: ["Schedule", CalendarClock],
@@ -35,12 +35,11 @@ export function OutcomeBadge({ outcome }: { outcome: ReceiptOutcome }): ReactNod
 }
 
 export function TriggerBadges({ of: { type, paused, team_id, managed_by } }: { of: Trigger }): ReactNode {
-  const team = useTeamName(team_id);
   return (
     <span className="inline-flex flex-wrap gap-1.5 align-middle">
       <TypeBadge type={type} />
       {paused && <Badge tone="wait">Paused</Badge>}
-      {team && <Badge>{team}</Badge>}
+      <TeamBadge id={team_id} />
       <ManagedBadge by={managed_by} />
     </span>
   );

@@ -7,7 +7,7 @@ import type { ReactNode } from "react";
 import { Button } from "../../components/button.tsx";
 import { ErrorNotice, Notice } from "../../components/notice.tsx";
 import { Page } from "../../components/page.tsx";
-import { Loaded } from "../../components/states.tsx";
+import { Unloaded } from "../../components/states.tsx";
 import { Tabs } from "../../components/tabs.tsx";
 import { formatDay } from "../../lib/format.ts";
 import { SLOW_REFRESH_MS, useChange, useClient, useRead } from "../../lib/queries.ts";
@@ -42,9 +42,16 @@ function Body({ trigger }: { trigger: Trigger }): ReactNode {
   const [tab, setTab] = useQueryState("tab", TAB);
   const toggle = useChange(() => client.call(paused ? "resumeTrigger" : "pauseTrigger", { name }));
   return (
-    <>
-      <div className="flex flex-wrap items-center justify-between gap-2">
-        <TriggerBadges of={trigger} />
+    <Page
+      fill
+      title={name}
+      about={
+        <span className="flex flex-wrap items-center gap-x-2 gap-y-1">
+          <TriggerBadges of={trigger} />
+          {trigger.description}
+        </span>
+      }
+      actions={
         <div className="flex gap-2">
           <Button
             refusal={useRefusal("triggers:write", team_id)}
@@ -56,7 +63,8 @@ function Body({ trigger }: { trigger: Trigger }): ReactNode {
           <TriggerDialog trigger={trigger} />
           {type !== "github" && <RunNow trigger={trigger} />}
         </div>
-      </div>
+      }
+    >
       <ErrorNotice error={toggle.error} />
       <Paused trigger={trigger} />
       {type === "github" && tab !== "replies" && <LatestProblem trigger={trigger} />}
@@ -72,7 +80,7 @@ function Body({ trigger }: { trigger: Trigger }): ReactNode {
           {tab === "setup" && <Setup trigger={trigger} />}
         </Tabs>
       </div>
-    </>
+    </Page>
   );
 }
 
@@ -83,9 +91,10 @@ export function TriggerPage(): ReactNode {
     { name },
     { refetchInterval: ({ state }) => state.data !== undefined && SLOW_REFRESH_MS },
   );
+  if (query.data) return <Body trigger={query.data} />;
   return (
-    <Page fill title={name} about={query.data?.description}>
-      <Loaded query={query}>{(trigger) => <Body trigger={trigger} />}</Loaded>
+    <Page title={name} about="Trigger">
+      <Unloaded query={query} />
     </Page>
   );
 }

@@ -11,7 +11,7 @@ import { ReasonInput } from "../../components/fields.tsx";
 import { FormDialog } from "../../components/form-dialog.tsx";
 import { Facts, Page } from "../../components/page.tsx";
 import { Panel } from "../../components/panel.tsx";
-import { Loaded } from "../../components/states.tsx";
+import { Unloaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
 import { plural } from "../../lib/format.ts";
 import { useClient, useOrg, useRead } from "../../lib/queries.ts";
@@ -115,5 +115,11 @@ function Review({ review }: { review: ManifestReview }): ReactNode {
 
 export function ManifestPage(): ReactNode {
   const { id } = useParams<{ id: string }>();
-  return <Loaded query={useRead("getManifest", { manifest_id: id })}>{(review) => <Review review={review} />}</Loaded>;
+  const query = useRead("getManifest", { manifest_id: id });
+  if (query.data) return <Review review={query.data} />;
+  return (
+    <Page title="Configuration">
+      <Unloaded query={query} />
+    </Page>
+  );
 }
