@@ -109,10 +109,14 @@ test("an admin connects a model, brings people in and sets a baseline", async ({
 });
 
 test("an auditor ends with evidence that their own checkpoint witnesses", async ({ workplace, org, startRun }) => {
-  const { id } = await startRun(steps([{ calls: [shell("ls")] }]), { policy: "rules: [allow: { shell: [ls] }]" });
+  const { id } = await startRun(steps([{ calls: [shell("cat README.md")] }]), {
+    policy: "rules: [allow: { shell: [cat] }]",
+  });
   await expect.poll(async () => (await org.api.call("getRun", { run_id: id })).status).toBe("completed");
+  await expect.poll(async () => (await org.api.call("searchRuns", { file: "README.md" })).items).toHaveLength(1);
   const reader = await workplace.reader("auditor", { standIns: { RUN_ID: id } });
   const printed = await followExamples(pageOf("auditor"), reader);
+  expect(printed("remit runs search")).toContain(id);
   for (const file of ["run", "shop"]) {
     expect(printed(`remit verify ${file}.jsonl`)).toMatch(/Verified and witnessed.*1 of 1 verdicts/s);
   }

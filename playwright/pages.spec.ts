@@ -17,7 +17,7 @@ const PAGES = globSync("**/page.tsx", { cwd: join(import.meta.dirname, "../apps/
   .map((file) => join("/", dirname(file)))
   .toSorted();
 /** What a signed-out person is meant to see. */
-const OPEN = /^\/(sign-in|setup|invite)\b/;
+const OPEN = /^\/(sign-in|setup|invite|docs)\b/;
 const PARAMETER = /\[(?!org\])[^\]]+\]/;
 
 /** Runs in the page. Following the dashboard's own router saves loading it, and axe, for each page again. */
