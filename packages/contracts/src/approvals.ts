@@ -53,16 +53,20 @@ export const Approval = z.object({
   call_id: Id,
   status: ApprovalStatus,
   tool: z.string(),
-  /** Redacted. Whole while the run lives; afterwards as the ledger has it, with long text capped. */
-  input: z.unknown(),
+  input: z
+    .unknown()
+    .describe("Redacted. Whole while the run lives; afterwards as the ledger has it, with long text capped."),
   reason: z.string(),
   rule: RuleRef.nullable(),
   actions: z.array(JudgedAction),
   terms: ApprovalTerms,
-  /** The `seq` of the call's decision: in the run's stream or, for a publication, in the organisation's. */
-  decision_seq: z.int(),
-  /** Set if it is about publishing the run's diff. `input` is then a PublishInput. */
-  publication: z.object({ id: Id, requested_by: Person }).nullable(),
+  decision_seq: z
+    .int()
+    .describe("The `seq` of the call's decision: in the run's stream or, for a publication, in the organisation's."),
+  publication: z
+    .object({ id: Id, requested_by: Person })
+    .nullable()
+    .describe("Set if it is about publishing the run's diff. `input` is then a PublishInput."),
   run: z.object({
     task: z.string(),
     agent: z.string(),
@@ -71,18 +75,22 @@ export const Approval = z.object({
     trigger: z.object({ name: z.string() }).nullable(),
   }),
   votes: z.array(Vote),
-  /** Patterns to offer for a grant. Null when the call asks for more than plain commands, and so cannot have one. */
-  suggested_patterns: z.array(z.string()).nullable(),
-  /** The grant that it gave, as it stands now. There is one only if every approver named the same patterns. */
-  grant: CommandGrant.nullable(),
+  suggested_patterns: z
+    .array(z.string())
+    .nullable()
+    .describe(
+      "Patterns to offer for a grant. Null when the call asks for more than plain commands, and so cannot have one.",
+    ),
+  grant: CommandGrant.nullable().describe(
+    "The grant that it gave, as it stands now. There is one only if every approver named the same patterns.",
+  ),
   created_at: Timestamp,
   expires_at: Timestamp,
   decided_at: Timestamp.nullable(),
-  /** Whether approving needs a recent second factor. */
-  production: z.boolean(),
-  /** Why the caller cannot vote on it, or null if they can. */
-  cannot_decide: z.string().nullable(),
-  /** Its run was erased. Who voted how is left; the call, the reason and the notes are not. */
-  erased: z.boolean(),
+  production: z.boolean().describe("Whether approving needs a recent second factor."),
+  cannot_decide: z.string().nullable().describe("Why the caller cannot vote on it, or null if they can."),
+  erased: z
+    .boolean()
+    .describe("Its run was erased. Who voted how is left; the call, the reason and the notes are not."),
 });
 export type Approval = z.infer<typeof Approval>;

@@ -52,41 +52,39 @@ export type RunUsage = z.infer<typeof RunUsage>;
 export const Run = z.object({
   id: Id,
   status: RunStatus,
-  /** Redacted, as recorded. Lists give its first 300 characters. `[erased]` once the run is. */
-  task: z.string(),
+  task: z.string().describe("Redacted, as recorded. Lists give its first 300 characters. `[erased]` once the run is."),
   team_id: Id,
-  /** Other teams that may see it and its approvals. */
-  shared_with: z.array(Id),
+  shared_with: z.array(Id).describe("Other teams that may see it and its approvals."),
   agent: z.object({ name: z.string(), version: z.int() }),
   model: z.string(),
   repository: z.object({ id: Id, name: z.string() }),
   ref: z.string().nullable(),
   commit: z.string().nullable(),
   tier: TrustTier,
-  /** Set once it has read what an outsider could have written. */
-  tainted: Taint.nullable(),
-  /** Null if its repository has no agent configuration of its own. */
-  workspace: WorkspaceTrust.nullable(),
+  tainted: Taint.nullable().describe("Set once it has read what an outsider could have written."),
+  workspace: WorkspaceTrust.nullable().describe("Null if its repository has no agent configuration of its own."),
   autonomous: z.boolean(),
   started_by: Person,
-  /** The trigger that started it. `started_by` is then its owner, or whoever fired it by hand. */
-  trigger: z.object({ id: Id, name: z.string() }).nullable(),
+  trigger: z
+    .object({ id: Id, name: z.string() })
+    .nullable()
+    .describe("The trigger that started it. `started_by` is then its owner, or whoever fired it by hand."),
   rerun_of: Id.nullable(),
-  /** For a follow-up, the run whose work it starts from. */
-  continues: Id.nullable(),
+  continues: Id.nullable().describe("For a follow-up, the run whose work it starts from."),
   created_at: Timestamp,
   finished_at: Timestamp.nullable(),
-  /** True from the moment a run is told to stop until it has. */
-  stopping: z.boolean(),
+  stopping: z.boolean().describe("True from the moment a run is told to stop until it has."),
   outcome: Outcome.nullable(),
   usage: RunUsage,
   budget: Budget,
   artifacts: z.array(Artifact),
-  /** The latest request to publish its diff. */
-  publication: Publication.nullable(),
-  /** Set once its content is gone. `seq` is that of the `run.erased` event in the organisation's stream. */
-  erased: z.object({ at: Timestamp, cause: z.enum(["request", "purge", "retention"]), seq: z.int() }).nullable(),
-  /** Whether a hold on it, its repository or the organisation keeps it from being erased. */
-  legal_hold: z.boolean(),
+  publication: Publication.nullable().describe("The latest request to publish its diff."),
+  erased: z
+    .object({ at: Timestamp, cause: z.enum(["request", "purge", "retention"]), seq: z.int() })
+    .nullable()
+    .describe("Set once its content is gone. `seq` is that of the `run.erased` event in the organisation's stream."),
+  legal_hold: z
+    .boolean()
+    .describe("Whether a hold on it, its repository or the organisation keeps it from being erased."),
 });
 export type Run = z.infer<typeof Run>;

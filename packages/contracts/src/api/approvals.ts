@@ -16,8 +16,10 @@ export const approvalRoutes = {
       ...PageQuery,
       status: z.enum(["pending", "decided", "all"]).default("pending"),
       run_id: Id.optional(),
-      /** `mine` is those that wait for the caller, and those on which the caller has voted. */
-      whose: z.enum(["mine", "all"]).default("all"),
+      whose: z
+        .enum(["mine", "all"])
+        .default("all")
+        .describe("`mine` is those that wait for the caller, and those on which the caller has voted."),
     }),
     output: page(Approval),
   }),

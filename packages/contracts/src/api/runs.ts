@@ -23,12 +23,9 @@ export const NewRun = z.strictObject({
   ref: Ref.optional(),
   autonomous: z.boolean().default(false),
   tier: TrustTier.default("trusted"),
-  /** Can only tighten the budget of the agent and its policies. */
-  budget: BudgetDocument.optional(),
-  /** The caller's own connections, for this run to use too. */
-  connections: z.array(Name).max(20).optional(),
-  /** Publish its work once it has completed. */
-  publish: PublishRequest.optional(),
+  budget: BudgetDocument.optional().describe("Can only tighten the budget of the agent and its policies."),
+  connections: z.array(Name).max(20).optional().describe("The caller's own connections, for this run to use too."),
+  publish: PublishRequest.optional().describe("Publish its work once it has completed."),
 });
 export type NewRun = z.infer<typeof NewRun>;
 

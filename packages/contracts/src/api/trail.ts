@@ -9,23 +9,18 @@ export type TrailCategory = z.infer<typeof TrailCategory>;
 export const TrailFilter = z.strictObject({
   category: TrailCategory.optional(),
   type: text(100).optional(),
-  /** What a member did, in person or with a token. */
-  member_id: Id.optional(),
+  member_id: Id.optional().describe("What a member did, in person or with a token."),
   from: Moment.optional(),
-  /** Not included. */
-  to: Moment.optional(),
-  /** Part of the type or the payload, in any letter case. */
-  search: text(200).optional(),
+  to: Moment.optional().describe("Not included."),
+  search: text(200).optional().describe("Part of the type or the payload, in any letter case."),
 });
 export type TrailFilter = z.infer<typeof TrailFilter>;
 
 export const TrailEntry = z.object({
   event: z.union([OrgEvent, ErasedEvent]),
   category: TrailCategory,
-  /** Who acted, by today's name. */
-  actor: z.string(),
-  /** What happened, in a sentence with today's names in place of ids. */
-  summary: z.string(),
+  actor: z.string().describe("Who acted, by today's name."),
+  summary: z.string().describe("What happened, in a sentence with today's names in place of ids."),
   reason: z.string().nullable(),
 });
 export type TrailEntry = z.infer<typeof TrailEntry>;
