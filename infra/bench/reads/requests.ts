@@ -49,6 +49,7 @@ export const READS: Record<string, Record<string, Request>> = {
     "a rare status": list("owner", "listRuns", () => ({ status: "budget_exceeded" })),
     "a status that none has": list("owner", "listRuns", () => ({ status: "queued" })),
     "a quiet agent": list("owner", "listRuns", () => ({ agent: "agent-11" })),
+    "a trigger that started none": list("owner", "listRuns", () => ({ trigger: "nightly" })),
     "two months back": list("owner", "listRuns", ({ runIds }, round) => ({
       cursor: Buffer.from(JSON.stringify([`${daysAgo(60)}T00:00:00.000Z`, nth(runIds, round)])).toString("base64url"),
     })),

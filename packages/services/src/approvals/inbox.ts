@@ -88,7 +88,11 @@ export const listApprovals = defineOperation({
       .limit(paging.limit);
     const { items, next_cursor } = paging.page(chosen, (row) => row);
     if (items.length === 0) return { items: [], next_cursor };
-    const onPage = and(sql`${approvals.id} = any(${uuids(items.map(({ id }) => id))})`, byStatus);
-    return { items: await findApprovals(context, onPage, paging.order, items.length), next_cursor };
+    // By ids alone and in no order, one plan serves every page. Making a new one takes longer than running it.
+    const ids = items.map(({ id }) => id);
+    const views = await findApprovals(context, sql`${approvals.id} = any(${uuids(ids)})`, [], ids.length);
+    views.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+    // One may have been decided since it was chosen.
+    return { items: views.filter((view) => status !== "pending" || view.status === "pending"), next_cursor };
   },
 });

@@ -36,7 +36,7 @@ export async function mostDeniedOf({ db, caller }: Context, { since }: Period): 
 /** One that was withdrawn had nobody waiting for it. */
 export async function approvalWaitOf({ db, caller }: Context, { since }: Period): Promise<Overview["approval_wait"]> {
   const ofRun = and(
-    eq(runs.id, sql`asked.run_id`),
+    eq(runs.id, approvals.runId),
     ne(runs.agentId, DRILL_STAND_IN.id),
     visible(caller, "runs:read", runs.teamId),
   );
@@ -47,10 +47,8 @@ export async function approvalWaitOf({ db, caller }: Context, { since }: Period)
       count(*) filter (where status = 'expired')::int as expired, ${waited(0.5)} as median_ms, ${waited(0.95)} as p95_ms
     from (
       select status, greatest(0, date_part('epoch', decided_at - created_at) * 1000) as ms
-      from (
-        select run_id, status, created_at, decided_at from ${approvals}
-        where ${gte(approvals.createdAt, since)} and status not in ('pending', 'withdrawn') order by created_at desc offset 0
-      ) asked cross join lateral (select from ${runs} where ${ofRun} limit 1) r
+      from ${approvals} cross join lateral (select from ${runs} where ${ofRun} limit 1) r
+      where ${gte(approvals.createdAt, since)} and status not in ('pending', 'withdrawn')
       order by created_at desc limit ${sql.raw(String(OVERVIEW_SAMPLE))}
     ) latest`);
   return only(rows);

@@ -83,6 +83,11 @@ export async function viewRun(context: Context, id: string): Promise<Run> {
 
 export const getRun = defineOperation({ ...routes.getRun, handle: (context, { run_id }) => viewRun(context, run_id) });
 
+/** Given the name in a join, the planner would read every run and not use the index of this one's. */
+function idOf(table: typeof agents | typeof triggers, name: string): SQL {
+  return sql`(select id from ${table} named where named.name = ${name})`;
+}
+
 export const listRuns = defineOperation({
   ...routes.listRuns,
   async handle(context, { status, agent, continues, trigger, ...query }) {
@@ -90,10 +95,9 @@ export const listRuns = defineOperation({
     const where = and(
       ne(runs.agentId, DRILL_STAND_IN.id),
       status && eq(runs.status, status),
-      // By id, or the planner would not use the index of each agent's runs.
-      agent ? eq(runs.agentId, sql`(select id from ${agents} named where named.name = ${agent})`) : undefined,
+      agent ? eq(runs.agentId, idOf(agents, agent)) : undefined,
       continues ? eq(runs.continues, continues) : undefined,
-      trigger ? eq(triggers.name, trigger) : undefined,
+      trigger ? eq(runs.triggerId, idOf(triggers, trigger)) : undefined,
       paging.after,
     );
     const rows = await findRuns(context, where, paging.order, paging.limit);
