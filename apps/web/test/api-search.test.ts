@@ -103,6 +103,8 @@ describe("searching runs", () => {
     const viewer = await org.member({ role: "viewer", team_id: team.id });
     const ids = [];
     for (let made = 0; made < 3; made++) ids.unshift(await endedWith(stack, org, Array(4).fill("npm test")));
+    // A live run has no keys, so only the check of its team keeps it from the viewer.
+    for (const command of ["git status", "git diff"]) await runWith(stack, org, [command]);
     await digest(stack, org);
     await digest(stack, stranger);
 
@@ -120,6 +122,11 @@ describe("searching runs", () => {
     });
     await org.call("shareRun", { run_id: ids[2]!, team_ids: [team.id] });
     expect(await found(viewer, { command: "npm", limit: 1 })).toEqual([ids[2]]);
+    expect(await found(org, { command: "git" })).toHaveLength(2);
+    expect(await viewer.call("searchRuns", { command: "git", limit: 1 })).toMatchObject({
+      items: [],
+      next_cursor: null,
+    });
     expect(await found(stranger, { command: "npm" })).toEqual([]);
     expect((await problemOf(found(stranger, { cursor: page.next_cursor! }))).code).toBe("invalid_input");
 

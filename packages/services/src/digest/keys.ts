@@ -3,7 +3,17 @@ import type { SearchBook } from "@remit/db";
 // These hashes are stored. Changing how one is made needs a migration that empties the digest.
 
 /** What an entry can be asked for by its whole value. */
-export type Facet = "book" | "shelf" | "type" | "member" | "agent" | "repository" | "status" | "tool" | "verdict";
+export type Facet =
+  | "book"
+  | "shelf"
+  | "type"
+  | "team"
+  | "member"
+  | "agent"
+  | "repository"
+  | "status"
+  | "tool"
+  | "verdict";
 
 /** Each entry has the key of its shelf, so that a common word is looked for among the newest entries first. */
 export const SHELF = 1024;

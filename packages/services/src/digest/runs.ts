@@ -18,18 +18,19 @@ export async function enterRuns(db: TenantDb, runIds: string[]): Promise<void> {
 
 type Summary = Record<"member" | "agent" | "repository" | "status", string> & {
   number: number;
+  teams: string[];
   tools: string[] | null;
   verdicts: string[] | null;
   text: string | null;
 };
 
-/** Gives runs that have ended the keys of the calls that they have now. */
+/** Gives runs that have ended the keys of the calls and teams that they have now. Call it under `lockDigest`. */
 export async function keyRuns(db: TenantDb, runIds: string[]): Promise<void> {
   const keys = keysFor(db.orgId, "runs");
   for (let from = 0; from < runIds.length; from += AT_ONCE) {
     const summaries = await db.execute<Summary>(sql`
       select e.number, r.started_by as member, r.agent_id as agent, r.repository_id as repository, r.status,
-        c.tools, c.verdicts, case when octet_length(c.text) <= ${MOST_BYTES} then c.text end as text
+        to_json(r.team_id || r.shared_with) as teams, c.tools, c.verdicts, case when octet_length(c.text) <= ${MOST_BYTES} then c.text end as text
       from unnest(${uuids(runIds.slice(from, from + AT_ONCE))}) as given(id)
       cross join lateral (select number from search_entries where run_id = given.id limit 1) e
       cross join lateral (select * from runs where id = given.id limit 1) r
@@ -41,9 +42,10 @@ export async function keyRuns(db: TenantDb, runIds: string[]): Promise<void> {
           from search_calls, array_to_string(files || commands, ' ') as line where run_id = given.id
         ) lines
       ) c`);
-    const rows = summaries.map(({ number, tools, verdicts, text, ...run }) => {
+    const rows = summaries.map(({ number, teams, tools, verdicts, text, ...run }) => {
       const facets = [
         ...(["member", "agent", "repository", "status"] as const).map((facet) => keys.of(facet, run[facet])),
+        ...teams.map((team) => keys.of("team", team)),
         ...(tools ?? []).map((tool) => keys.of("tool", tool)),
         ...(verdicts ?? []).map((verdict) => keys.of("verdict", verdict)),
       ];

@@ -4,6 +4,8 @@ import { and, eq, inArray, isNull } from "drizzle-orm";
 import { bearsOnProduction, requireSecondFactor } from "../access/production.ts";
 import { authorise, found } from "../access/scope.ts";
 import { readableConnection } from "../connections/access.ts";
+import { lockDigest } from "../digest/cursor.ts";
+import { keyRuns } from "../digest/runs.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { lockRun, readable } from "../runs/rows.ts";
 import { readableOf } from "./kinds.ts";
@@ -51,8 +53,14 @@ async function named({ db, caller }: Context, kind: "Connection" | "Repository",
 export const shareRun = defineOperation({
   ...routes.shareRun,
   async handle(context, { run_id, team_ids }) {
-    const { id, teamId } = await lockRun(context.db, run_id, readable(context));
-    return share(context, "runs:create", { kind: "Run", id, name: id, teamId }, team_ids);
+    const { db } = context;
+    const { id, teamId, finishedAt } = await lockRun(db, run_id, readable(context));
+    const shared = await share(context, "runs:create", { kind: "Run", id, name: id, teamId }, team_ids);
+    if (finishedAt) {
+      await lockDigest(db);
+      await keyRuns(db, [id]);
+    }
+    return shared;
   },
 });
 

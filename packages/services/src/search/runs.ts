@@ -1,4 +1,5 @@
 import { Id, routes, type RunFilter, type RunMatch } from "@remit/contracts";
+import { teamsWith } from "@remit/core";
 import { agents, members, repositories, runs, searchCalls, searchEntries, type TenantDb } from "@remit/db";
 import { and, type AnyColumn, eq, inArray, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
@@ -62,6 +63,9 @@ async function findMatching(context: Context, filter: RunFilter, highest: number
     ...(verdict ? [keys.of("verdict", verdict)] : []),
     ...(status ? [keys.of("status", status)] : []),
   ];
+  // Only to spare a small team the reading of everyone's runs. `readable` still decides.
+  const teams = teamsWith(context.caller.grants, "runs:read");
+  const anyOf = teams === "all" ? undefined : teams.map((team) => keys.of("team", team));
   const call = ofCall(filter);
   const run = and(
     sql`${runs.id} = entry.run_id`,
@@ -72,7 +76,7 @@ async function findMatching(context: Context, filter: RunFilter, highest: number
   // With its limit, each part stays a look-up by key, however the planner rates it.
   const hasCall =
     call && sql`cross join lateral (select from ${searchCalls} where run_id = entry.run_id and ${call} limit 1) c`;
-  return sift(db, { keys, allOf, lowest: 1, highest }, limit, async (numbers, most) => {
+  return sift(db, { keys, allOf, anyOf, lowest: 1, highest }, limit, async (numbers, most) => {
     const rows = await db.execute<{ run_id: string }>(sql`
       select entry.run_id from unnest(${integers(numbers)}) with ordinality as given(number, place)
       cross join lateral (select run_id from ${searchEntries} where book = 'runs' and number = given.number limit 1) entry
