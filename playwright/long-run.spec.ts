@@ -43,7 +43,7 @@ test("a run of 10,000 events draws few rows, follows its end, and can be searche
     await expect(heading(page, "No row matches")).toBeVisible();
     await field(page, "Find a command or file").fill("");
     await field(page, "Rows to show").selectOption("Everything");
-    await expect(callNumber(page, 3000)).toBeInViewport();
+    for (const near of [2997, 3000, 3003]) await expect(callNumber(page, near)).toBeInViewport();
     await review(page, "long-run");
   });
 

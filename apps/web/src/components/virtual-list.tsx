@@ -59,7 +59,10 @@ export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
     if (follow && atEnd.current) scroller?.scrollTo({ top: height });
   }, [follow, height, scroller]);
   useEffect(() => {
-    if (scroller && reveal >= 0) list.scrollToIndex(reveal);
+    if (!scroller || reveal < 0) return;
+    // An item that is far away goes in the middle, so that what came after it shows too.
+    const isDrawn = list.getVirtualIndexes().includes(reveal);
+    list.scrollToIndex(reveal, { align: isDrawn ? "auto" : "center" });
   }, [list, reveal, scroller]);
 
   return (

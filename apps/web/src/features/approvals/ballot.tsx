@@ -119,7 +119,7 @@ export function Ballot({ approval, busy, send }: BallotProps): ReactNode {
         </>
       )}
       {/* It sticks only within the decision, so it never comes into view before the whole call has. */}
-      <div className="bottom-0 space-y-2 bg-surface max-sm:sticky max-sm:py-2">
+      <div className="bottom-0 space-y-2 bg-surface max-sm:sticky max-sm:border-t max-sm:py-2">
         <p id={id} className={refusal || fault ? "text-wait" : "text-xs text-muted"}>
           {refusal ?? fault ?? covers}
         </p>
