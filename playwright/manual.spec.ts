@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { steps } from "@remit/testkit";
 import { startReceiver } from "@remit/testkit/receivers";
 import { CHECKOUT } from "../apps/cli/bootstrap/places.js";
@@ -28,6 +28,19 @@ async function ownInstall() {
 
 test("each page of the manual has its test below", () => {
   expect(readdirSync(join(CHECKOUT, "docs/manual")).toSorted()).toEqual(JOBS.map((job) => `${job}.md`));
+});
+
+test("an example that fails, or that nothing runs, fails its page", async () => {
+  const file = test.info().outputPath("page.md");
+  function follow(language: string, text: string) {
+    writeFileSync(file, ["```" + language, text, "```"].join("\n"));
+    return followExamples(relative(CHECKOUT, file), { folder: test.info().outputDir, cwd: test.info().outputDir });
+  }
+  expect((await follow("sh", "WORD=kept\necho $WORD"))("echo")).toBe("kept\n");
+  await expect(follow("sh", "false | cat")).rejects.toThrow("false | cat");
+  await expect(follow("sh", "echo https://example.com/")).rejects.toThrow("needs a stand-in");
+  await expect(follow("js", "run()")).rejects.toThrow("must be shell");
+  await expect(follow("yaml", "# unused.yaml\nkind: Policy")).rejects.toThrow("No command on the page");
 });
 
 test("the README leads from a clone to a diff and its evidence", async ({ workplace, model }) => {
