@@ -12,7 +12,7 @@ import {
 } from "drizzle-orm/pg-core";
 
 // After a transaction the setting reads as '', which is not a uuid.
-export const CURRENT_ORG = sql`nullif(current_setting('app.org_id', true), '')::uuid`;
+const CURRENT_ORG = sql`nullif(current_setting('app.org_id', true), '')::uuid`;
 
 export const bytes = customType<{ data: Buffer }>({ dataType: () => "bytea" });
 

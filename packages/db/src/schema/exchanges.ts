@@ -2,8 +2,7 @@ import type { Price, TokenUsage, Verdict } from "@remit/contracts";
 import { sql } from "drizzle-orm";
 import { boolean, foreignKey, index, integer, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { amount, bytes, createdAt, hex, id, isolated, moment, refers } from "./columns.ts";
-import { members, teams } from "./organisations.ts";
-import { agents, connections, repositories } from "./resources.ts";
+import { connections } from "./resources.ts";
 import { ofRun, runs } from "./runs.ts";
 
 /** `reserved` is with the provider, `held` waits for a person, and `dropped` will never be delivered. */
@@ -21,7 +20,7 @@ export const exchanges = pgTable(
     subAgent: text(),
     reservedCost: amount(),
     reservedTokens: amount(),
-    /** Names the prompt, so that a longer one can reserve from this one's settled count. */
+    /** Names the run and the prompt, so that a longer one can reserve from this one's settled count. */
     promptDigest: hex().notNull(),
     inputTokens: integer(),
     /** Kept only for a reply with calls, and only until the run ends. */
@@ -31,7 +30,9 @@ export const exchanges = pgTable(
   (t) => [
     isolated(t.orgId),
     primaryKey({ columns: [t.orgId, t.runId, t.id] }),
-    index("exchanges_prompt").on(t.orgId, t.runId, t.promptDigest),
+    // The planner expects a run to have few rows, and may answer any look-up by reading them all from an index that
+    // begins with the run. So only one index of a table does.
+    index("exchanges_by_prompt").on(t.promptDigest, t.orgId),
     index("exchanges_open")
       .on(t.orgId, t.runId)
       .where(sql`state = 'reserved'`),
@@ -63,7 +64,7 @@ export const toolCalls = pgTable(
   (t) => [
     isolated(t.orgId),
     primaryKey({ columns: [t.orgId, t.id] }),
-    index("tool_calls_of_exchange").on(t.orgId, t.runId, t.exchangeId),
+    index("tool_calls_by_exchange").on(t.exchangeId),
     index("tool_calls_repeats")
       .on(t.orgId, t.runId, t.repeatKey)
       .where(sql`repeat_key is not null`),
@@ -98,11 +99,8 @@ export const usage = pgTable(
     isolated(t.orgId),
     primaryKey({ columns: [t.orgId, t.runId, t.exchangeId] }),
     index("usage_by_time").on(t.orgId, t.createdAt),
+    // The other ids are copies of the run's own. A key for each would lock four shared rows at every model call.
     refers("usage_run", t, t.runId, runs),
-    refers("usage_team", t, t.teamId, teams),
-    refers("usage_initiator", t, t.initiatorId, members),
-    refers("usage_agent", t, t.agentId, agents),
-    refers("usage_repository", t, t.repositoryId, repositories),
     refers("usage_connection", t, t.connectionId, connections),
   ],
 );
