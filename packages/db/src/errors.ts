@@ -28,3 +28,8 @@ export function withoutValues(error: unknown): unknown {
   const lost = UNREACHABLE.test(String((error as { code?: unknown }).code));
   return error instanceof postgres.PostgresError || lost ? new DatabaseError(error) : error;
 }
+
+/** Whether the server said that it committed nothing. After a lost connection, nobody can know. */
+export function wasRefused(error: unknown): boolean {
+  return error instanceof postgres.PostgresError && error.severity === "ERROR";
+}

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { LedgerEvent } from "@remit/contracts";
 import { createRedactor, verifyChain } from "@remit/core";
-import { expect, test } from "vitest";
-import { appendEvents, openDatabase, type Tenant } from "../src/index.ts";
+import { describe, expect, test } from "vitest";
+import { appendEvents, appending, openDatabase, type Tenant } from "../src/index.ts";
 import { createTestDatabase } from "./support.ts";
 
 const { admin, app, appUrl, database, createTenant } = await createTestDatabase();
@@ -125,4 +125,64 @@ test("the app role can wrap a data key again, and cannot renumber or delete one"
   await asApp("update data_keys set wrapped = wrapped, root_key_id = root_key_id");
   for (const statement of ["update data_keys set version = 2", "delete from data_keys", "truncate data_keys"])
     await expect(asApp(statement)).rejects.toThrow("permission denied");
+});
+
+describe("appends that arrive together", () => {
+  const alone = (stream: string, one: ReturnType<typeof event>, as: Tenant = tenant) =>
+    database.withTenant(as, async (db) => db.later(appending(stream, [one])));
+  async function openStreams(count: number) {
+    const streams = Array.from({ length: count }, () => randomUUID());
+    await Promise.all(streams.map((stream) => alone(stream, event({ first: true }))));
+    return streams;
+  }
+
+  test("share commits, and every stream is whole", async () => {
+    const streams = await openStreams(8);
+    const writers = Array.from({ length: 32 }, (_item, writer) => streams[writer % 8]!);
+    await Promise.all(
+      writers.map(async (stream, writer) => {
+        for (let turn = 0; turn < 10; turn++) await alone(stream, event({ writer, turn }));
+      }),
+    );
+    for (const stream of streams) {
+      const events = await read(stream);
+      expect(new Set(events.map(({ payload }) => JSON.stringify(payload))).size).toBe(41);
+      expect(verifyChain(events)).toBeNull();
+    }
+    const commits = await admin`select distinct xmin::text from events where stream = any(${streams})`;
+    expect(commits.length).toBeLessThan(200);
+  });
+
+  test("fail one by one, so that a faulty one costs the others nothing", async () => {
+    const [sealed, ending, open] = (await openStreams(3)) as [string, string, string];
+    await alone(sealed, event({}, "run.finished"));
+    const ended = await Promise.allSettled([
+      alone(sealed, event({})),
+      alone(ending, event({}, "run.finished")),
+      alone(ending, event({})),
+      alone(open, event({})),
+    ]);
+    expect(ended.map(({ status }) => status)).toEqual(["rejected", "fulfilled", "rejected", "fulfilled"]);
+    for (const stream of [sealed, ending, open]) expect(await read(stream)).toHaveLength(2);
+  });
+
+  test("do not wait for a stream that one of them must wait for", async () => {
+    const [locked, free] = (await openStreams(2)) as [string, string];
+    let waiting: Promise<void> | undefined;
+    await database.withTenant(tenant, async (db) => {
+      await appendEvents(db, locked, [event({ holder: true })]);
+      waiting = alone(locked, event({ waiter: true }));
+      await alone(free, event({}));
+      expect([(await read(locked)).length, (await read(free)).length]).toEqual([1, 2]);
+    });
+    await waiting;
+    expect((await read(locked)).slice(1).map(({ payload }) => payload)).toEqual([{ holder: true }, { waiter: true }]);
+  });
+
+  test("reach no other tenant's stream", async () => {
+    const [[stream], other] = [(await openStreams(1)) as [string], await createTenant()];
+    await Promise.all([alone(stream, event({ whose: "ours" })), alone(stream, event({ whose: "theirs" }), other)]);
+    expect((await read(stream)).map(({ payload }) => payload)).toEqual([{ first: true }, { whose: "ours" }]);
+    expect(await read(stream, other.orgId)).toHaveLength(1);
+  });
 });
