@@ -17,8 +17,9 @@ export function capRedacted(redact: (text: string) => string, value: string, max
 
 /** Caps every string in a JSON value. */
 export function capStrings<Value>(value: Value, max: number): Value {
-  const json = JSON.stringify(value, (_key, item: unknown) => (typeof item === "string" ? capText(item, max) : item));
-  return JSON.parse(json) as Value;
+  const json = JSON.stringify(value);
+  const cap = (_key: string, item: unknown): unknown => (typeof item === "string" ? capText(item, max) : item);
+  return JSON.parse(json.length <= max ? json : JSON.stringify(value, cap)) as Value;
 }
 
 /** For text that is yet to be redacted: its beginning, without the word that the cut would split. */

@@ -1,7 +1,7 @@
 import type { SecretSpan } from "./span.ts";
 import { findWrapped } from "./wrapped.ts";
 
-export const MIN_SECRET_LENGTH = 6;
+const MIN_SECRET_LENGTH = 6;
 
 function bytesOf(secret: string): string {
   return Array.from(new TextEncoder().encode(secret), (byte) => String.fromCharCode(byte)).join("");

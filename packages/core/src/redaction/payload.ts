@@ -13,36 +13,58 @@ function isClosed(schema: z.ZodType): boolean {
   return [z.ZodEnum, z.ZodLiteral, z.ZodNumber, z.ZodBoolean].some((kind) => schema instanceof kind);
 }
 
-/** Remit's own names and values stay. Whatever the schema leaves open, or does not know, is redacted. */
-function copy(schema: z.ZodType | undefined, value: unknown, redactor: Redactor): unknown {
-  if (value === null || value === undefined) return value;
-  if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) {
-    return copy(schema.unwrap() as z.ZodType, value, redactor);
-  }
-  if (schema instanceof z.ZodUnion) {
-    const fitting = (schema.options as z.ZodType[]).find((option) => option.safeParse(value).success);
-    return copy(fitting, value, redactor);
-  }
-  if (schema instanceof z.ZodArray && Array.isArray(value)) {
-    return value.map((item) => copy(schema.element as z.ZodType, item, redactor));
-  }
-  if (schema instanceof z.ZodObject && typeof value === "object") {
-    const shape = schema.shape as Record<string, z.ZodType | undefined>;
-    const members = Object.entries(value).filter(([, member]) => member !== undefined);
+type Copier = (value: unknown, redactor: Redactor) => unknown;
+
+const redactAll: Copier = (value, redactor) => redactor.json(value);
+const keep: Copier = (value) => value;
+
+function copierOfObject(shape: Record<string, z.ZodType>): Copier {
+  const copiers = new Map(
+    Object.entries(shape).map(([name, member]) => [name, STRUCTURAL.has(name) ? keep : copierOf(member)]),
+  );
+  return (value, redactor) => {
+    if (typeof value !== "object") return redactor.json(value);
+    const members = Object.entries(value as object).filter(([, member]) => member !== undefined);
     return Object.fromEntries(
       members.map(([name, member]) => [
         name,
-        shape[name] && STRUCTURAL.has(name) ? member : copy(shape[name], member, redactor),
+        member === null ? null : (copiers.get(name) ?? redactAll)(member, redactor),
       ]),
     );
+  };
+}
+
+function plan(schema: z.ZodType): Copier {
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) return copierOf(schema.unwrap() as z.ZodType);
+  if (schema instanceof z.ZodObject) return copierOfObject(schema.shape as Record<string, z.ZodType>);
+  if (schema instanceof z.ZodUnion) {
+    const options = schema.options as z.ZodType[];
+    return (value, redactor) => copierOf(options.find((option) => option.safeParse(value).success))(value, redactor);
   }
-  const fixed = schema instanceof z.ZodTuple || (schema && isClosed(schema));
-  return fixed && schema.safeParse(value).success ? value : redactor.json(value);
+  if (schema instanceof z.ZodArray) {
+    const copyItem = copierOf(schema.element as z.ZodType);
+    return (value, redactor) =>
+      Array.isArray(value) ? value.map((item) => copyItem(item, redactor)) : redactor.json(value);
+  }
+  if (!(schema instanceof z.ZodTuple) && !isClosed(schema)) return redactAll;
+  return (value, redactor) => (schema.safeParse(value).success ? value : redactor.json(value));
+}
+
+const planned = new Map<z.ZodType | undefined, Copier>();
+
+/** Remit's own names and values stay. Whatever the schema leaves open, or does not know, is redacted. */
+function copierOf(schema: z.ZodType | undefined): Copier {
+  const known = planned.get(schema);
+  if (known) return known;
+  const copy = schema ? plan(schema) : redactAll;
+  const copier: Copier = (value, redactor) => (value === null || value === undefined ? value : copy(value, redactor));
+  planned.set(schema, copier);
+  return copier;
 }
 
 /** A run's event, as the ledger takes it. */
 export function redactRunPayload(redactor: Redactor, { type, payload }: RunEntry): Redacted<object> {
-  const redact = (part: object): object => copy(RUN_PAYLOADS[type], part, redactor) as object;
+  const redact = (part: object): object => copierOf(RUN_PAYLOADS[type])(part, redactor) as object;
   if (type === "artifact.stored") {
     // The path was redacted as the file was stored, and is now its name.
     const { path, ...rest } = payload;
@@ -69,5 +91,5 @@ export function redactRunPayload(redactor: Redactor, { type, payload }: RunEntry
 
 /** An organisation's own patterns never reach its trail, so that an admin cannot hide what they did behind one. */
 export function redactOrgPayload({ builtIn }: Redactor, { type, payload }: OrgEntry): Redacted<object> {
-  return copy(ORG_PAYLOADS[type], payload, builtIn) as Redacted<object>;
+  return copierOf(ORG_PAYLOADS[type])(payload, builtIn) as Redacted<object>;
 }

@@ -35,7 +35,7 @@ export interface Redactor {
 }
 
 /** Arrays and objects nested deeper than this are replaced by a marker. */
-export const MAX_REDACTED_DEPTH = 64;
+const MAX_REDACTED_DEPTH = 64;
 
 type Clean = (text: string) => string;
 
@@ -94,10 +94,13 @@ function lazySpellings(secrets: readonly string[]): () => Spellings {
   return () => (spellings ??= spellingsOf(secrets));
 }
 
-/** Make one for each request or run: the organisation's `own` patterns have a limited time in each. */
+/** Make one for each request or run, or renew it: the organisation's `own` patterns have a limited time in each. */
 export function createRedactor(secrets: readonly string[] = [], own: readonly RedactionPattern[] = []): Redactor {
-  const known = lazySpellings([...secrets]);
-  const unmistakable = lazySpellings(secrets.filter(({ length }) => length >= SHORTEST_UNMISTAKABLE));
+  const unmistakable = secrets.filter(({ length }) => length >= SHORTEST_UNMISTAKABLE);
+  return redactorOf(lazySpellings([...secrets]), lazySpellings(unmistakable), own);
+}
+
+function redactorOf(known: () => Spellings, unmistakable: () => Spellings, own: readonly RedactionPattern[]): Redactor {
   const findOwn = ownFinder(own);
   const findAll = (value: string, spellings: Spellings): SecretSpan[] => [
     ...throughEscapes(value, (text) => [...findExact(text, spellings), ...findKeyBlocks(text), ...findPatterns(text)]),
@@ -105,7 +108,7 @@ export function createRedactor(secrets: readonly string[] = [], own: readonly Re
   ];
   const clean: Clean = (value) => storable(value, findAll(value, known()));
   const cleanForReview: Clean = (value) => storable(value, [...findExact(value, known()), ...findInertPatterns(value)]);
-  const builtIn = own.length > 0 ? createRedactor(secrets) : undefined;
+  const builtIn = own.length > 0 ? redactorOf(known, unmistakable, []) : undefined;
 
   return {
     text: (value) => clean(value) as Redacted<string>,
@@ -113,7 +116,7 @@ export function createRedactor(secrets: readonly string[] = [], own: readonly Re
     forReview: <T>(value: T) => (copy(value, cleanForReview, []) ?? null) as T,
     exact: (value) => hideSpans(value, findExact(value, unmistakable())),
     find: (value) => findAll(value, unmistakable()),
-    renewed: () => createRedactor(secrets, own),
+    renewed: () => redactorOf(known, unmistakable, own),
     get builtIn() {
       return builtIn ?? this;
     },
