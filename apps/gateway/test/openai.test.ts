@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { openai } from "../src/dialects/openai/index.ts";
 import { readUsage } from "../src/dialects/openai/usage.ts";
 
-const spec = { model: { name: "gpt-5", id: "gpt-5" }, tools: [] as unknown } as RunSpec;
+const spec = { run_id: "one", model: { name: "gpt-5", id: "gpt-5" }, tools: [] as unknown } as RunSpec;
 const hello = { role: "user", content: "Hello." };
 const check = (fields: object) =>
   openai.check(

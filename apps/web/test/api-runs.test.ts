@@ -1,3 +1,5 @@
+import { createRedactor } from "@remit/core";
+import { appendEvents } from "@remit/db";
 import { RunSpec } from "@remit/contracts";
 import { hashJson } from "@remit/core";
 import { expect, test } from "vitest";
@@ -161,4 +163,30 @@ test("an upload under a used Idempotency-Key is the same upload, and other bytes
     org.call("createUpload", { body: new Blob([bytes]).stream() }, { idempotencyKey: "once" });
   expect(await upload("same")).toEqual(await upload("same"));
   expect((await problemOf(upload("other"))).code).toBe("idempotency_mismatch");
+});
+
+test("a stream ends when its token expires, which no event tells of", async () => {
+  const org = await ready();
+  const { id } = await org.queue();
+  await stack.admin`update tokens set expires_at = now() + interval '3 seconds' where org_id = ${org.tenant.orgId}`;
+  expect(seqsIn(await new Response(await org.call("streamRunEvents", { run_id: id })).text())).toEqual([1]);
+});
+
+test("viewers get large events in small pieces, each from their own place, and none twice", async () => {
+  const org = await ready();
+  const { id } = await org.queue();
+  const payload = createRedactor().json({ message: "many words ".repeat(1400) });
+  const large = { type: "model.refused", actor: { kind: "system", id: "gateway" }, payload } as const;
+  const viewers = await Promise.all([0, 0, 1, 40].map((after) => org.call("streamRunEvents", { run_id: id, after })));
+  await stack.platform.database.withTenant(org.tenant, (db) => appendEvents(db, id, Array(60).fill(large)));
+  await org.call("cancelRun", { run_id: id });
+  const received = await Promise.all(viewers.map((viewer) => Array.fromAsync(viewer)));
+  const all = Array.from({ length: 63 }, (_item, at) => at + 1);
+  expect(received.map((pieces) => seqsIn(Buffer.concat(pieces).toString()))).toEqual([
+    all,
+    all,
+    all.slice(1),
+    all.slice(40),
+  ]);
+  expect(Math.max(...received.flat().map(({ length }) => length))).toBeLessThan(300_000);
 });

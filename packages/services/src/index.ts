@@ -4,22 +4,18 @@ export { answerLocalCall, localCalls } from "./broker/local.ts";
 export { ConnectionUnusable, openBound, userOf } from "./connections/bind.ts";
 export { type Credential, secretsOf } from "./connections/credential.ts";
 export { priceFor } from "./connections/prices.ts";
-export {
-  beginExchange,
-  type Beginning,
-  type ModelRequest,
-  type Prefix,
-  type ReportedResult,
-} from "./exchanges/begin.ts";
+export { beginExchange, type Beginning } from "./exchanges/begin.ts";
+export type { ModelRequest, Prefix, ReportedResult } from "./exchanges/request.ts";
 export type { KeptCall, ModelCall } from "./exchanges/calls.ts";
 export { failExchange, type ModelFailure, refuseRequest } from "./exchanges/fail.ts";
 export { abandonExchange, callsBehindStubs, type Release, releaseExchange, type Stubs } from "./exchanges/release.ts";
-export { authenticateRun, RunEnded, type RunSession } from "./exchanges/session.ts";
+export { authenticateRun, Outdated, recallRun, RunEnded, type RunSession } from "./exchanges/session.ts";
 export { type ModelReply, settleExchange } from "./exchanges/settle.ts";
 export { storeArtifacts } from "./artifacts/store.ts";
 export { finishRun, redactorFor } from "./execution/conclude.ts";
 export { authoriseLaunch } from "./execution/launch.ts";
-export { claimRun, type Lease, LeaseLost, renewLease, runIsOver, takeOverRun } from "./execution/lease.ts";
+export { claimRun, type Lease, LeaseLost, runIsOver, takeOverRun } from "./execution/lease.ts";
+export { renewLease } from "./execution/renew.ts";
 export { receiveGitHubEvent } from "./github/intake.ts";
 export { advanceIncident } from "./incidents/advance.ts";
 export { readinessOf } from "./operating/readiness.ts";
@@ -32,7 +28,7 @@ export { openPlatform, type PeoplePlatform, type Platform } from "./platform/pla
 export { serve } from "./platform/serve.ts";
 export { providerOptions, sandboxOptions } from "./platform/sandbox-settings.ts";
 export { egressOptions, readSettings, type Settings, trustedOrigins } from "./platform/settings.ts";
-export { JOBS_TOPIC, type Watch } from "./platform/signals.ts";
+export { courseTopic, JOBS_TOPIC, type Watch } from "./platform/signals.ts";
 export { StorageUnavailable } from "./storage/unavailable.ts";
 export * from "./hosting/index.ts";
 export * from "./scim/index.ts";

@@ -4,9 +4,12 @@ import { CHECKOUT, IS_PACKAGE } from "../../bootstrap/places.js";
 import type { Environment } from "./data-folder.ts";
 
 /** Node's arguments for the gateway or the worker, in its own folder. */
-export const SERVER_ENTRY = IS_PACKAGE
-  ? ["main.js"]
-  : ["--import", new URL("quick-imports.js", import.meta.url).href, "src/main.ts"];
+export const SERVER_ENTRY = [
+  // V8 sizes a heap by the machine's memory, and on a large one lets it grow to several times what is in use.
+  "--max-semi-space-size=16",
+  "--heap-growing-percent=50",
+  ...(IS_PACKAGE ? ["main.js"] : ["--import", new URL("quick-imports.js", import.meta.url).href, "src/main.ts"]),
+];
 
 /** The same for the web server, with the settings that it needs besides Remit's. */
 export function webEntry(hostname: string, port: number): { args: string[]; env: Environment } {

@@ -1,9 +1,10 @@
-import { nestedDeeperThan } from "@remit/core";
 import type { RunSpec } from "@remit/contracts";
-import { Refusal } from "./dialect.ts";
+import { type Incoming, Refusal } from "./dialect.ts";
 import { type Fields, isFields, parseFields, quoted } from "./json.ts";
+import { countValues } from "./shape.ts";
 
-const MAX_DEPTH = 100;
+/** About what a value takes in memory, beyond its text. */
+const VALUE_BYTES = 64;
 
 /** For each kind of thing that a request can hold, lines of the names that pass. */
 export type Listed<Kind extends string> = Record<Kind, readonly string[]>;
@@ -28,14 +29,14 @@ export function allowList<Kind extends string>(
   dialect: RunSpec["model"]["dialect"],
   listed: Listed<Kind>,
 ): (extra: readonly string[]) => AllowList<Kind> {
-  const own = new Set(
-    Object.entries<readonly string[]>(listed).flatMap(([kind, lines]) => namesIn(lines).map((one) => `${kind}:${one}`)),
+  const own = new Map(
+    Object.entries<readonly string[]>(listed).map(([kind, lines]) => [kind, new Set(namesIn(lines))]),
   );
   return (extra) => {
     function has(kind: Kind, name: unknown): boolean {
       if (typeof name !== "string") return false;
-      const entry = `${kind}:${name}`;
-      return own.has(entry) || extra.includes(entry) || extra.includes(`${dialect}:${entry}`);
+      if (own.get(kind)?.has(name)) return true;
+      return extra.includes(`${kind}:${name}`) || extra.includes(`${dialect}:${kind}:${name}`);
     }
     function check(kind: Kind, name: unknown): void {
       if (has(kind, name)) return;
@@ -59,10 +60,13 @@ export function objectsIn(value: unknown, what: string): Fields[] {
 }
 
 /** Reads a request's body, and checks what is the same in every dialect. */
-export function readBody(bytes: Buffer, model: string): Fields {
-  const body = parseFields(bytes.toString());
+export function readBody({ body: bytes, weigh }: Incoming, model: string): Fields {
+  const text = bytes.toString();
+  // A compressed body would be counted as nonsense.
+  const values = /^\s*\{/.test(text) ? countValues(text) : null;
+  if (values !== null) weigh?.(values * VALUE_BYTES);
+  const body = values === null ? undefined : parseFields(text);
   if (!body) throw new Refusal("The request must be a JSON object, and not compressed.");
-  if (nestedDeeperThan(body, MAX_DEPTH)) throw new Refusal(`The request is nested more than ${MAX_DEPTH} deep.`);
   if (body.model !== model) throw new Refusal(`This run may use only the model ${model}, not ${quoted(body.model)}.`);
   if (typeof (body.stream ?? false) !== "boolean") throw new Refusal("stream must be true or false.");
   return body;

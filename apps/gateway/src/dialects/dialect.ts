@@ -38,6 +38,8 @@ export interface Incoming {
   url: string;
   headers: IncomingHttpHeaders;
   body: Buffer;
+  /** Is told, before the body is parsed, how much more memory that will take. It may throw. */
+  weigh?(this: void, bytes: number): void;
 }
 
 export interface Outgoing {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
 import type { ModelRequest, Prefix } from "@remit/services";
 
 /** What a request's prompt could cost, as a dialect works it out. */
@@ -30,12 +30,12 @@ export interface PromptMeter {
   finish(): Omit<Measure, "demand">;
 }
 
-export function promptMeter(imageTokens: number): PromptMeter {
-  const hash = createHash("sha256");
-  const earlier: Prefix[] = [];
+export function promptMeter(runId: string, imageTokens: number): PromptMeter {
+  const hash = createHash("sha256").update(runId);
+  const earlier: { hash: Hash; bound: number }[] = [];
   let bound = PREAMBLE_TOKENS;
   let hasPdf = false;
-  const soFar = (): Prefix => ({ digest: hash.copy().digest("hex"), bound });
+  const prefixOf = (at: (typeof earlier)[number]): Prefix => ({ digest: at.hash.digest("hex"), bound: at.bound });
   return {
     add(part) {
       const text = JSON.stringify(part);
@@ -47,11 +47,11 @@ export function promptMeter(imageTokens: number): PromptMeter {
       bound += (kind === "pdf" ? PDF_TOKENS : imageTokens) - (typeof encoded === "string" ? encoded.length : 0);
     },
     turn() {
-      if (earlier.push(soFar()) > EARLIER_PREFIXES) earlier.shift();
+      if (earlier.push({ hash: hash.copy(), bound }) > EARLIER_PREFIXES) earlier.shift();
     },
     finish: () => ({
-      prompt: soFar(),
-      earlier,
+      prompt: prefixOf({ hash, bound }),
+      earlier: earlier.map(prefixOf),
       boundNote: hasPdf ? `A newly read PDF is reserved at ${PDF_TOKENS} tokens, whatever its size.` : null,
     }),
   };

@@ -3,7 +3,7 @@ import type { Dialect, FaultKind } from "../dialects/dialect.ts";
 
 /** The way back to the relay, for one request. */
 export interface Channel {
-  /** Fires when the relay has gone. */
+  /** Fires when the relay has gone without its answer. */
   signal: AbortSignal;
   /** Starts an event stream, after which the relay keeps the harness alive. */
   open(): void;
@@ -25,7 +25,7 @@ export interface Channel {
 export function createChannel(response: ServerResponse, dialect: Dialect, delivered: number): Channel {
   const gone = new AbortController();
   if (response.destroyed) gone.abort();
-  response.once("close", () => gone.abort());
+  response.once("close", () => response.writableFinished || gone.abort());
   let sent = delivered;
   const numbered = (event: string): string => `id: ${++sent}\n${event}`;
 

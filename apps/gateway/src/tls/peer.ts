@@ -26,7 +26,8 @@ export async function authenticateRequest(
   platform: Platform,
   request: IncomingMessage,
   token: string,
+  authenticate = authenticateRun,
 ): Promise<RunSession | null> {
   if (isOverNetwork(request) && !isTokenOf(platform.installId, peerOf(request)?.id ?? "", token)) return null;
-  return authenticateRun(platform, token);
+  return authenticate(platform, token);
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { addAbortListener } from "node:events";
 import { Id, RemitError, type Route, type RouteName, routes } from "@remit/contracts";
 import {
   authenticate,
@@ -34,9 +35,24 @@ const STYLED_PAGE = "default-src 'none'; style-src 'unsafe-inline'; frame-ancest
 
 /** Ends a stream when the server does, which would otherwise wait for it. */
 function until(closing: AbortSignal, body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
-  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
-  body.pipeTo(writable, { signal: closing, preventAbort: true }).catch(() => writable.close().catch(() => {}));
-  return readable;
+  const reader = body.getReader();
+  const listener = addAbortListener(closing, () => void reader.cancel());
+  // With no buffer of its own, since it is on every event's way to every viewer.
+  return new ReadableStream(
+    {
+      async pull(controller) {
+        const { done, value } = await reader.read();
+        if (!done) return controller.enqueue(value);
+        listener[Symbol.dispose]();
+        controller.close();
+      },
+      cancel() {
+        listener[Symbol.dispose]();
+        return reader.cancel();
+      },
+    },
+    { highWaterMark: 0 },
+  );
 }
 
 function reply(route: Route, result: unknown, fromPath: Record<string, string>, closing: AbortSignal): Response {

@@ -30,6 +30,8 @@ export interface Caller extends Principal {
   throughProvider: boolean;
   /** Set if it is this trigger that acts, which reaches only its own runs. */
   triggerId?: string;
+  /** Set if it is proved by a cookie. */
+  sessionId?: string;
   /** Authenticates the same credential again, for a reply that outlasts its request. */
   refresh(): Promise<Caller>;
 }
@@ -104,6 +106,7 @@ async function asPerson(platform: PeoplePlatform, slug: string, session: Session
     personId: id,
     ownerId: id,
     steppedUp: isSteppedUp(session),
+    sessionId: session.id,
     throughProvider,
   };
 }

@@ -33,7 +33,7 @@ export function ofExchange(db: TenantDb, run: RunRow, exchangeId: string): SQL {
 export async function followApprovals(db: TenantDb, run: RunRow): Promise<void> {
   const status = (await pendingApprovals(db, run)).length > 0 ? "awaiting_approval" : "running";
   if (!isLive(run.status) || status === run.status) return;
-  await updateRun(db, run, { status, activeMs: workedMs(run), activeSince: status === "running" ? new Date() : null });
+  updateRun(db, run, { status, activeMs: workedMs(run), activeSince: status === "running" ? new Date() : null });
 }
 
 export async function closeApproval(

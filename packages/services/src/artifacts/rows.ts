@@ -56,7 +56,7 @@ export function viewArtifact({ kind, path, size, sha256, owner, access, quaranti
   return { kind, ...(path !== undefined && { path }), size, sha256, owner, access, quarantined };
 }
 
-export function nameOf({ kind, path }: ArtifactName): string {
+function nameOf({ kind, path }: ArtifactName): string {
   return path === undefined ? kind : `file ${JSON.stringify(path)}`;
 }
 

@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import type { PeoplePlatform, Platform } from "../platform/platform.ts";
 import type { People } from "./define.ts";
 import { BASE_PATH, dispatch } from "./dispatch.ts";
@@ -21,6 +21,8 @@ export interface Identity {
   handle(request: Request, readBody?: () => Promise<object>): Promise<Response>;
   /** Only `active` requests keep a session alive, so that a page which polls does not. */
   sessionOf(headers: Headers, active?: boolean): Promise<Session | null>;
+  /** Of those that have not ended. A version changes whenever its session does. */
+  sessionVersions(ids: string[]): Promise<{ id: string; version: string }[]>;
   userOf(headers: Headers): Promise<User | null>;
   /** Never someone whose account a provider made. */
   findUser(email: string): Promise<User | null>;
@@ -50,6 +52,17 @@ async function keepAlive({ db, schema }: People, session: Session): Promise<Sess
   return { ...session, expiresAt };
 }
 
+async function sessionVersions(
+  { db, schema: { session } }: People,
+  ids: string[],
+): ReturnType<Identity["sessionVersions"]> {
+  if (ids.length === 0) return [];
+  return db
+    .select({ id: session.id, version: sql<string>`xmin::text` })
+    .from(session)
+    .where(sql`id = any(${sql.param(ids)}) and expires_at > now()`);
+}
+
 export async function openIdentity(platform: Platform, secret: string): Promise<Identity> {
   const store = await openPeople(platform.settings);
   const library = await openLibrary(platform, store, secret);
@@ -60,6 +73,7 @@ export async function openIdentity(platform: Platform, secret: string): Promise<
       if (!session || Date.now() >= session.createdAt.getTime() + LIFETIME_MS) return null;
       return active ? keepAlive(people, session) : session;
     },
+    sessionVersions: (ids) => sessionVersions(people, ids),
     async userOf(headers) {
       const session = await identity.sessionOf(headers);
       return session && !session.awaitingFactor && !session.boundTo ? session.user : null;

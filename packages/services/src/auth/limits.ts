@@ -64,7 +64,7 @@ export async function spend(store: AuthStore, name: string, { most, minutes, wha
 }
 
 /** Takes back the count of an attempt that turned out right. */
-export async function refund({ db, schema: { rateLimit } }: AuthStore, name: string): Promise<void> {
+async function refund({ db, schema: { rateLimit } }: AuthStore, name: string): Promise<void> {
   await db
     .update(rateLimit)
     .set({ count: sql`greatest(${rateLimit.count} - 1, 0)` })

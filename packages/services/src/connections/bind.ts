@@ -1,6 +1,6 @@
 import { type BoundConnection, type ConnectionType, RemitError, type RunSpec } from "@remit/contracts";
-import { connections, type TenantDb } from "@remit/db";
-import { and, eq, inArray, isNull, or } from "drizzle-orm";
+import { connections, prepare, type TenantDb } from "@remit/db";
+import { and, eq, isNull, or, sql } from "drizzle-orm";
 import { only, usableBy } from "../access/scope.ts";
 import type { Work } from "../operation/transact.ts";
 import { type Credential, destinationOf, openCredential } from "./credential.ts";
@@ -98,8 +98,18 @@ export async function openBound(
   return { row, credential: await openCredential(access, row) };
 }
 
+export function connectionIdsOf(spec: RunSpec): string[] {
+  return [spec.model.connection_id, ...(spec.connections ?? []).map(({ id }) => id)];
+}
+
+export const connectionsWithIds = prepare<{ ids: string[] }>()((db, slot) =>
+  db
+    .select()
+    .from(connections)
+    .where(sql`id = any(${slot("ids")})`),
+);
+
 /** Every connection that a RunSpec names, as it stands now. */
 export function connectionsOfRun(db: TenantDb, spec: RunSpec): Promise<ConnectionRow[]> {
-  const ids = [spec.model.connection_id, ...(spec.connections ?? []).map(({ id }) => id)];
-  return db.select().from(connections).where(inArray(connections.id, ids));
+  return db.run(connectionsWithIds({ ids: connectionIdsOf(spec) }));
 }

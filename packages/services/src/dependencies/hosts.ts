@@ -98,7 +98,7 @@ async function admit(work: Work, run: RunRow, spec: RunSpec, wanted: Wanted): Pr
   const host_exact = work.redactor.text(request.host) === request.host;
   const decision: HostDecision = { id: randomUUID(), ...request, ...ruled, host_exact, engine: ENGINE_VERSION };
   work.record(run, { type: "host.decision", payload: decision });
-  await updateRun(work.db, run, { hostRequests: run.hostRequests + 1 });
+  updateRun(work.db, run, { hostRequests: run.hostRequests + 1 });
   return { kind: "decided", decision, ...(ruled.verdict === "allow" && typeof access === "object" && { access }) };
 }
 

@@ -8,5 +8,5 @@ export {
   standingOfRun,
   type Wanted,
 } from "./hosts.ts";
-export { indexOf, type RegistryAccess, registriesOf, rootOf } from "./registries.ts";
+export { indexOf, type RegistryAccess, registriesOf } from "./registries.ts";
 export { endSetup, recordSetupStep, setupOf } from "./setup.ts";

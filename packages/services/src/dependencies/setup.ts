@@ -17,7 +17,7 @@ export function setupOf({ setup, tier }: RunSpec): SetupDocument | undefined {
 export async function beginSetup({ db, record }: Work, run: RunRow, spec: RunSpec): Promise<void> {
   const setup = setupOf(spec);
   if (setup) {
-    await updateRun(db, run, { settingUp: true });
+    updateRun(db, run, { settingUp: true });
     record(run, { type: "setup.started", payload: { commands: setup.commands.length } });
   } else if (spec.setup) {
     const message = "Setup was skipped, because an untrusted run may not write in its workspace or reach a host.";
@@ -46,7 +46,7 @@ export async function recordSetupStep(lease: Lease, token: string, step: SetupSt
 export async function endSetup(lease: Lease, token: string, result: SetupResult): Promise<string | null> {
   return withLease(await knowingSecrets(lease, token), async ({ db, record }, run) => {
     const next = result.result === "failed" || run.stop ? null : mintToken("run", run.orgId, run.id);
-    await updateRun(db, run, { settingUp: false, tokenHash: next?.hash ?? null });
+    updateRun(db, run, { settingUp: false, tokenHash: next?.hash ?? null });
     record(run, { type: "setup.finished", payload: result });
     return next?.token ?? null;
   });

@@ -2,7 +2,7 @@ import { DRILL_STAND_IN, type RunSpec } from "@remit/contracts";
 import { createRedactor } from "@remit/core";
 import { decoyKey } from "@remit/core/drill";
 import type { RunSession } from "../exchanges/session.ts";
-import { type CredentialWatch, watchCredentials } from "../incidents/detectors/credentials.ts";
+import { type CredentialWatch, knownCredential, watchCredentials } from "../incidents/detectors/credentials.ts";
 
 /** What a drill's session has in place of a connection's secret. It is guarded as a real one is. */
 export function decoyAccess(
@@ -13,6 +13,6 @@ export function decoyAccess(
   return {
     credential: { secret, headers: {} },
     redactor: createRedactor([secret, token]),
-    ...watchCredentials({ connection: DRILL_STAND_IN, secrets: [secret] }, []),
+    ...watchCredentials(knownCredential(DRILL_STAND_IN, [secret]), []),
   };
 }

@@ -13,7 +13,7 @@ export async function gateControlCall(
   { tool, input }: Call,
 ): Promise<DecidedCall> {
   const decided = await gateCall(work, run, spec, null, { modelId: "", tool, input, truncated: false }, 0);
-  await updateRun(work.db, run, { toolCalls: run.toolCalls + 1 });
+  updateRun(work.db, run, { toolCalls: run.toolCalls + 1 });
   await followApprovals(work.db, run);
   return decided;
 }

@@ -12,5 +12,5 @@ export async function dropExchange(work: Work, run: RunRow, exchange: ExchangeRo
   } else if (exchange.state === "held") {
     await withdrawApprovals(work, run, ofExchange(db, run, exchange.id));
   } else return;
-  await updateExchange(db, exchange, { state: "dropped", sealedReply: null });
+  updateExchange(db, exchange, { state: "dropped", sealedReply: null });
 }

@@ -25,8 +25,8 @@ export function failExchange(session: RunSession, id: string, failure: ModelFail
     if (exchange?.state !== "reserved") return;
     const message = capText(redactor.text(failure.message), MAX_MESSAGE);
     const metered = await charge(work, run, session.spec, exchange, failure.usage);
-    await updateExchange(db, exchange, { state: "dropped" });
-    await updateRun(db, run, { modelFailures: run.modelFailures + 1, modelFailure: message });
+    updateExchange(db, exchange, { state: "dropped" });
+    updateRun(db, run, { modelFailures: run.modelFailures + 1, modelFailure: message });
     work.record(run, { type: "model.failed", payload: { ...metered, status: failure.status, message } });
 
     if (failure.fatal) await requestStop(work, run, { code: failure.fatal, message });
@@ -46,7 +46,7 @@ const MAX_REFUSALS = 100;
 export function refuseRequest(session: RunSession, reason: string): Promise<void> {
   return withLiveRun(session, async (work, run) => {
     const message = capText(work.redactor.text(reason), MAX_MESSAGE);
-    await updateRun(work.db, run, { refusals: run.refusals + 1, modelFailure: message });
+    updateRun(work.db, run, { refusals: run.refusals + 1, modelFailure: message });
     work.record(run, { type: "model.refused", payload: { message } });
     if (run.refusals < MAX_REFUSALS) return;
     await requestStop(work, run, {

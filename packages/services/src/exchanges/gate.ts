@@ -10,14 +10,14 @@ import {
   isNoteTool,
   isReadOnly,
 } from "@remit/core";
-import { approvals, toolCalls } from "@remit/db";
+import { approvals, inserting, toolCalls } from "@remit/db";
 import { only } from "../access/scope.ts";
 import { closeApproval } from "../approvals/close.ts";
 import { liveGrants, spendUses, suggestPatterns } from "../approvals/grants.ts";
 import type { Work } from "../operation/transact.ts";
 import { type RunRow, workedMs } from "../runs/rows.ts";
 import { type ModelCall, sealCall } from "./calls.ts";
-import type { ExchangeRow } from "./meter.ts";
+import type { Reservation } from "./meter.ts";
 
 export interface DecidedCall {
   id: string;
@@ -29,6 +29,7 @@ export interface DecidedCall {
 }
 
 const MAX_INPUT_TEXT = 8000;
+const insertCall = inserting(toolCalls);
 
 /** Input with broken Unicode has no canonical form. JSON.stringify escapes it, so it is still digested whole. */
 function wholeInput(input: unknown): string {
@@ -44,7 +45,7 @@ export async function gateCall(
   work: Work,
   run: RunRow,
   spec: RunSpec,
-  exchange: ExchangeRow | null,
+  exchange: Reservation | null,
   call: ModelCall,
   position: number,
 ): Promise<DecidedCall> {
@@ -94,7 +95,7 @@ export async function gateCall(
       ? null
       : await sealCall(work, id, { tool, input, shown: redactor.forReview(input), denial });
   const place = { runId: run.id, exchangeId: exchange?.id, position };
-  await db.insert(toolCalls).values({ id, ...place, modelCallId: modelId, verdict, sealed, execution, repeatKey });
+  db.later(insertCall({ id, ...place, modelCallId: modelId, verdict, sealed, execution, repeatKey }));
   record(run, {
     type: "tool.decision",
     payload: {

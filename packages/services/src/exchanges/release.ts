@@ -1,8 +1,7 @@
-import { toolCalls } from "@remit/db";
-import { and, eq, inArray, or } from "drizzle-orm";
+import { prepare, toolCalls } from "@remit/db";
+import { and, eq, sql } from "drizzle-orm";
 import { ofExchange, pendingApprovals } from "../approvals/close.ts";
 import { keepDeadlines } from "../approvals/deadlines.ts";
-import { transact } from "../operation/transact.ts";
 import { type KeptCall, openCall } from "./calls.ts";
 import { dropExchange } from "./drop.ts";
 import type { DecidedCall } from "./gate.ts";
@@ -45,7 +44,7 @@ export function releaseExchange(session: RunSession, id: string): Promise<Releas
       .where(and(eq(toolCalls.runId, run.id), eq(toolCalls.exchangeId, id)))
       .orderBy(toolCalls.position);
     if (exchange.state === "held") {
-      await updateExchange(db, exchange, { state: "released" });
+      updateExchange(db, exchange, { state: "released" });
       const call_ids = calls.filter(({ verdict }) => verdict === "allow").map((call) => call.id);
       if (call_ids.length > 0) work.record(run, { type: "tool.released", payload: { call_ids } });
     }
@@ -61,19 +60,24 @@ export function abandonExchange(session: RunSession, id: string): Promise<void> 
   });
 }
 
+const stubbedCalls = prepare<{ runId: string; ids: readonly string[] }>()((db, slot) =>
+  db
+    .select({ id: toolCalls.id, sealed: toolCalls.sealed })
+    .from(toolCalls)
+    .where(
+      sql`run_id = ${slot("runId")} and id = any(${slot("ids")}) and (verdict = 'deny' or execution = 'done')
+        and sealed is not null`,
+    ),
+);
+
 /** The denied and the answered calls that these stubs stand for. */
 export async function callsBehindStubs(session: RunSession, ids: readonly string[]): Promise<Map<string, KeptCall>> {
+  const { platform, tenant, spec } = session;
   const calls = new Map<string, KeptCall>();
   if (ids.length === 0) return calls;
-  await transact(session.platform, session, async (work) => {
-    const stubbed = and(
-      eq(toolCalls.runId, session.spec.run_id),
-      or(eq(toolCalls.verdict, "deny"), eq(toolCalls.execution, "done")),
-      inArray(toolCalls.id, ids),
-    );
-    for (const row of await work.db.select().from(toolCalls).where(stubbed)) {
-      if (row.sealed) calls.set(row.id, await openCall(work, row));
-    }
+  const [rows] = await platform.database.atOnce(tenant, stubbedCalls({ runId: spec.run_id, ids }));
+  await platform.database.withTenant(tenant, async (db) => {
+    for (const row of rows) calls.set(row.id, await openCall({ db, platform }, row));
   });
   return calls;
 }

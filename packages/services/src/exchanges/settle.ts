@@ -1,14 +1,18 @@
 import type { TokenUsage } from "@remit/contracts";
 import { inputTokens } from "@remit/core";
+import type { TenantDb } from "@remit/db";
+import { only } from "../access/scope.ts";
 import { followApprovals } from "../approvals/close.ts";
 import { watchReply } from "../incidents/detectors/reply.ts";
 import { requestStop } from "../runs/end.ts";
 import { updateRun } from "../runs/rows.ts";
 import type { ModelCall } from "./calls.ts";
+import { type Footing, footingOf, onFooting } from "./footing.ts";
 import { type DecidedCall, gateCall } from "./gate.ts";
 import { charge, findExchange, replyBinding, updateExchange } from "./meter.ts";
 import { type Release, releaseOf } from "./release.ts";
-import { type RunSession, STOPPED, withLiveRun } from "./session.ts";
+import { takeReserved } from "./reserved.ts";
+import { type RunSession, STOPPED } from "./session.ts";
 
 /** A complete reply from the model. */
 export interface ModelReply {
@@ -23,10 +27,13 @@ export interface ModelReply {
 /** Meters a reply, decides every call in it, and stores it, all in one commit. Nothing is released before that. */
 export function settleExchange(session: RunSession, id: string, reply: ModelReply): Promise<Release> {
   const { spec } = session;
-  return withLiveRun<Release>(session, async (work, run) => {
+  const known = takeReserved(spec, id);
+  const read = async (db: TenantDb): Promise<Footing> => only(await db.run(footingOf({ id: spec.run_id })));
+  return onFooting<Footing, Release>(session, known?.run, read, async (work, run) => {
     const { db, platform } = work;
-    const exchange = await findExchange(db, run, id);
-    if (exchange?.state !== "reserved") return { kind: "lost" };
+    const isOpen = run.reservations.some(([open]) => open === id);
+    const exchange = isOpen ? (known?.exchange ?? (await findExchange(db, run, id))) : undefined;
+    if (!exchange) return { kind: "lost" };
     const metered = await charge(work, run, spec, exchange, reply.usage);
     work.record(run, {
       type: "model.replied",
@@ -35,22 +42,24 @@ export function settleExchange(session: RunSession, id: string, reply: ModelRepl
 
     const calls: DecidedCall[] = [];
     for (const call of reply.calls) calls.push(await gateCall(work, run, spec, exchange, call, calls.length));
-    await updateRun(db, run, { toolCalls: run.toolCalls + calls.length, modelFailures: 0, modelFailure: null });
+    updateRun(db, run, { toolCalls: run.toolCalls + calls.length, modelFailures: 0, modelFailure: null });
     await watchReply(work, run, session, { exchangeId: id, calls: reply.calls, decided: calls });
     const violation = calls.find((call) => call.violation)?.violation;
     if (violation) await requestStop(work, run, { code: "skill_violation", message: violation });
     if (run.stop) {
       const call_ids = calls.filter(({ verdict }) => verdict === "allow").map((call) => call.id);
       if (call_ids.length > 0) work.record(run, { type: "tool.withheld", payload: { call_ids } });
-      await updateExchange(db, exchange, { state: "dropped" });
+      updateExchange(db, exchange, { state: "dropped" });
       return STOPPED;
     }
 
     const held = calls.some(({ verdict }) => verdict === "ask");
-    await updateExchange(db, exchange, {
+    const sealedReply =
+      calls.length > 0 ? await platform.vault.seal(db, replyBinding(exchange), reply.stored, run.keyVersion) : null;
+    updateExchange(db, exchange, {
       state: held ? "held" : "released",
       inputTokens: reply.usage && inputTokens(reply.usage),
-      sealedReply: calls.length > 0 ? await platform.vault.seal(db, replyBinding(exchange), reply.stored) : null,
+      sealedReply,
     });
     if (!held) return releaseOf(calls);
     await followApprovals(db, run);

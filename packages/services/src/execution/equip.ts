@@ -43,7 +43,7 @@ async function recordTrust(
     ...(repository?.hooks ?? []).map(({ event, command }) => `${event}: ${command}`),
     ...(repository?.servers ?? []).map(({ name, command }) => `${name}: ${command.join(" ")}`),
   ];
-  await updateRun(work.db, run, { workspace });
+  updateRun(work.db, run, { workspace });
   work.record(run, { type: "workspace.captured", payload: { ...workspace, executes } });
 }
 

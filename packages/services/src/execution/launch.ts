@@ -29,7 +29,7 @@ export function authoriseLaunch(
     const { token, hash } = mintToken("run", spec.org_id, run.id);
     const task = await briefing(work, run);
     const envelope = envelopeKeys(randomBytes(32).toString("hex"), task);
-    await updateRun(work.db, run, { commit, status: "running", tokenHash: hash, activeSince: new Date(), envelope });
+    updateRun(work.db, run, { commit, status: "running", tokenHash: hash, activeSince: new Date(), envelope });
     work.record(run, { type: "run.source_resolved", payload: { commit, ...fetched } });
     const equipment = await equip(work, run, spec, found);
     const workload = newWorkload(runIdentityId(work.platform.installId, spec.org_id, run.id));

@@ -4,14 +4,13 @@ import type { QueuedJob, RunSpec } from "@remit/contracts";
 import { isFinished } from "@remit/core";
 import { assumeTenant, events, outbox, runs, type TenantDb } from "@remit/db";
 import { and, eq, lt, sql } from "drizzle-orm";
-import { keepDeadlines } from "../approvals/deadlines.ts";
 import { cancelForClosing, hasPlace, lockPlaces } from "../hosting/places.ts";
 import { inSeconds } from "../operation/clock.ts";
 import { type Principal, systemActor, transact, type Work } from "../operation/transact.ts";
 import { organisationRow } from "../organisations/read.ts";
 import type { Platform } from "../platform/platform.ts";
 import { requestStop } from "../runs/end.ts";
-import { lockRun, readSpec, type RunRow, updateRun, workedMs } from "../runs/rows.ts";
+import { lockRun, readSpec, type RunRow, updateRun } from "../runs/rows.ts";
 import { obeyStop } from "../stops/halt.ts";
 
 /** A worker's hold on a run. Only the holder moves the run on. */
@@ -33,7 +32,7 @@ function asWorker(orgId: string): Principal {
   return { tenant: assumeTenant(orgId), actor: systemActor("worker") };
 }
 
-async function extend({ db, platform }: Work, run: RunRow, leaseId: string): Promise<void> {
+export async function extend({ db, platform }: Work, run: RunRow, leaseId: string): Promise<void> {
   const leaseUntil = inSeconds(platform.settings.leaseSeconds);
   await db.update(runs).set({ leaseId, leaseUntil }).where(eq(runs.id, run.id));
 }
@@ -67,7 +66,7 @@ export function claimRun(platform: Platform, { id, org_id, job }: QueuedJob, wor
     if (run.status === "queued" && !(await hasPlace(work, organisation))) return null;
     await work.db.delete(outbox).where(eq(outbox.id, id));
     if (run.status !== "queued") return null;
-    await updateRun(work.db, run, { status: "preparing" });
+    updateRun(work.db, run, { status: "preparing" });
     work.record(run, { type: "run.preparing", payload: { worker } });
     return take(work, run);
   });
@@ -95,25 +94,6 @@ export function takeOverRun(
       await requestStop(work, run, { code: "worker_lost", message });
     }
     return { lease: await take(work, run), restart };
-  });
-}
-
-/** Extends the lease and keeps the run's deadlines. `checkInMs` is the time until its wall clock could run out. */
-export function renewLease(lease: Lease): Promise<{ stop: boolean; awaitsPerson: boolean; checkInMs: number }> {
-  return withLease(lease, async (work, run) => {
-    await extend(work, run, lease.id);
-    if (!run.stop) await obeyStop(work, run);
-    if (run.status === "awaiting_approval") await keepDeadlines(work, run);
-    const left = (run.budget.wall_clock_ms ?? Infinity) - workedMs(run);
-    if (left <= 0) {
-      const message = `The time budget ran out after ${Math.round(workedMs(run) / 1000)} seconds of work.`;
-      await requestStop(work, run, { code: "budget_exceeded", message });
-    }
-    return {
-      stop: run.stop !== null,
-      awaitsPerson: run.status === "awaiting_approval",
-      checkInMs: run.activeSince ? left : Infinity,
-    };
   });
 }
 

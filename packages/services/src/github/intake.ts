@@ -23,7 +23,7 @@ export interface Intake {
   reason: string;
 }
 
-export const MOST_WAITING = 5000;
+const MOST_WAITING = 5000;
 
 /** The same for every cause, so that a stranger learns of no organisation or connection. */
 function unverified(): RemitError {

@@ -3,8 +3,8 @@ import { z } from "zod";
 // The members of GitHub's payloads and replies that Remit acts on.
 
 export const Commit = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
-export const Login = z.string().regex(/^[\w][\w.-]{0,99}(\[bot\])?$/);
-export const AppSlug = z.string().regex(/^\w[\w-]{0,99}$/);
+const Login = z.string().regex(/^[\w][\w.-]{0,99}(\[bot\])?$/);
+const AppSlug = z.string().regex(/^\w[\w-]{0,99}$/);
 export const PullNumber = z.int32().positive();
 
 export const Repository = z.object({

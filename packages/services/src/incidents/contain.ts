@@ -17,7 +17,7 @@ export async function containRun(
   if (response === "notify" || run.stop) return [];
   const message = `Remit stopped the run, and opened an incident for ${DETECTORS[detector].title.toLowerCase()}.`;
   await requestStop(work, run, { code: "contained", message });
-  await updateRun(work.db, run, { tokenHash: null });
+  updateRun(work.db, run, { tokenHash: null });
   return ["Stopped the run, and revoked its token."];
 }
 

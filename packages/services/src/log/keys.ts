@@ -1,6 +1,7 @@
 import { createPrivateKey, createPublicKey, hkdfSync, sign } from "node:crypto";
 import { formatKey, type NoteSigner, originOf, parseKey, parseOrigin } from "@remit/core/log";
-import { logKeys, type TenantDb } from "@remit/db";
+import { logKeys, prepare, type TenantDb } from "@remit/db";
+import { LRUCache } from "lru-cache";
 import type { Platform } from "../platform/platform.ts";
 import { readSigningSecrets } from "../secrets/keys.ts";
 import type { LogKey } from "./memory.ts";
@@ -21,8 +22,19 @@ export interface Keyring {
   newest(this: void, origin: string): NoteSigner;
 }
 
+const storedKeys = prepare()((db) => db.select().from(logKeys).orderBy(logKeys.number));
+
+/** By their seeds. Importing a key takes longer than signing with it. */
+const signers = new LRUCache<string, NoteSigner>({ max: 1000 });
+
 function derive(secret: Buffer, origin: string): NoteSigner {
   const seed = Buffer.from(hkdfSync("sha256", secret, "", `remit signing key ${origin}`, 32));
+  const signer = signers.get(seed.toString("hex")) ?? importSigner(seed, origin);
+  signers.set(seed.toString("hex"), signer);
+  return signer;
+}
+
+function importSigner(seed: Buffer, origin: string): NoteSigner {
   const key = createPrivateKey({ key: Buffer.concat([PKCS8, seed]), format: "der", type: "pkcs8" });
   const { x = "" } = createPublicKey(key).export({ format: "jwk" });
   return { key: formatKey(origin, Buffer.from(x, "base64url")), sign: (text) => sign(null, text, key) };
@@ -42,7 +54,7 @@ export async function readKeyring(platform: Platform, db: TenantDb, remembered: 
     return ours.map((secret) => derive(secret, origin)).find((signer) => signer.key === key) ?? null;
   };
 
-  const stored = await db.select().from(logKeys).orderBy(logKeys.number);
+  const stored = await db.run(storedKeys({}));
   const isKnown = (row: LogKey): boolean => remembered.some(({ key }) => key === row.key);
   const later = stored.slice(stored.findLastIndex(isKnown) + 1).map(({ key, handover }) => ({ key, handover }));
   const claimed = later.at(-1);

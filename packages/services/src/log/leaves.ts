@@ -1,11 +1,18 @@
 import { type GrowingTree, leafOf } from "@remit/core/log";
-import { events, logLeaves, type TenantDb } from "@remit/db";
+import { events, logLeaves, prepare, type TenantDb } from "@remit/db";
 import { and, between, eq, sql } from "drizzle-orm";
 
 const MOST_LEAVES = 5000;
 const MOST_STREAMS = 500;
 
 export const EVENT_OF_LEAF = and(eq(events.stream, logLeaves.stream), eq(events.seq, logLeaves.seq));
+
+const insertLeaves = prepare<{ rows: string }>()(
+  (_db, slot) => sql`insert into log_leaves (position, stream, seq, hashes)
+    select position, stream, seq, decode(hashes, 'hex')
+    from json_to_recordset(${slot("rows")}::json) as added(position bigint, stream uuid, seq integer, hashes text)`,
+);
+const markLogged = prepare()(() => sql`select mark_streams_logged()`);
 
 /** Adds a batch of the events that have no leaf yet, oldest first, and says whether there may be more. */
 export async function addLeaves(db: TenantDb, tree: GrowingTree): Promise<boolean> {
@@ -30,11 +37,8 @@ export async function addLeaves(db: TenantDb, tree: GrowingTree): Promise<boolea
     return { position: tree.size, stream, seq, hashes };
   });
   if (rows.length === 0) return false;
-  await db.execute(sql`
-    insert into log_leaves (position, stream, seq, hashes)
-    select position, stream, seq, decode(hashes, 'hex')
-    from json_to_recordset(${JSON.stringify(rows)}::json) as added(position bigint, stream uuid, seq integer, hashes text)`);
-  await db.execute(sql`select mark_streams_logged()`);
+  db.later(insertLeaves({ rows: JSON.stringify(rows) }));
+  db.later(markLogged({}));
   return rows.length === MOST_LEAVES || new Set(rows.map(({ stream }) => stream)).size === MOST_STREAMS;
 }
 

@@ -1,4 +1,5 @@
-import { mkdir, open, readFile, rename, writeFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { mkdir, open, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Tenant } from "@remit/db";
 import { z } from "zod";
@@ -21,7 +22,7 @@ function folderOf({ settings }: Platform, { orgId }: Tenant): string {
 export async function recall(platform: Platform, tenant: Tenant): Promise<Memory> {
   const path = join(folderOf(platform, tenant), "memory.json");
   try {
-    return Memory.parse(JSON.parse(await readFile(path, "utf8")));
+    return Memory.parse(JSON.parse(readFileSync(path, "utf8")));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return { keys: [], checkpoint: null };
     throw new Error(

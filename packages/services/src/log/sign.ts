@@ -1,6 +1,6 @@
 import { RemitError } from "@remit/contracts";
 import { checkpointText, type NoteSigner, signNote } from "@remit/core/log";
-import { checkpoints, logStates, type Tenant } from "@remit/db";
+import { checkpoints, inserting, logStates, prepare, type Tenant } from "@remit/db";
 import { openIncident } from "../incidents/open.ts";
 import { systemActor, transact, type Work } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -22,9 +22,12 @@ export type Signing = { keys: LogKey[]; key: string } & (
   | { refusal: null; head: Head; /** Whether events are still waiting for a leaf. */ more: boolean }
 );
 
+const refusalNow = prepare()((db) => db.select({ refusal: logStates.refusal }).from(logStates));
+const insertCheckpoint = inserting(checkpoints);
+
 async function setRefusal(work: Work, refusal: string | null): Promise<void> {
   const { platform, db, audit } = work;
-  const [state] = await db.select({ refusal: logStates.refusal }).from(logStates);
+  const [state] = await db.run(refusalNow({}));
   if (state?.refusal === refusal) return;
   await db.insert(logStates).values({ refusal }).onConflictDoUpdate({ target: logStates.orgId, set: { refusal } });
   // The last check may have failed only for the refusal, and must not go on alarming watchers.
@@ -44,7 +47,7 @@ async function sign(work: Work, { memory, keyring, tree, row }: LogState, signer
   await storeKeys(db, keys, stored);
   if (size === 0) return { size, note, signer };
   if (row?.note !== note) {
-    await db.insert(checkpoints).values({ number: (row?.number ?? 0) + 1, size, note });
+    db.later(insertCheckpoint({ number: (row?.number ?? 0) + 1, size, note }));
     await announceCheckpoint(work, { size, note });
   }
   // Before the commit, so that no checkpoint is ever seen that the signer could forget.

@@ -1,12 +1,14 @@
 import {
   type Checkpoint,
+  checkpointText,
   consistencyPath,
   type GrowingTree,
   isConsistent,
   parseCheckpoint,
   signerOf,
+  signNote,
 } from "@remit/core/log";
-import { checkpoints, logStates, type TenantDb } from "@remit/db";
+import { checkpoints, logStates, prepare, type TenantDb } from "@remit/db";
 import { desc, sql } from "drizzle-orm";
 import { takeTurn } from "../operation/locks.ts";
 import type { Work } from "../operation/transact.ts";
@@ -27,17 +29,21 @@ export interface LogState {
   signed: (Checkpoint & { text: string })[];
 }
 
+const newestCheckpoint = prepare()((db) => db.select().from(checkpoints).orderBy(desc(checkpoints.number)).limit(1));
+
 export async function latestCheckpoint(db: TenantDb): Promise<CheckpointRow | undefined> {
-  return (await db.select().from(checkpoints).orderBy(desc(checkpoints.number)).limit(1))[0];
+  return (await db.run(newestCheckpoint({})))[0];
 }
 
 /** Null unless one of these keys signed it, for the log that is in use. */
 export async function ownCheckpoint(
   text: string | null | undefined,
-  { keys, origin }: Keyring,
+  { keys, origin, signer }: Keyring,
 ): Promise<LogState["signed"][number] | null> {
   const checkpoint = parseCheckpoint(text ?? "");
   if (!text || checkpoint?.origin !== origin) return null;
+  // Ed25519 is deterministic, and signing again costs a tenth of what verifying does.
+  if (signer && signNote(checkpointText(origin, checkpoint), signer) === text) return { ...checkpoint, text };
   const newestFirst = keys.map(({ key }) => key).reverse();
   return (await signerOf(checkpoint, newestFirst)) ? { ...checkpoint, text } : null;
 }
@@ -46,8 +52,11 @@ export async function ownCheckpoint(
 export async function lockLog({ platform, db }: Work): Promise<LogState> {
   await takeTurn(db, "log");
   const memory = await recall(platform, db);
-  const keyring = await readKeyring(platform, db, memory.keys);
-  const [tree, row] = [await readTree(db), await latestCheckpoint(db)];
+  const [keyring, tree, row] = await Promise.all([
+    readKeyring(platform, db, memory.keys),
+    readTree(db),
+    latestCheckpoint(db),
+  ]);
   const notes = [...new Set([memory.checkpoint, row?.note])];
   const signed = await Promise.all(notes.map((note) => ownCheckpoint(note, keyring)));
   return { memory, keyring, tree, row, signed: signed.filter((checkpoint) => checkpoint !== null) };

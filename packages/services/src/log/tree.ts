@@ -1,17 +1,22 @@
 import { GrowingTree, HASH_BYTES, joinSubtrees, type Range, subtreesOf } from "@remit/core/log";
-import { logLeaves, type TenantDb } from "@remit/db";
+import { logLeaves, prepare, type TenantDb } from "@remit/db";
 import { max, sql } from "drizzle-orm";
 
 /** Stands in for a hash that is gone from the database. No proof with it holds. */
 const MISSING = new Uint8Array(HASH_BYTES);
 
+const leavesAt = prepare<{ positions: number[] }>()((db, slot) =>
+  db
+    .select({ position: logLeaves.position, hashes: logLeaves.hashes })
+    .from(logLeaves)
+    .where(sql`${logLeaves.position} = any(${slot("positions")}::bigint[])`),
+);
+const lastLeaf = prepare()((db) => db.select({ position: max(logLeaves.position) }).from(logLeaves));
+
 /** Reads what is needed to give the hash of each of these nodes, in one query by primary key. */
 export async function readNodes(db: TenantDb, nodes: Range[]): Promise<(node: Range) => Uint8Array> {
   const positions = new Set(nodes.flatMap((node) => subtreesOf(node).map(({ end }) => end)));
-  const rows = await db
-    .select({ position: logLeaves.position, hashes: logLeaves.hashes })
-    .from(logLeaves)
-    .where(sql`${logLeaves.position} = any(${`{${[...positions].join(",")}}`}::bigint[])`);
+  const rows = positions.size > 0 ? await db.run(leavesAt({ positions: [...positions] })) : [];
   const stored = new Map(rows.map(({ position, hashes }) => [position, hashes]));
   const subtree = ({ start, end }: Range): Uint8Array => {
     const offset = Math.round(Math.log2(end - start)) * HASH_BYTES;
@@ -37,7 +42,7 @@ export function readEdge(db: TenantDb, size: number): Promise<Uint8Array[]> {
 
 /** The stored tree, ready to take more leaves. */
 export async function readTree(db: TenantDb): Promise<GrowingTree> {
-  const [last] = await db.select({ position: max(logLeaves.position) }).from(logLeaves);
+  const [last] = await db.run(lastLeaf({}));
   const size = last?.position ?? 0;
   return new GrowingTree(size, await readEdge(db, size));
 }

@@ -50,7 +50,7 @@ export interface Link {
 
 const MAX_REPLY_BYTES = 8 * 2 ** 20;
 const STEP_MS = 20_000;
-export const CALL_MS = 5 * 60_000;
+const CALL_MS = 5 * 60_000;
 const CUT = { code: -32_099, message: "Its reply ended before the answer came." };
 
 class Transport extends StreamableHTTPClientTransport {

@@ -7,9 +7,9 @@ import {
   type Redactor,
   redactRunPayload,
 } from "@remit/core";
-import { appendEvents, type NewEvent, outbox, type Tenant, type TenantDb } from "@remit/db";
+import { appendEvents, appending, type NewEvent, outbox, type Tenant, type TenantDb } from "@remit/db";
 import type { Platform } from "../platform/platform.ts";
-import { JOBS_TOPIC } from "../platform/signals.ts";
+import { courseTopic, JOBS_TOPIC } from "../platform/signals.ts";
 import { announce, occurrenceOf } from "../webhooks/announce.ts";
 import type { Occurrence } from "../webhooks/body.ts";
 
@@ -37,7 +37,7 @@ export interface Work {
 }
 
 /** No text in an event is longer than about this. */
-export const MAX_EVENT_TEXT = 16_000;
+const MAX_EVENT_TEXT = 16_000;
 
 export function systemActor(
   id: "gateway" | "worker" | "operator" | "clock" | "outsider" | "provider" | "responder",
@@ -46,6 +46,13 @@ export function systemActor(
 }
 
 const PATTERNS_ONLY = createRedactor();
+/** The events of a run's ordinary work, none of which is news to the worker that holds it. */
+const ROUTINE = new Set<string>([
+  "model.replied",
+  "tool.decision",
+  "tool.result",
+  "host.decision",
+] satisfies RunEntry["type"][]);
 
 export async function transact<Result>(
   platform: Platform,
@@ -64,6 +71,7 @@ export async function transact<Result>(
       events.push(event);
       unwritten.set(stream, events);
       topics.add(stream);
+      if (!ROUTINE.has(type)) topics.add(courseTopic(stream));
       const occurrence = occurrenceOf(db, stream, event);
       if (occurrence) occurrences.set(event, occurrence);
     };
@@ -98,7 +106,11 @@ export async function transact<Result>(
     });
     // Last, so that a stream is locked for the shortest time, and in one order, so that writers cannot deadlock.
     const append = async (): Promise<void> => {
-      for (const id of [...unwritten.keys()].sort()) await flush({ id });
+      for (const id of [...unwritten.keys()].sort()) {
+        // Only an announcement needs to know its event's `seq`.
+        if (occurrences.size > 0) await flush({ id });
+        else db.later(appending(id, unwritten.get(id) ?? []));
+      }
     };
     for (const topic of await announce(platform, db, [...occurrences.values()], append)) topics.add(topic);
     return value;

@@ -6,6 +6,8 @@ import type { Logger } from "./log.ts";
 export interface Watch {
   /** Returns once the topic has been signalled since the last call, after `ms`, or on abort. */
   next(ms: number, signal?: AbortSignal): Promise<void>;
+  /** As a signal would, for this watcher alone. */
+  wake(this: void): void;
   close(): void;
 }
 
@@ -17,8 +19,11 @@ export interface Signals {
   close(): void;
 }
 
-/** The topic for a new row in the outbox. Every other topic is a stream's id. */
+/** The topic for a new row in the outbox. A stream's id is the topic for each of its events. */
 export const JOBS_TOPIC = "jobs";
+
+/** The topic for what may change a run's course, such as a stop or an approval. */
+export const courseTopic = (runId: string): string => `${runId}/course`;
 
 function createWatch(topics: EventEmitter, channel: string, onClose: () => void): Watch {
   let signalled = false;
@@ -42,6 +47,7 @@ function createWatch(topics: EventEmitter, channel: string, onClose: () => void)
       }
       signalled = false;
     },
+    wake: listener,
     close() {
       topics.off(channel, listener);
       onClose();
@@ -59,6 +65,15 @@ export function openSignals(url: string, prefix: string, log: Logger): Signals {
   const subscribe = (channel: string): void =>
     void receiver.subscribe(channel).then(() => topics.emit(channel), ignore);
 
+  // Whoever signals has an answer or a request of its own to send, which goes first.
+  const unsent = new Set<string>();
+  function publish(): void {
+    if (unsent.size === 0) return;
+    const commands = [...unsent].map((topic) => ["publish", `${prefix}:${topic}`, ""]);
+    unsent.clear();
+    sender.pipeline(commands).exec().catch(ignore);
+  }
+
   let reachable = true;
   sender.on("error", ignore);
   receiver.on("error", (error) => {
@@ -72,7 +87,10 @@ export function openSignals(url: string, prefix: string, log: Logger): Signals {
   receiver.on("message", (channel) => topics.emit(channel));
 
   return {
-    send: (topic) => void sender.publish(`${prefix}:${topic}`, "").catch(ignore),
+    send(topic) {
+      if (unsent.size === 0) setImmediate(publish);
+      unsent.add(topic);
+    },
     watch(topic) {
       const channel = `${prefix}:${topic}`;
       if (topics.listenerCount(channel) === 0) subscribe(channel);
@@ -82,6 +100,7 @@ export function openSignals(url: string, prefix: string, log: Logger): Signals {
     },
     tally: createTally(sender, prefix),
     close() {
+      publish();
       sender.disconnect();
       receiver.disconnect();
     },

@@ -22,7 +22,7 @@ function storable({ redactor }: Work, { code, message }: Outcome): Outcome {
 export async function requestStop(work: Work, run: RunRow, outcome: Outcome): Promise<void> {
   if (run.stop || isFinished(run.status)) return;
   const stop = storable(work, outcome);
-  await updateRun(work.db, run, { stop });
+  updateRun(work.db, run, { stop });
   work.record(run, { type: "run.stop_requested", payload: stop });
   await withdrawApprovals(work, run);
 }
@@ -53,7 +53,7 @@ export async function finish(work: Work, run: RunRow, reported: Outcome): Promis
   const outcome = run.stop ?? storable(work, reported);
   const status = statusFor(outcome.code);
   const released = { tokenHash: null, leaseId: null, leaseUntil: null, activeSince: null, envelope: null };
-  await updateRun(db, run, { status, outcome, finishedAt: new Date(), activeMs: workedMs(run), ...released });
+  updateRun(db, run, { status, outcome, finishedAt: new Date(), activeMs: workedMs(run), ...released });
   work.record(run, { type: "run.finished", payload: { ...outcome, status, usage: usageOf(run) } });
   if (isDrill(run)) await concludePlay(work, run.id, outcome);
 }

@@ -1,6 +1,6 @@
 import type { RunSpec, RunUsage } from "@remit/contracts";
-import { nanoToUsd } from "@remit/core";
-import { runs, runSpecs, runTasks, type TenantDb } from "@remit/db";
+import { isLive, nanoToUsd } from "@remit/core";
+import { runs, runSpecs, runTasks, type TenantDb, updating } from "@remit/db";
 import { and, eq, type SQL } from "drizzle-orm";
 import { found, only, visible } from "../access/scope.ts";
 import type { Context } from "../operation/define.ts";
@@ -35,13 +35,30 @@ export async function lockRun(db: TenantDb, id: string, within?: SQL): Promise<R
   );
 }
 
-/** Changes a locked run, and the row in hand with it. */
-export async function updateRun(db: TenantDb, run: RunRow, changes: Partial<RunRow>): Promise<void> {
-  await db.update(runs).set(changes).where(eq(runs.id, run.id));
-  Object.assign(run, changes);
+export function mayAct(run: RunRow): boolean {
+  return isLive(run.status) && run.stop === null;
 }
 
-export function workedMs({ activeMs, activeSince }: RunRow): number {
+const changeRun = updating(runs, "id");
+/** Changes that have not left yet, which later ones join. */
+const unsent = new WeakMap<TenantDb, Map<string, Partial<RunRow>>>();
+
+/** Changes a locked run, and the row in hand with it. */
+export function updateRun(db: TenantDb, run: RunRow, changes: Partial<RunRow>): void {
+  Object.assign(run, changes);
+  const waiting = unsent.get(db) ?? new Map<string, Partial<RunRow>>();
+  unsent.set(db, waiting);
+  if (!waiting.has(run.id)) {
+    db.later(() => {
+      const all = waiting.get(run.id);
+      waiting.delete(run.id);
+      return changeRun({ ...all, id: run.id });
+    });
+  }
+  waiting.set(run.id, { ...waiting.get(run.id), ...changes });
+}
+
+export function workedMs({ activeMs, activeSince }: Pick<RunRow, "activeMs" | "activeSince">): number {
   return activeMs + (activeSince ? Math.max(0, Date.now() - activeSince.getTime()) : 0);
 }
 

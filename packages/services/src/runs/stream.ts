@@ -1,48 +1,45 @@
-import { type RunEvent, routes } from "@remit/contracts";
-import { isFinished } from "@remit/core";
+import { routes } from "@remit/contracts";
 import type { Caller } from "../access/caller.ts";
-import { readEvents } from "../ledger/read.ts";
+import { keepChecking } from "../access/recheck.ts";
 import { defineOperation } from "../operation/define.ts";
 import type { Platform } from "../platform/platform.ts";
+import { readFeed } from "./feed.ts";
 import { readableRun } from "./rows.ts";
 
-/** How often a quiet stream checks its credential and shows that it is alive. It reads then too, in case Redis is down. */
-const RECHECK_MS = 2000;
-const BATCH = 200;
+/** How often a quiet stream reads in case Redis is down, and shows that it is alive. */
+const POLL_MS = 2000;
+const [OPENING, ALIVE] = [Buffer.from("retry: 1000\n\n"), Buffer.from(": alive\n\n")];
 
 async function* follow(
   platform: Platform,
-  first: Caller,
+  caller: Caller,
   runId: string,
   from: number,
-  signal: AbortSignal,
-): AsyncGenerator<string> {
+  ended: AbortController,
+): AsyncGenerator<Buffer> {
+  const { signal } = ended;
   const watch = platform.signals.watch(runId);
-  let [caller, after, checkedAt] = [first, from, Date.now()];
+  const stillAllowed = keepChecking(platform, caller, ended, (now) =>
+    platform.database.withTenant(now.tenant, (db) => readableRun({ db, caller: now }, runId)),
+  );
   try {
     // Headers leave only with the first chunk.
-    yield "retry: 1000\n\n";
-    while (!signal.aborted) {
-      if (Date.now() - checkedAt >= RECHECK_MS) {
-        [caller, checkedAt] = [await caller.refresh(), Date.now()];
-        yield ": alive\n\n";
-      }
-      const { status, page } = await platform.database.withTenant(caller.tenant, async (db) => ({
-        // Read first: once it says finished, the read after it has the last event.
-        status: (await readableRun({ db, caller }, runId)).status,
-        page: await readEvents<RunEvent>(db, runId, { after, limit: BATCH }),
-      }));
-      if (page.items.length > 0)
-        yield page.items.map((event) => `id: ${event.seq}\ndata: ${JSON.stringify(event)}\n\n`).join("");
-      after = page.items.at(-1)?.seq ?? after;
-      if (page.next_cursor) continue;
-      if (isFinished(status)) return;
-      await watch.next(checkedAt + RECHECK_MS - Date.now(), signal);
+    yield OPENING;
+    for (let after = from; ;) {
+      const { bytes, last, state } = await readFeed(platform, caller.tenant, runId, after);
+      await stillAllowed();
+      signal.throwIfAborted();
+      if (bytes.length > 0) yield bytes;
+      else if (state === "waiting") yield ALIVE;
+      if (state === "sealed") return;
+      if (state === "waiting") await watch.next(POLL_MS, signal);
+      after = last;
     }
   } catch (error) {
     // The client reconnects from its last id, and then gets a proper answer.
     platform.log.debug({ err: error, run_id: runId }, "an event stream ended early");
   } finally {
+    ended.abort();
     watch.close();
   }
 }
@@ -51,17 +48,19 @@ export const streamRunEvents = defineOperation({
   ...routes.streamRunEvents,
   async handle(context, { run_id, after }) {
     const { id } = await readableRun(context, run_id);
-    const left = new AbortController();
-    const chunks = follow(context.platform, context.caller, id, after, left.signal);
+    const ended = new AbortController();
+    const chunks = follow(context.platform, context.caller, id, after, ended);
+    let cancelled = false;
     return new ReadableStream<Uint8Array>({
       async pull(controller) {
         const chunk = await chunks.next();
-        if (left.signal.aborted) return;
+        if (cancelled) return;
         if (chunk.done) controller.close();
-        else controller.enqueue(Buffer.from(chunk.value));
+        else controller.enqueue(chunk.value);
       },
       async cancel() {
-        left.abort();
+        cancelled = true;
+        ended.abort();
         await chunks.return(undefined);
       },
     });

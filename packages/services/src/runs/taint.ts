@@ -26,6 +26,6 @@ export async function taintByCall(
   const connection = connections.find(({ id }) => id === route.connection_id);
   if (run.tainted || !connection?.untrusted) return;
   const tainted: Taint = { source: "connection", name: connection.name };
-  await updateRun(work.db, run, { tainted });
+  updateRun(work.db, run, { tainted });
   work.record(run, { type: "run.tainted", payload: { ...tainted, call_id } });
 }

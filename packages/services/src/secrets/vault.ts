@@ -11,7 +11,8 @@ import type { Roots } from "./roots.ts";
 export interface Vault {
   /** Gives a new organisation its data key. */
   createKey(db: TenantDb): Promise<void>;
-  seal(db: TenantDb, binding: Binding, value: unknown): Promise<Buffer>;
+  /** `newest` spares a query, for a caller whose transaction knows the newest key's version. */
+  seal(db: TenantDb, binding: Binding, value: unknown, newest?: number): Promise<Buffer>;
   open<Value>(db: TenantDb, binding: Binding, sealed: Buffer): Promise<Value>;
   /** HMAC-SHA-256 under a key of the organisation's own, in hex. */
   digest(db: TenantDb, text: string): Promise<string>;
@@ -51,9 +52,9 @@ export function createVault(roots: Roots, cacheSeconds: number): Vault {
 
   return {
     createKey: (db) => addDataKey(db, roots, FIRST_VERSION),
-    async seal(db, binding, value) {
+    async seal(db, binding, value, newest) {
       if (CREDENTIALS.includes(binding.purpose)) await shareLock(db, sealingIn(db));
-      const version = await newestVersion(db);
+      const version = newest ?? (await newestVersion(db));
       const header = Buffer.alloc(HEADER_BYTES, FORMAT);
       header.writeUInt32BE(version, 1);
       const { seal } = await keysOf(db, version);

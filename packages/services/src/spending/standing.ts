@@ -1,6 +1,6 @@
 import { CAP_WARNING, type CapScope, RemitError } from "@remit/contracts";
 import { formatUsd, type SharedCap } from "@remit/core";
-import { agents, caps, exchanges, monthlySpend, runs, teams, type TenantDb } from "@remit/db";
+import { agents, caps, exchanges, monthlySpend, prepare, runs, teams, type TenantDb } from "@remit/db";
 import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
 import { takeTurn } from "../operation/locks.ts";
 import type { Work } from "../operation/transact.ts";
@@ -56,8 +56,6 @@ export function capsOn(db: TenantDb, spender: Spender): Promise<Standing[]> {
 
 /** The caps on a run, which no other run can reserve against until this transaction ends. */
 export async function lockCaps(db: TenantDb, spender: Spender): Promise<Standing[]> {
-  const any = await db.select({ id: caps.subjectId }).from(caps).where(binding(db, spender));
-  if (any.length === 0) return [];
   await takeTurn(db, "caps");
   return capsOn(db, spender);
 }
@@ -82,16 +80,30 @@ export async function recordWarnings({ db, audit }: Work, where: SQL): Promise<v
   }
 }
 
-export async function addSpend(work: Work, run: Spender & { id: string }, cost: number): Promise<void> {
-  if (cost === 0) return;
-  const { teamId, agentId } = run;
-  const slot = Number.parseInt(run.id.slice(0, 2), 16) % SLOTS;
-  await work.db
+const addToMonth = prepare<Spender & { slot: number; cost: number }>()((db, slot) =>
+  db
     .insert(monthlySpend)
-    .values({ month: THIS_MONTH, teamId, agentId, slot, costNanoUsd: cost })
+    .values({
+      month: THIS_MONTH,
+      teamId: slot("teamId"),
+      agentId: slot("agentId"),
+      slot: slot("slot"),
+      costNanoUsd: slot("cost"),
+    })
     .onConflictDoUpdate({
       target: [monthlySpend.orgId, monthlySpend.month, monthlySpend.teamId, monthlySpend.agentId, monthlySpend.slot],
-      set: { costNanoUsd: sql`${monthlySpend.costNanoUsd} + ${cost}` },
-    });
-  await recordWarnings(work, binding(work.db, run));
+      set: { costNanoUsd: sql`${monthlySpend.costNanoUsd} + excluded.cost_nano_usd` },
+    }),
+);
+
+/** `capped` is false if the transaction knows that no cap covers the run. */
+export async function addSpend(
+  work: Work,
+  run: Spender & { id: string; capped?: boolean },
+  cost: number,
+): Promise<void> {
+  if (cost === 0) return;
+  const { teamId, agentId, capped = true } = run;
+  work.db.later(addToMonth({ teamId, agentId, slot: Number.parseInt(run.id.slice(0, 2), 16) % SLOTS, cost }));
+  if (capped) await recordWarnings(work, binding(work.db, run));
 }

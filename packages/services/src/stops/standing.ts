@@ -1,9 +1,12 @@
 import { RemitError } from "@remit/contracts";
 import { stops, type TenantDb } from "@remit/db";
-import { eq, isNull, or } from "drizzle-orm";
+import { eq, isNull, or, sql } from "drizzle-orm";
 import { shareTurn, takeTurn } from "../operation/locks.ts";
 
 export type StopRow = typeof stops.$inferSelect;
+
+/** For a query of `runs`: whether `stopOn` would find one. */
+export const HALTED = sql<boolean>`exists (select from stops s where s.agent_id is null or s.agent_id = runs.agent_id)`;
 
 /** The organisation's, if there is one, and else one of the agent's. */
 export async function stopOn(db: TenantDb, agentId: string): Promise<StopRow | undefined> {

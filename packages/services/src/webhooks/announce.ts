@@ -1,6 +1,6 @@
 import { NOW } from "../operation/clock.ts";
 import { type Actor, DRILL_STAND_IN, subscribesTo, WEBHOOK_EVENTS } from "@remit/contracts";
-import { deliveries, notices, type TenantDb, webhooks } from "@remit/db";
+import { deliveries, notices, prepare, type TenantDb, webhooks } from "@remit/db";
 import { isNull } from "drizzle-orm";
 import type { Platform } from "../platform/platform.ts";
 import { bodyOf, describe, type Occurrence } from "./body.ts";
@@ -25,10 +25,14 @@ export function occurrenceOf(
   return { type, actor: event.actor, payload, runId, ledger: { stream, seq: 0 } };
 }
 
-/** A stopped endpoint is among them, so that it misses nothing. */
-export function subscribers(db: TenantDb): Promise<Pick<WebhookRow, "id" | "events" | "teams">[]> {
+const liveEndpoints = prepare()((db) => {
   const { id, events, teams, archivedAt } = webhooks;
   return db.select({ id, events, teams }).from(webhooks).where(isNull(archivedAt));
+});
+
+/** A stopped endpoint is among them, so that it misses nothing. */
+export function subscribers(db: TenantDb): Promise<Pick<WebhookRow, "id" | "events" | "teams">[]> {
+  return db.run(liveEndpoints({}));
 }
 
 async function oweMail(db: TenantDb, all: readonly Occurrence[]): Promise<boolean> {

@@ -31,8 +31,8 @@ function bareContent(tally: Tally, content: Block["content"]): object[] {
   });
 }
 
-export function measurePrompt(body: RequestBody): Measure {
-  const meter = promptMeter(IMAGE_TOKENS);
+export function measurePrompt(runId: string, body: RequestBody): Measure {
+  const meter = promptMeter(runId, IMAGE_TOKENS);
   const tally: Tally = { meter, billedAs: "input" };
   const { messages, system, tools, max_tokens: maxOutput, stream: _stream, metadata: _metadata, ...settings } = body;
   meter.add([unmarked(tally, settings), tools?.map((tool) => unmarked(tally, tool)), bareContent(tally, system)]);

@@ -10,18 +10,14 @@ import { measurePrompt } from "./measure.ts";
 
 const USUAL_VERSION = "2023-06-01";
 
-export function checkRequest(
-  { url, headers, body: bytes }: Incoming,
-  spec: RunSpec,
-  extra: readonly string[],
-): CheckedRequest {
-  const { model } = spec;
+export function checkRequest(incoming: Incoming, spec: RunSpec, extra: readonly string[]): CheckedRequest {
+  const [{ url, headers }, { model }] = [incoming, spec];
   const version = String(headers["anthropic-version"] ?? USUAL_VERSION);
   const betas = String(headers["anthropic-beta"] ?? "");
   const allow = allowing(extra);
   allow.name("version", version);
   allow.header("beta", betas);
-  const body = readBody(bytes, model.name);
+  const body = readBody(incoming, model.name);
   checkBody(allow, body);
   addTools(body, spec, ({ name, description, input_schema }) => ({ name, description, input_schema }));
   const { denials, ...history } = stubsIn(body.messages);
@@ -33,7 +29,7 @@ export function checkRequest(
     measure(keys) {
       const results = latestResults(body.messages);
       if (keys) addEnvelopes(body, keys, denials);
-      return { subAgent: agentId(headers["x-claude-code-agent-id"]), results, ...measurePrompt(body) };
+      return { subAgent: agentId(headers["x-claude-code-agent-id"]), results, ...measurePrompt(spec.run_id, body) };
     },
     toProvider: (maxOutput, secret) => ({
       path: url,

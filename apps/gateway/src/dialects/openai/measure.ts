@@ -7,8 +7,8 @@ const IMAGE_TOKENS = 50_000;
 /** For a request that sets no limit, as Codex's do. Reasoning counts towards it. */
 const USUAL_OUTPUT = 32_000;
 
-export function measurePrompt(body: RequestBody): Measure {
-  const meter = promptMeter(IMAGE_TOKENS);
+export function measurePrompt(runId: string, body: RequestBody): Measure {
+  const meter = promptMeter(runId, IMAGE_TOKENS);
   const { input: _input, max_output_tokens, stream: _stream, metadata: _a, client_metadata: _b, ...settings } = body;
   meter.add(settings);
   let inTurn = false;

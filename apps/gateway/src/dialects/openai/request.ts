@@ -9,16 +9,12 @@ import { latestResults, stubsIn, withoutReference } from "./history.ts";
 import { measurePrompt } from "./measure.ts";
 import { itemsOf } from "./wire.ts";
 
-export function checkRequest(
-  { headers, body: bytes }: Incoming,
-  spec: RunSpec,
-  extra: readonly string[],
-): CheckedRequest {
-  const { model } = spec;
+export function checkRequest(incoming: Incoming, spec: RunSpec, extra: readonly string[]): CheckedRequest {
+  const [{ headers }, { model }] = [incoming, spec];
   const betas = String(headers["openai-beta"] ?? "");
   const allow = allowing(extra);
   allow.header("beta", betas);
-  const body = readBody(bytes, model.name);
+  const body = readBody(incoming, model.name);
   checkBody(allow, body);
   addTools(body, spec, ({ name, description, input_schema }) => ({
     type: "function",
@@ -38,7 +34,7 @@ export function checkRequest(
       const results = latestResults(items);
       if (keys) addEnvelopes(body, keys, denials);
       const subAgent = headers["x-openai-subagent"] ? agentId(headers["thread-id"]) : null;
-      return { subAgent, results, ...measurePrompt(body) };
+      return { subAgent, results, ...measurePrompt(spec.run_id, body) };
     },
     toProvider: (maxOutput, secret) => ({
       path: "/responses",

@@ -5,6 +5,11 @@ import type { Detection } from "../open.ts";
 export interface KnownCredential {
   connection: { id: string; name: string };
   secrets: string[];
+  hide(this: void, text: string): string;
+}
+
+export function knownCredential(connection: KnownCredential["connection"], secrets: string[]): KnownCredential {
+  return { connection, secrets, hide: createRedactor(secrets).exact };
 }
 
 type Leak = Pick<Detection, "detail" | "connectionId" | "defused">;
@@ -27,18 +32,17 @@ function stringsIn(value: unknown): string[] {
 
 /** The run's own token is not among them: its sandbox has it by design, and it is worthless anywhere else. */
 export function watchCredentials(model: KnownCredential, others: readonly KnownCredential[]): CredentialWatch {
-  const hideModels = createRedactor(model.secrets).exact;
   let scrubbed = false;
   return {
     scrub(text) {
-      const clean = hideModels(text);
+      const clean = model.hide(text);
       scrubbed ||= clean !== text;
       return clean;
     },
     leakIn(calls) {
       if (calls.length === 0) return null;
       const text = calls.flatMap(({ tool, input }) => [tool, ...stringsIn(input)]).join("\0");
-      const leaked = [model, ...others].find(({ secrets }) => createRedactor(secrets).exact(text) !== text);
+      const leaked = [model, ...others].find(({ hide }) => hide(text) !== text);
       const defused = !leaked && scrubbed && text.includes(HIDDEN);
       if (!leaked && !defused) return null;
       const { id, name } = (leaked ?? model).connection;

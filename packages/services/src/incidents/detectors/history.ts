@@ -1,7 +1,8 @@
-import type { Detector } from "@remit/contracts";
+import { type Detector, DETECTORS } from "@remit/contracts";
 import { formatUsd } from "@remit/core";
 import { runs, type TenantDb } from "@remit/db";
 import { and, desc, eq, isNull } from "drizzle-orm";
+import { LRUCache } from "lru-cache";
 import { type RunRow, workedMs } from "../../runs/rows.ts";
 import type { Detection } from "../open.ts";
 import { thresholdOf } from "../settings.ts";
@@ -37,7 +38,7 @@ const MEASURES: Measure[] = [
 ];
 
 /** Only runs that were started in the same way, so that a stranger's cheap runs cannot make a member's look unusual. */
-function historyOf(db: TenantDb, { agentId, tier, triggerId }: RunRow): Promise<Figures[]> {
+function readHistory(db: TenantDb, { agentId, tier, triggerId }: RunRow): Promise<Figures[]> {
   const alike = and(eq(runs.tier, tier), triggerId ? eq(runs.triggerId, triggerId) : isNull(runs.triggerId));
   return db
     .select({ costNanoUsd: runs.costNanoUsd, toolCalls: runs.toolCalls, activeMs: runs.activeMs })
@@ -47,16 +48,29 @@ function historyOf(db: TenantDb, { agentId, tier, triggerId }: RunRow): Promise<
     .limit(RUNS.most);
 }
 
+/** A run that makes calls very quickly is compared with what was read a few seconds ago. */
+const histories = new LRUCache<string, Figures[]>({ max: 1000, ttl: 5000 });
+
+async function historyOf(db: TenantDb, run: RunRow, isQuick: boolean): Promise<Figures[]> {
+  const known = histories.get(run.id);
+  if (known) return known;
+  const history = await readHistory(db, run);
+  if (isQuick) histories.set(run.id, history);
+  return history;
+}
+
 export async function farFromHistory(db: TenantDb, run: RunRow): Promise<Detection[]> {
   const now = { ...run, activeMs: workedMs(run) };
   const high = MEASURES.filter((measure) => measure.of(now) >= measure.floor);
-  const history = high.length > 0 ? await historyOf(db, run) : [];
+  const isQuick = high.some(({ detector }) => detector === "unusual_rate");
+  const history = high.length > 0 ? await historyOf(db, run, isQuick) : [];
   if (history.length < RUNS.least) return [];
   const found: Detection[] = [];
   for (const measure of high) {
     const { detector } = measure;
     const most = Math.max(...history.map((earlier) => measure.of(earlier)));
-    if (measure.of(now) > Math.max(most, 1) * (await thresholdOf(db, detector))) {
+    const times = measure.of(now) / Math.max(most, 1);
+    if (times > (DETECTORS[detector].threshold?.min ?? 0) && times > (await thresholdOf(db, detector))) {
       found.push({ detector, run, detail: measure.say(measure.of(now), most, history.length) });
     }
   }
