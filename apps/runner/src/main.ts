@@ -9,7 +9,7 @@ import { runSetupCommand } from "./setup.ts";
 
 // Takes a Launch from its worker, and reports the outcome. The harness's log goes to stderr.
 
-/** A sandbox has no compile cache, so each start pays to strip the types of all that it loads. */
+/** Without a compile cache, as under Docker, each start pays to strip the types of all that it loads. */
 const LAUNCHERS: Record<Harness, () => Promise<Launcher>> = {
   "claude-code": async () => (await import("./harnesses/claude-code.ts")).runClaudeCode,
   codex: async () => (await import("./harnesses/codex.ts")).runCodex,

@@ -1,11 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createEgress } from "@remit/egress";
 import { openProvider } from "@remit/sandbox";
 import {
   checkLogs,
   claimRun,
   digestLogs,
+  courseTopic,
   egressOptions,
   expireReceipts,
   expireRuns,
@@ -35,6 +38,8 @@ const EXPIRY_MS = 10 * 60_000;
 const SIGN_MS = 500;
 /** Search may lag by this much. Each pass costs every busy organisation a transaction. */
 const DIGEST_MS = 3000;
+/** With many busy organisations a round takes long, and search can better fall behind than model calls can. */
+const [DIGEST_REST, LONGEST_REST_MS] = [10, 25_000];
 /** For drills and self-checks, and for a log that the signer refused, which may have been put right. */
 const REVISIT_MS = 60_000;
 
@@ -58,7 +63,10 @@ export async function startWorker(platform: Platform): Promise<{ stop(limit: Abo
   const draining = platform.draining.signal;
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const provider = await openProvider(providerOptions(settings, platform.installId));
+  const provider = await openProvider({
+    ...providerOptions(settings, platform.installId),
+    compiledDir: join(settings.dataDir, "compiled"),
+  });
   const sandbox = sandboxChecks(platform, provider);
   const context: WorkerContext = {
     platform,
@@ -96,7 +104,11 @@ export async function startWorker(platform: Platform): Promise<{ stop(limit: Abo
       while ((await signLogs(platform, { stoppedToo: false })) && !closing.signal.aborted);
     }),
     repeat(context, "digest", DIGEST_MS, async () => {
+      let began: number;
+      do began = performance.now();
       while ((await digestLogs(platform)) && !closing.signal.aborted);
+      const restMs = Math.min(DIGEST_REST * (performance.now() - began), LONGEST_REST_MS);
+      await sleep(restMs, undefined, { signal: closing.signal }).catch(() => {});
     }),
     repeat(context, "refused-logs", REVISIT_MS, async () => {
       await signLogs(platform, { stoppedToo: true });
@@ -108,7 +120,7 @@ export async function startWorker(platform: Platform): Promise<{ stop(limit: Abo
     async stop(limit) {
       jobs.close();
       // Each run's heartbeat then looks whether it is worth waiting for.
-      for (const runId of context.held.keys()) platform.signals.send(runId);
+      for (const runId of context.held.keys()) platform.signals.send(courseTopic(runId));
       await untilIdle(() => context.held.size + jobs.inHand() === 0, limit);
       closing.abort();
       await Promise.all(loops);

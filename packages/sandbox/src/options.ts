@@ -16,6 +16,8 @@ export interface BubblewrapOptions {
   harnessDir?: string;
   /** Folders of the host that setup and the agent see, read-only and on their PATH. */
   toolchains?: string[];
+  /** Where `check` keeps the runner's compiled code, so that sandboxes start sooner. */
+  compiledDir?: string;
 }
 
 export interface DockerOptions {

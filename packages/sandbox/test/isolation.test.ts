@@ -99,3 +99,16 @@ test("the workspace is a checkout with its history, and nothing else of the repo
   expect(results[4]).toMatch(new RegExp(`^${process.version}\\n\\d+\\.`));
   expect(existsSync(join(fixture.workspace, "later.txt"))).toBe(false);
 });
+
+test("the runner's compiled code is made by the probe, and an agent cannot change it", async () => {
+  const { provider, options, run } = createFixture();
+  expect(await provider.check()).toMatchObject({ ok: true });
+  const compiled = () => readdirSync(options.compiledDir, { recursive: true });
+  const before = compiled();
+  const { results } = await run(
+    commands("find /opt/remit/compiled -type f | wc -l", "cd /opt/remit/compiled/* && touch planted"),
+  );
+  expect(Number(results[0])).toBeGreaterThan(15);
+  expect(results[1]).toContain("Read-only file system");
+  expect(compiled()).toEqual(before);
+});

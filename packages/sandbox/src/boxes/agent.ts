@@ -34,8 +34,8 @@ function exitOf(end: BoxEnd, limits: SandboxLimits): SandboxExit {
 }
 
 /** Throws at once, and never rejects. */
-function runHarness({ runRunner, spec }: Job, run_token: string): Promise<SandboxExit> {
-  return runRunner({ input: { ...spec.launch, run_token } }).then((end) => exitOf(end, spec.limits));
+function runHarness({ runRunner, spec }: Job, run_token: string, after?: Promise<void>): Promise<SandboxExit> {
+  return runRunner({ input: { ...spec.launch, run_token }, after }).then((end) => exitOf(end, spec.limits));
 }
 
 async function runBoth(job: Job, setup: SandboxSetup): Promise<SandboxExit> {
@@ -53,7 +53,8 @@ async function runBoth(job: Job, setup: SandboxSetup): Promise<SandboxExit> {
   }
 }
 
-export async function startAgent(place: Place, spec: SandboxSpec): Promise<RunningSandbox> {
+/** With `after`, the runner loads now, and is given its launch then. */
+export async function startAgent(place: Place, spec: SandboxSpec, after?: Promise<void>): Promise<RunningSandbox> {
   const { setup, launch, limits } = spec;
   const stage = stageOf(spec);
   const startRunner = await place.setStage(spec, stage);
@@ -76,7 +77,7 @@ export async function startAgent(place: Place, spec: SandboxSpec): Promise<Runni
       endOf(startRunner({ limits, maxOutputBytes: MAX_REPORT_BYTES, onStderr: log, ...run }), stop.signal),
   };
 
-  const working = setup ? runBoth(job, setup) : runHarness(job, launch.run_token);
+  const working = setup ? runBoth(job, setup) : runHarness(job, launch.run_token, after);
   const written = stage.areas.filter(({ kind }) => kind === "write");
   const hasFinished = (): boolean => (stop.signal.reason as SandboxExit).cause === "finished";
   const metering = watchDisk(place, written, limits.diskBytes, stop.signal, hasFinished).then((found) => {

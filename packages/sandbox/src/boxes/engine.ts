@@ -33,6 +33,8 @@ export interface Chore extends BoxRun {
 /** The runner, which takes its launch as `input` and reports on what counts as its standard output. */
 export interface RunnerRun extends BoxRun {
   input: object;
+  /** Only for a place that `startsEarly`. The input is held back until then. */
+  after?: Promise<unknown> | undefined;
 }
 
 export interface BoxEnd {
@@ -63,6 +65,8 @@ export interface Stage {
 export interface Place {
   /** On the worker. It holds the log, and how far the sandbox has come. */
   folder: string;
+  /** Whether the runner's box can load while the workspace is still being checked out. */
+  startsEarly?: boolean;
   /** Comes first. It is for an engine that must prepare for all of a sandbox's boxes before it runs one. */
   open?(spec: SandboxSpec, stage: Stage): Promise<void>;
   /** Makes the area if it is missing, and adds what `fill` writes into the folder that it is given. */

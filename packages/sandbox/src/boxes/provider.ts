@@ -22,6 +22,33 @@ function tooLarge({ limits }: SandboxSpec): RunningSandbox {
   return { exited: Promise.resolve({ ...overLimit("disk", limits), message }), stop: async () => {} };
 }
 
+async function addAreas(place: Place, { skills = [] }: SandboxSpec): Promise<void> {
+  await place.put("output");
+  if (skills.length > 0) await place.put("skills", (folder) => writeSkills(folder, skills));
+}
+
+/** Both give null if the source does not fit. */
+async function startAfterCheckout(place: Place, spec: SandboxSpec): Promise<RunningSandbox | null> {
+  if (!(await checkOut(place, spec.setup ? { ...spec, patch: undefined } : spec))) return null;
+  await addAreas(place, spec);
+  return startAgent(place, spec);
+}
+
+async function startDuringCheckout(place: Place, spec: SandboxSpec): Promise<RunningSandbox | null> {
+  await place.put("workspace");
+  await addAreas(place, spec);
+  const ready = Promise.withResolvers<void>();
+  const sandbox = await startAgent(place, spec, ready.promise);
+  let fits = false;
+  try {
+    fits = await checkOut(place, spec);
+  } finally {
+    if (fits) ready.resolve();
+    else await sandbox.stop();
+  }
+  return fits ? sandbox : null;
+}
+
 /** `folders` holds the sandboxes' state on the worker, one folder for each id. */
 export function createBoxProvider(folders: string, engine: Engine): SandboxProvider {
   const root = resolve(folders);
@@ -47,11 +74,8 @@ export function createBoxProvider(folders: string, engine: Engine): SandboxProvi
     try {
       await place.open?.(spec, stageOf(spec));
       if (spec.setup) await prepareSetup(place);
-      if (!(await checkOut(place, spec.setup ? { ...spec, patch: undefined } : spec))) return tooLarge(spec);
-      await place.put("output");
-      const { skills = [] } = spec;
-      if (skills.length > 0) await place.put("skills", (folder) => writeSkills(folder, skills));
-      const sandbox = await startAgent(place, spec);
+      const sandbox = await (place.startsEarly && !spec.setup ? startDuringCheckout : startAfterCheckout)(place, spec);
+      if (!sandbox) return tooLarge(spec);
       running.set(spec.id, sandbox);
       void sandbox.exited.then(() => running.delete(spec.id));
       return sandbox;

@@ -22,7 +22,7 @@ export interface Job {
   /** Its reason is how the sandbox is to exit. */
   stop: AbortSignal;
   log: (chunk: Buffer) => void;
-  runRunner: (run: Pick<RunnerRun, "input" | "timeoutMs" | "onStderr">) => Promise<BoxEnd>;
+  runRunner: (run: Pick<RunnerRun, "input" | "after" | "timeoutMs" | "onStderr">) => Promise<BoxEnd>;
 }
 
 interface SetupJob extends Job {

@@ -4,7 +4,7 @@ import type { Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { keepPrinted } from "../boxes/end.ts";
-import type { Box, BoxEnd, BoxLimits, BoxRun, Chore } from "../boxes/engine.ts";
+import type { Box, BoxEnd, BoxLimits, BoxRun, Chore, RunnerRun } from "../boxes/engine.ts";
 import { cgroupLimitPassed, enterCgroups, planCgroups } from "../limits/cgroup.ts";
 import { exceedsMemory } from "../limits/memory.ts";
 import { countThreads, processFolders } from "../limits/processes.ts";
@@ -20,6 +20,7 @@ export interface BoxOptions extends BoxPlan, BoxRun {
   role: Chore["role"] | "agent" | "probe";
   /** Given as one line of JSON. Standard input then stays open for as long as the worker lives. */
   input?: object;
+  after?: RunnerRun["after"];
 }
 
 /** Without a cgroup, the worker has to add up the box's processes itself. */
@@ -82,7 +83,8 @@ export function startBox(options: BoxOptions): Box & { inCgroup: boolean } {
     if (pid === null || !running) return;
     saveRecord(file, record);
     // Only now: a box whose worker died before this would be tied to no parent, and no other worker could end it.
-    if (options.input) pipe(0).write(`${JSON.stringify(options.input)}\n`);
+    if (options.input)
+      void Promise.resolve(options.after).then(() => pipe(0).write(`${JSON.stringify(options.input)}\n`));
     while (running) {
       const over = inCgroup
         ? cgroupLimitPassed(record.cgroups, options.limits)

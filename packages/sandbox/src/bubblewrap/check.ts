@@ -8,6 +8,7 @@ import { INSIDE } from "../layout.ts";
 import type { BubblewrapOptions } from "../options.ts";
 import { type SandboxCheck, SandboxError } from "../provider.ts";
 import { startBox } from "./box.ts";
+import { COMPILE, compilingMounts, USE_COMPILED } from "./compiled.ts";
 import { diagnose } from "./diagnose.ts";
 import { harnessMounts } from "./harnesses.ts";
 import { inspectHost } from "./host.ts";
@@ -40,10 +41,17 @@ async function probe(options: BubblewrapOptions, folder: string): Promise<string
       ...host,
       folder,
       role: "probe",
-      mounts: [...systemMounts(folder), ...toolchains, ...runnerMounts(), ...harnessMounts({ harness: "claude-code" })],
+      mounts: [
+        ...systemMounts(folder),
+        ...toolchains,
+        ...runnerMounts(),
+        ...compilingMounts(options),
+        ...harnessMounts({ harness: "claude-code" }),
+      ],
       limits: { memoryBytes: 1024 ** 3, processes: 256, tempBytes: 16 * 1024 ** 2 },
+      environment: USE_COMPILED,
       workingDirectory: "/tmp",
-      command: ["/bin/sh", "-ec", PROBE],
+      command: ["/bin/sh", "-ec", options.compiledDir ? `${COMPILE}; ${PROBE}` : PROBE],
       maxOutputBytes: 1024 ** 2,
       timeoutMs: PROBE_MS,
     });

@@ -11,7 +11,7 @@ export interface BoxPlan {
   limits: BoxLimits;
   /** For the sandbox's own files, which are the only ones that its user namespace has rights over. */
   opensClosedFolders?: boolean;
-  environment?: Partial<typeof ENVIRONMENT>;
+  environment?: Record<string, string>;
   workingDirectory: string;
   command: string[];
 }

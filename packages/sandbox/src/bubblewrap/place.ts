@@ -7,6 +7,7 @@ import { ENVIRONMENT, INSIDE, runnerCommand } from "../layout.ts";
 import type { BubblewrapOptions } from "../options.ts";
 import { SandboxError } from "../provider.ts";
 import { startBox } from "./box.ts";
+import { compiledMounts, USE_COMPILED } from "./compiled.ts";
 import { diagnose } from "./diagnose.ts";
 import { harnessMounts } from "./harnesses.ts";
 import { inspectHost, socketMount } from "./host.ts";
@@ -36,6 +37,7 @@ export function bubblewrapPlace(options: BubblewrapOptions, folder: string): Pla
 
   return {
     folder,
+    startsEarly: true,
     async put(area, fill) {
       const path = join(folder, area);
       await mkdir(path, { recursive: true });
@@ -71,11 +73,12 @@ export function bubblewrapPlace(options: BubblewrapOptions, folder: string): Pla
           ...systemMounts(folder),
           ...toolchains.mounts,
           ...runnerMounts(),
+          ...compiledMounts(options),
           ...harnessMounts(launch, host.harnessDir),
           socketMount(options, host),
           ...areas.map(mountOf),
         ],
-        environment: { PATH: [...toolchains.path, ENVIRONMENT.PATH, ...lastOnPath].join(":") },
+        environment: { PATH: [...toolchains.path, ENVIRONMENT.PATH, ...lastOnPath].join(":"), ...USE_COMPILED },
         workingDirectory: INSIDE.workspace,
         command: runnerCommand(INSIDE.socketDir),
       };

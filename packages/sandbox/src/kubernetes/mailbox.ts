@@ -10,7 +10,7 @@ import type { PendingOrders, PodOrder } from "@remit/contracts";
 // any gateway hands them to the pod and stores the replies. An order is a folder, and all of it goes when it is withdrawn.
 
 export const MAIL = { folder: "mail", access: "access.json", order: "order.json", file: "file" } as const;
-export const ORDER_ID = /^[0-9a-f]{16}$/;
+const ORDER_ID = /^[0-9a-f]{16}$/;
 const MAILBOX_NAME = /^_?[a-z0-9][a-z0-9.-]{0,79}$/;
 const MAX_RESULT_BYTES = 64 * 1024;
 
@@ -34,7 +34,7 @@ export function unlessMissing(error: NodeJS.ErrnoException): null {
   throw error;
 }
 
-export async function readJson<Value>(path: string): Promise<Value | null> {
+async function readJson<Value>(path: string): Promise<Value | null> {
   const text = await readFile(path, "utf8").catch(unlessMissing);
   return text === null ? null : (JSON.parse(text) as Value);
 }

@@ -43,7 +43,12 @@ export function createFixture(files: Record<string, string> = { "README.md": "he
   const repository = join(base, "repository");
   git(base, "init", repository);
   const commit = commitFiles(repository, files);
-  const options = { root: join(data, "sandboxes"), socketDir: join(data, "socket"), hide: [data, ...hide] };
+  const options = {
+    root: join(data, "sandboxes"),
+    socketDir: join(data, "socket"),
+    hide: [data, ...hide],
+    compiledDir: join(data, "compiled"),
+  };
   const provider = createBubblewrapProvider(options);
   onTestFinished(async () => {
     for (const id of await provider.list()) await provider.destroy(id);
