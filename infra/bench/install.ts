@@ -10,31 +10,38 @@ export interface Bench extends AsyncDisposable {
   client: Client;
   /** What the CLI needs to act as the same owner. */
   login: Record<string, string>;
+  addOrganisation(slug: string): Promise<{ client: Client }>;
 }
 
 /** An install of its own with one organisation, whose API listens on loopback. */
-export async function openBench(): Promise<Bench> {
+export async function openBench(settings: Record<string, string> = {}): Promise<Bench> {
   const port = await freePort();
   const install = await createInstall({
     REMIT_PORT: String(port),
-    REMIT_LOG_LEVEL: "warn",
+    REMIT_LOG_LEVEL: "info",
+    ...settings,
   });
   const api = createApi(install.platform);
   const url = install.platform.settings.publicUrl;
   const server = await listen(port, async (path, init) => api.fetch(new Request(url + path, init)));
-  const { token } = await bootstrapOrganisation(install.platform, { slug: "bench", email: "owner@example.com" });
-  const client = createClient({
-    url,
-    org: "bench",
-    fetch(address, init) {
-      const headers = new Headers(init.headers);
-      headers.set("authorization", `Bearer ${token}`);
-      return fetch(address, { ...init, headers });
-    },
-  });
+  async function addOrganisation(org: string): Promise<{ client: Client; token: string }> {
+    const { token } = await bootstrapOrganisation(install.platform, { slug: org, email: "owner@example.com" });
+    const client = createClient({
+      url,
+      org,
+      fetch(address, init) {
+        const headers = new Headers(init.headers);
+        headers.set("authorization", `Bearer ${token}`);
+        return fetch(address, { ...init, headers });
+      },
+    });
+    return { client, token };
+  }
+  const { client, token } = await addOrganisation("bench");
   return {
     install,
     client,
+    addOrganisation,
     login: { REMIT_URL: url, REMIT_TOKEN: token },
     async [Symbol.asyncDispose]() {
       server.close().closeAllConnections();

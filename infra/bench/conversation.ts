@@ -1,0 +1,105 @@
+import { Agent, request, type RequestOptions } from "node:http";
+
+export const MODEL = "claude-sonnet-4-5";
+export const MODEL_KEY = "a-key-for-the-model-on-loopback";
+const REQUEST_BYTES = 100_000;
+const CALL_ID = /"id":"(toolu_\d+)","name":"Bash"/;
+
+const lines = (count: number, line: (at: number) => string): string =>
+  Array.from({ length: count }, (_, at) => line(at)).join("\n");
+const prose = (count: number): string =>
+  lines(count, (at) => `${at}. Read a file before you change it, and say "done" only once its tests pass.`);
+const code = (count: number): string =>
+  lines(count, (at) => `${at}:\tconst total${at} = items.reduce((sum, item) => sum + item["price"], 0);`);
+
+const TOOLS = Array.from({ length: 16 }, (_, at) => ({
+  name: at === 0 ? "Bash" : `Tool${at}`,
+  description: prose(20),
+  input_schema: {
+    type: "object",
+    properties: Object.fromEntries(
+      ["command", "path", "pattern", "limit"].map((name) => [name, { type: "string", description: prose(1) }]),
+    ),
+    required: ["command"],
+  },
+}));
+
+function turn(id: string, output: string): object[] {
+  const call = { type: "tool_use", id, name: "Bash", input: { command: "grep -rn total src" } };
+  return [
+    { role: "assistant", content: [{ type: "text", text: "I will look at the next file." }, call] },
+    { role: "user", content: [{ type: "tool_result", tool_use_id: id, content: output }] },
+  ];
+}
+
+/** Shaped like a harness's, part way through its work: instructions, tools, and turns that end in a new result. */
+function requestOf({ stream, light }: Kind, answered: string | null): string {
+  const messages: object[] = [{ role: "user", content: [{ type: "text", text: "Fix the totals." }] }];
+  const system = [{ type: "text", text: prose(light ? 5 : 150), cache_control: { type: "ephemeral" } }];
+  const body = { model: MODEL, max_tokens: 8000, stream, system, tools: light ? TOOLS.slice(0, 1) : TOOLS, messages };
+  const last = answered
+    ? turn(answered, code(12))
+    : [
+        { role: "assistant", content: "Next." },
+        { role: "user", content: code(12) },
+      ];
+  while (!light && JSON.stringify([body, last]).length < REQUEST_BYTES)
+    messages.push(...turn(`old_${messages.length}`, code(30)));
+  messages.push(...last);
+  return JSON.stringify(body);
+}
+
+/** A request is of 100 KB, or of 4 KB if it is light. */
+interface Kind {
+  stream: boolean;
+  light?: boolean;
+}
+
+const made = new Map<string, { first: Buffer; later: Buffer[] }>();
+
+/** Made once, so that the client costs little: the first request, and each later one in pieces around the call's id. */
+function requestsOf(kind: Kind): { first: Buffer; later: Buffer[] } {
+  const key = JSON.stringify(kind);
+  const requests = made.get(key) ?? {
+    first: Buffer.from(requestOf(kind, null)),
+    later: requestOf(kind, "<ID>")
+      .split("<ID>")
+      .map((piece) => Buffer.from(piece)),
+  };
+  made.set(key, requests);
+  return requests;
+}
+
+export type Destination = Pick<RequestOptions, "socketPath" | "port"> & { headers?: Record<string, string> };
+
+/** Makes the next model call of one conversation. It throws unless the reply is whole and holds the call, not a stub. */
+export type Converse = (stream: boolean) => Promise<void>;
+
+const agent = new Agent({ keepAlive: true, maxFreeSockets: 2000, timeout: 3000 });
+
+export function post(to: Destination, body: Buffer): Promise<{ status: number; text: string }> {
+  const headers = { "content-type": "application/json", "anthropic-version": "2023-06-01", ...to.headers };
+  return new Promise((resolve, reject) => {
+    request({ ...to, host: "127.0.0.1", method: "POST", path: "/v1/messages", headers, agent }, (response) => {
+      let text = "";
+      response.setEncoding("utf8").on("data", (chunk: string) => (text += chunk));
+      response.on("end", () => resolve({ status: response.statusCode ?? 0, text })).on("error", reject);
+    })
+      .on("error", reject)
+      .end(body);
+  });
+}
+
+/** Each request reports the result of the call that the last reply made, as a harness does. */
+export function converse(to: Destination, light = false): Converse {
+  let answered: Buffer | undefined;
+  return async (stream) => {
+    const { first, later } = requestsOf({ stream, light });
+    const body = answered ? Buffer.concat(later.flatMap((piece) => [answered!, piece]).slice(1)) : first;
+    const { status, text } = await post(to, body);
+    const id = CALL_ID.exec(text)?.[1];
+    if (status !== 200 || !id || (stream && !text.includes("message_stop")))
+      throw new Error(`A model call failed with ${status}: ${text.slice(-500)}`);
+    answered = Buffer.from(id);
+  };
+}
