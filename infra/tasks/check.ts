@@ -25,6 +25,7 @@ const CHECKS: Record<string, () => boolean | Promise<boolean>> = {
   types: checkTypes,
   format: () => runTool("oxfmt", ["--check"]),
   imports: checkImports,
+  unused: () => runTool("knip", ["--no-progress", "--no-config-hints"]),
   secrets: scanProject,
 };
 

@@ -8,7 +8,7 @@ import { test as base, expect, shell } from "./fixtures.ts";
 import { button, field } from "./parts.ts";
 import { become } from "./people.ts";
 
-export const FIX = steps([{ text: "Mending it.", calls: [shell("echo mended >> README.md")] }]);
+const FIX = steps([{ text: "Mending it.", calls: [shell("echo mended >> README.md")] }]);
 
 export async function newestRun(api: Client) {
   return String((await api.call("listRuns", {})).items[0]?.id);

@@ -79,5 +79,3 @@ export async function createFixture(format = "sha1") {
     fetch,
   };
 }
-
-export type Fixture = Awaited<ReturnType<typeof createFixture>>;

@@ -15,8 +15,8 @@ export const Finding = z.object({
 export type Finding = z.infer<typeof Finding>;
 
 /** `run` is for whoever may read the run. `restricted` is for its owner and those who may release it, until one does. */
-export const ArtifactAccess = z.enum(["run", "restricted"]);
-export type ArtifactAccess = z.infer<typeof ArtifactAccess>;
+const ArtifactAccess = z.enum(["run", "restricted"]);
+type ArtifactAccess = z.infer<typeof ArtifactAccess>;
 
 /** An artifact as the ledger has it. An event with no `owner` means the run's starter, and with no `access`, `run`. */
 export const StoredArtifact = z.object({

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { HttpUrl, Id, Name, Slug, text, Timestamp } from "./primitives.ts";
 
-export const GitHubEvent = z.enum(["pull_request", "label", "mention"]);
-export type GitHubEvent = z.infer<typeof GitHubEvent>;
+const GitHubEvent = z.enum(["pull_request", "label", "mention"]);
+type GitHubEvent = z.infer<typeof GitHubEvent>;
 
 /** The keys of a trigger of the type `github`. */
 export const GITHUB_TRIGGER = {

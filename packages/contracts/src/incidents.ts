@@ -54,7 +54,7 @@ export const Postmortem = z.object({
 });
 export type Postmortem = z.infer<typeof Postmortem>;
 
-export const Sighting = z.object({ at: Timestamp, run_id: Id.nullable(), detail: z.string() });
+const Sighting = z.object({ at: Timestamp, run_id: Id.nullable(), detail: z.string() });
 
 /** An agent, or with none the whole organisation, that may neither start runs nor make calls. */
 export const Stop = z.object({

@@ -12,7 +12,7 @@ export const BudgetDocument = z.strictObject({
 });
 export type BudgetDocument = z.infer<typeof BudgetDocument>;
 
-export const Approver = z.string().regex(/^(team|role):[a-z0-9][a-z0-9-]{0,39}$/, "must be team:NAME or role:NAME");
+const Approver = z.string().regex(/^(team|role):[a-z0-9][a-z0-9-]{0,39}$/, "must be team:NAME or role:NAME");
 
 const Approvers = z.array(Approver).min(1).max(20);
 
@@ -53,7 +53,7 @@ export const Rule = z
   });
 export type Rule = z.infer<typeof Rule>;
 
-export const PolicyTest = z.strictObject({
+const PolicyTest = z.strictObject({
   name: text(200).optional(),
   tool: text(200).min(1),
   input: z.unknown(),

@@ -47,7 +47,7 @@ export const PublishInput = PublishPlan.extend({
 export type PublishInput = z.infer<typeof PublishInput>;
 
 /** `waiting` is for the run to end. */
-export const OPEN_PUBLICATION = ["waiting", "awaiting_approval", "publishing"] as const;
+const OPEN_PUBLICATION = ["waiting", "awaiting_approval", "publishing"] as const;
 export const PublicationOutcome = z.enum(["published", "denied", "withdrawn", "failed"]);
 export type PublicationOutcome = z.infer<typeof PublicationOutcome>;
 export const PublicationStatus = z.enum([...OPEN_PUBLICATION, ...PublicationOutcome.options]);

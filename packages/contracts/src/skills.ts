@@ -11,7 +11,7 @@ export const SkillName = z
   .regex(new RegExp(`^${SKILL_NAME}$`), "must be at most 64 lower-case letters or digits, with single dashes between");
 
 /** A name alone means the newest version when a run is created. */
-export const SkillReference = z
+const SkillReference = z
   .string()
   .regex(new RegExp(`^${SKILL_NAME}(?:@[1-9]\\d{0,8})?$`), "must be a skill's name, or NAME@VERSION");
 

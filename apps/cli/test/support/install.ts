@@ -37,7 +37,7 @@ const stat = (pid: number) => orEmpty(() => readFileSync(`/proc/${pid}/stat`, "u
 
 export const isAlive = (pid: number) => existsSync(`/proc/${pid}`) && stat(pid)[0] !== "Z";
 
-export function childrenOf(parent: number) {
+function childrenOf(parent: number) {
   const all = readdirSync("/proc").map(Number);
   return all.filter((pid) => pid > 0 && Number(stat(pid)[1]) === parent);
 }

@@ -1,7 +1,7 @@
 import { unescape } from "node:querystring";
 import { RemitError, type Route, text } from "@remit/contracts";
 
-export const MAX_JSON_BYTES = 8 * 2 ** 20;
+const MAX_JSON_BYTES = 8 * 2 ** 20;
 export const MAX_AUTH_BYTES = 16 * 2 ** 10;
 
 export function hasBody({ method }: Pick<Route, "method">): boolean {

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Badge } from "./badge.tsx";
 import { Checkbox } from "./checkbox.tsx";
 
-export const PRODUCTION_MEANS =
+const PRODUCTION_MEANS =
   "Starting a run with it, approving for it and changing it then need a recent second factor. A personal token cannot do those.";
 
 export function ProductionBadge({ on }: { on: boolean | undefined }): ReactNode {

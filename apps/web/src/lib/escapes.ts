@@ -1,1 +1,1 @@
-export { HIDDEN, type Piece, reveal, revealText } from "@remit/core/report";
+export { HIDDEN, reveal, revealText } from "@remit/core/report";

@@ -19,11 +19,11 @@ export interface Shape {
 const single = (schema: unknown): Schema => (typeof schema === "object" && !Array.isArray(schema) ? { ...schema } : {});
 const nameOf = ({ $ref }: Schema): string | undefined => $ref?.split("/").at(-1);
 
-export function variantsOf(schema: Schema): Schema[] {
+function variantsOf(schema: Schema): Schema[] {
   return (schema.anyOf ?? schema.oneOf)?.flatMap(variantsOf) ?? [schema];
 }
 
-export function fieldsOf({ properties = {}, required = [] }: Schema): Field[] {
+function fieldsOf({ properties = {}, required = [] }: Schema): Field[] {
   return Object.entries(properties).map(([name, one]) => ({
     name,
     schema: single(one),

@@ -4,7 +4,7 @@ import { SourceError } from "./error.ts";
 import type { FetchedSource } from "./fetch.ts";
 import { addressOf, type Declared, declaredIn, MAX_GITMODULES_BYTES } from "./gitmodules.ts";
 
-export const MOST_SUBMODULES = 50;
+const MOST_SUBMODULES = 50;
 const MOST_DEPTH = 4;
 
 /** Fetches one commit of one address, as any other repository is fetched. */

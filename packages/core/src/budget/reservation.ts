@@ -22,7 +22,7 @@ export type Reservation =
   | { kind: "wait" }
   | { kind: "exceeded"; message: string };
 
-export function upperBound(price: Price | null, demand: Demand, output: number): Spend {
+function upperBound(price: Price | null, demand: Demand, output: number): Spend {
   const cost = (kind: Demand["billedAs"]): number => costOf(price, { ...NO_USAGE, [kind]: demand.inputTokens, output });
   return { cost: Math.max(cost("input"), cost(demand.billedAs)), tokens: demand.inputTokens + output };
 }

@@ -40,7 +40,7 @@ function keysAt(schema: z.core.$ZodType | undefined, path: Path): string[] {
   return step === undefined ? Object.keys(schema.shape) : keysAt(schema.shape[String(step)], rest);
 }
 
-export function showPath(path: Path): string {
+function showPath(path: Path): string {
   const steps = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step).slice(0, 100)}`));
   return steps.join("").replace(/^\./, "") || "a resource";
 }

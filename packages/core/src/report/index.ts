@@ -1,6 +1,6 @@
 export { describeErased, describeSkipped } from "./erasure.ts";
-export { HIDDEN, type Piece, reveal, revealText } from "./escapes.ts";
+export { HIDDEN, reveal, revealText } from "./escapes.ts";
 export { FAULT_MEANING, UNREPLAYABLE_MEANING } from "./meanings.ts";
 export { renderReport } from "./render.ts";
 export { count, formatBytes, inAll } from "./words.ts";
-export { type ReviewSection, reviewSections } from "./review.ts";
+export { reviewSections } from "./review.ts";

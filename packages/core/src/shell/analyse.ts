@@ -4,7 +4,7 @@ import { type Directories, doubt, type Findings, type Flow, type Scope, spend, T
 import { reportEvaluatedText } from "./variables.ts";
 import { walk } from "./walk.ts";
 
-export const MAX_COMMAND_LENGTH = 256 * 1024;
+const MAX_COMMAND_LENGTH = 256 * 1024;
 
 /** A plain sh reads these as something else: for it, `((rm x))` and `echo &>f rm x` both run rm. */
 const BASH_ONLY = /\$['[]|\[\[\s|(?<!\$)\(\(|&>/;

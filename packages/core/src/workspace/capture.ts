@@ -14,7 +14,7 @@ export interface Capture extends Commands, Helpers {
   instructions: Instructions[];
 }
 
-export function entryOf({ path, kind, sha256, size, executable }: ConfigEntry): ConfigEntry {
+function entryOf({ path, kind, sha256, size, executable }: ConfigEntry): ConfigEntry {
   return { path, kind, sha256, size, executable };
 }
 

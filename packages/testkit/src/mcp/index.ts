@@ -1,3 +1,3 @@
-export { type AuthorisationServer, startAuthorisationServer } from "./authorisation.ts";
-export { type McpHost, type McpHostOptions, startMcpHost } from "./host.ts";
-export { type TicketDesk, ticketDesk } from "./tickets.ts";
+export { startAuthorisationServer } from "./authorisation.ts";
+export { type McpHostOptions, startMcpHost } from "./host.ts";
+export { ticketDesk } from "./tickets.ts";

@@ -1,2 +1,2 @@
-export { type Answer, type Received, type Receiver, startReceiver } from "./receiver.ts";
-export { type ScriptedSlack, type SlackMessage, startSlack } from "./slack.ts";
+export { type Received, type Receiver, startReceiver } from "./receiver.ts";
+export { startSlack } from "./slack.ts";

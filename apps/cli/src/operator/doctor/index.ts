@@ -6,7 +6,7 @@ import { findInstall, type Patient } from "./install.ts";
 import { examineMachine } from "./machine.ts";
 import { examineServers } from "./servers.ts";
 
-export { readTrustManifest, type TrustManifest } from "./repository.ts";
+export { readTrustManifest } from "./repository.ts";
 
 const REACH = "Check that PostgreSQL is running, and DATABASE_URL.";
 
