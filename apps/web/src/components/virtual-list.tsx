@@ -36,7 +36,9 @@ export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
   const { label, items, keyOf, rowHeight, reveal = -1, follow, paging, children } = props;
   const [scroller, setScroller] = useState<HTMLDivElement | null>(null);
   const atEnd = useRef(true);
-  const lastTop = useRef(0);
+  const lowest = useRef(0);
+  const touched = useRef(false);
+  const touch = (): void => void (touched.current = true);
   // A new function has every row placed again.
   const getItemKey = useMemo(() => keyOf && ((index: number) => keyOf(items[index] as Item)), [items, keyOf]);
   // oxlint-disable-next-line react/incompatible-library -- the React Compiler, which it warns of, is not in use
@@ -72,10 +74,16 @@ export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
       aria-label={label}
       tabIndex={0}
       onKeyDown={moveFocus}
+      // The list also moves up a little by itself, when rows turn out shorter than was guessed.
+      onKeyDownCapture={touch}
+      onWheel={touch}
+      onTouchMove={touch}
+      onPointerDown={touch}
       onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
-        if (scrollHeight - scrollTop - clientHeight < rowHeight) atEnd.current = true;
-        else if (scrollTop < lastTop.current) atEnd.current = false;
-        lastTop.current = scrollTop;
+        if (scrollHeight - scrollTop - clientHeight < rowHeight) {
+          [atEnd.current, touched.current, lowest.current] = [true, false, scrollTop];
+        } else if (lowest.current - scrollTop > (touched.current ? 0 : clientHeight)) atEnd.current = false;
+        lowest.current = Math.max(lowest.current, scrollTop);
       }}
       className="min-h-0 flex-1 overflow-y-auto -outline-offset-2"
     >
