@@ -153,7 +153,8 @@ test("the tarball holds no test, no source but the runner's, and no path of the 
   expect(files).toEqual(
     expect.arrayContaining(["LICENSE", "dist/THIRD-PARTY-NOTICES.txt", "dist/infra/apparmor/remit-bwrap"]),
   );
-  const ours = files.filter((file) => !/^dist\/(apps\/runner\/src|packages\/testkit\/sample)\//.test(file));
+  const meant = /^dist\/(apps\/runner\/src\/|packages\/testkit\/sample\/|client\/\w+\.d\.ts$)/;
+  const ours = files.filter((file) => !meant.test(file));
   expect(ours.filter((file) => /\/tests?\/|\.test\.|\.tsx?$|\.map$|\.node$|\.key$|\/\.env/.test(file))).toEqual([]);
   const holdsPath = (file: string) =>
     [base, join(CHECKOUT, "node_modules")].some((path) => readFileSync(join(folder, file)).includes(path));
