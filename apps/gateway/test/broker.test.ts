@@ -282,3 +282,23 @@ test("the sandbox is given, and can answer, only released calls to its own serve
   await run.ask(fields);
   expect((await run.payloads("tool.result")).at(-1)).toMatchObject({ outcome: "repeated", reported_by: "sandbox" });
 });
+
+test("an answer from the sandbox that is too deep, or has too many values, becomes its call's error", async () => {
+  const tools = [{ name: "add", input_schema: { type: "object" } }];
+  const run = await deskRun({ agent: { mcp_servers: [{ name: "notes", command: ["notes"], tools }] } });
+  const nested = (depth: number) => "[".repeat(depth) + "]".repeat(depth);
+  // The message and its result are two of the levels.
+  const contents = [nested(98), nested(99), `[${"0,".repeat(1_000_000)}0]`];
+  const called = run.call(...contents.map(() => ({ tool: "mcp__notes__add", input: {} })));
+  for (const content of contents) {
+    const { calls } = JSON.parse((await post(stack, run.token, {}, { path: "/remit/mcp/calls" })).text);
+    const answer = { id: calls[0].id, outcome: "answered", result: { structuredContent: JSON.parse(content) } };
+    expect((await post(stack, run.token, answer, { path: "/remit/mcp/answer" })).status).toBe(200);
+  }
+  expect((await called).map(({ text }) => text.slice(0, 200))).toEqual([
+    nested(98),
+    "The server's answer is nested more than 100 deep. The call ran, and its answer was left out.",
+    "The server's answer holds more than a million values. The call ran, and its answer was left out.",
+  ]);
+  expect((await run.payloads("tool.result")).map(({ is_error }) => is_error)).toEqual([false, true, true]);
+});

@@ -1,10 +1,7 @@
 import type { RunSpec } from "@remit/contracts";
 import { type Incoming, Refusal } from "./dialect.ts";
 import { type Fields, isFields, parseFields, quoted } from "./json.ts";
-import { countValues } from "./shape.ts";
-
-/** About what a value takes in memory, beyond its text. */
-const VALUE_BYTES = 64;
+import { countValues, VALUE_BYTES } from "./shape.ts";
 
 /** For each kind of thing that a request can hold, lines of the names that pass. */
 export type Listed<Kind extends string> = Record<Kind, readonly string[]>;

@@ -83,7 +83,7 @@ export function createHandler(
     try {
       using admitted = admit(session.spec, length);
       const body = await readBody();
-      if (local) return await local(session, body, channel);
+      if (local) return await local(session, { body, weigh: admitted.add }, channel);
       const extra = platform.settings.facadeAllow;
       const checked = dialect.check({ url, headers, body, weigh: admitted.add }, session.spec, extra);
       await runExchange(egress, { id, session, dialect, request: checked, extra, channel }, body);
