@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { egressOptions, readSettings, secretsIn } from "../src/platform/settings.ts";
+import { egressOptions } from "../src/platform/egress.ts";
+import { readSettings, secretsIn } from "../src/platform/settings.ts";
 
 const read = (more: Record<string, string>) =>
   readSettings({

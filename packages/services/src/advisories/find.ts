@@ -5,6 +5,7 @@ import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { createEgress } from "@remit/egress";
 import { z } from "zod";
+import { operatorsChoice } from "../platform/egress.ts";
 import type { Settings } from "../platform/settings.ts";
 
 const PATIENCE_MS = 20_000;
@@ -60,15 +61,10 @@ async function lockedVersions(): Promise<Record<string, string[]>> {
   return Object.fromEntries([...versions].map(([name, all]) => [name, [...all]]));
 }
 
-async function ask(
-  { advisories, egressProxy, egressCa }: Settings,
-  versions: object,
-  signal?: AbortSignal,
-): Promise<z.infer<typeof Reply>> {
+async function ask(settings: Settings, versions: object, signal?: AbortSignal): Promise<z.infer<typeof Reply>> {
+  const { advisories } = settings;
   if (advisories.registry === "off") throw new Unanswered("REMIT_ADVISORY_REGISTRY is off.");
-  // The operator chose the registry, so it may be at any address that can be opened at all.
-  const rules = { allow: "0.0.0.0/0,::/0", allowSetting: "REMIT_ADVISORY_REGISTRY" };
-  const egress = createEgress({ ...rules, proxy: egressProxy, caFile: egressCa });
+  const egress = createEgress(operatorsChoice(settings, "REMIT_ADVISORY_REGISTRY"));
   try {
     const registry =
       advisories.registry ??

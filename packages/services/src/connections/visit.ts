@@ -4,8 +4,8 @@ import type { Caller } from "../access/caller.ts";
 import { McpProblem } from "../mcp/problem.ts";
 import { scrubberOf, type Visit } from "../mcp/reach.ts";
 import { transact } from "../operation/transact.ts";
+import { egressOptions, usingEgress } from "../platform/egress.ts";
 import type { Platform } from "../platform/platform.ts";
-import { egressOptions } from "../platform/settings.ts";
 import { authoriseChange, readableConnection } from "./access.ts";
 import { openCredential } from "./credential.ts";
 import type { ConnectionRow } from "./read.ts";
@@ -18,21 +18,20 @@ export function refuseIfRevoked({ name, revokedAt }: ConnectionRow): void {
 }
 
 /** Gives work outside any transaction a way out, and a time limit. */
-export async function withEgress<Result>(
+export function withEgress<Result>(
   { settings }: Platform,
   use: (way: Pick<Visit, "egress" | "signal">) => Promise<Result>,
 ): Promise<Result> {
-  const { createEgress } = await import("@remit/egress");
-  const egress = createEgress(egressOptions(settings));
-  const late = new AbortController();
-  const reason = new McpProblem(`The server did not answer within ${PATIENCE_SECONDS} seconds.`);
-  const timer = setTimeout(() => late.abort(reason), PATIENCE_SECONDS * 1000);
-  try {
-    return await use({ egress, signal: late.signal });
-  } finally {
-    clearTimeout(timer);
-    await egress.close();
-  }
+  return usingEgress(egressOptions(settings), async (egress) => {
+    const late = new AbortController();
+    const reason = new McpProblem(`The server did not answer within ${PATIENCE_SECONDS} seconds.`);
+    const timer = setTimeout(() => late.abort(reason), PATIENCE_SECONDS * 1000);
+    try {
+      return await use({ egress, signal: late.signal });
+    } finally {
+      clearTimeout(timer);
+    }
+  });
 }
 
 /** Uses a connection for someone who may change it. */

@@ -1,4 +1,5 @@
 import { inspectDatabase, migrationsOf } from "@remit/db";
+import { isLoopback } from "../platform/addresses.ts";
 import type { Settings } from "../platform/settings.ts";
 import { failed, ok, some, unverified, type Verdict } from "./finding.ts";
 
@@ -53,8 +54,7 @@ export async function signInVerdict({ authDatabaseUrl, publicUrl, proxyHops }: S
   const { role, countsSignIns } = await inspectDatabase(authDatabaseUrl);
   if (!countsSignIns) return failed(`The role ${role} cannot count attempts.`, RESTORE_GRANTS);
   if (proxyHops > 0) return ok("Attempts are counted for each account and each caller's address.");
-  if (/^(127(\.\d+){3}|\[::1\]|localhost)$/.test(new URL(publicUrl).hostname))
-    return ok("Attempts are counted for each account, and in all.");
+  if (isLoopback(new URL(publicUrl))) return ok("Attempts are counted for each account, and in all.");
   return failed(
     "No caller's address is known, so one caller can use up everyone's attempts.",
     "Set REMIT_PROXY_HOPS to the number of your proxies that add to X-Forwarded-For.",

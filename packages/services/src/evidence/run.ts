@@ -2,8 +2,8 @@ import { RemitError, type RunSpec, StoredArtifact } from "@remit/contracts";
 import type { EvidenceRecord, Proved, RecordOf } from "@remit/core/evidence";
 import { artifactReleases, erasures, events, runs, runSpecs, runTasks, type Tenant, type TenantDb } from "@remit/db";
 import { and, between, eq, gt, inArray, lte, sql } from "drizzle-orm";
-import type { Blobs } from "../platform/blobs.ts";
 import { publishEventsOf } from "../publishing/events.ts";
+import type { Blobs } from "../storage/blobs.ts";
 import { readNames } from "../trail/names.ts";
 import { countLogged, isProved, parseStored, readErasures, readProved, type Source } from "./proved.ts";
 

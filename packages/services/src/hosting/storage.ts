@@ -3,8 +3,8 @@ import { artifacts, type TenantDb, uploads } from "@remit/db";
 import { inArray } from "drizzle-orm";
 import type { Context } from "../operation/define.ts";
 import { takeTurn } from "../operation/locks.ts";
-import type { SizeLimit } from "../platform/blobs.ts";
 import type { Platform } from "../platform/platform.ts";
+import type { SizeLimit } from "../storage/blobs.ts";
 import { limitsOf, storedBytes } from "./use.ts";
 
 const MIB = 2 ** 20;

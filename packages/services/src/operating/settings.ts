@@ -2,7 +2,7 @@ import { isAbsolute } from "node:path";
 import { unescape } from "node:querystring";
 import type { OwnService } from "@remit/egress";
 import { z } from "zod";
-import { outsideService } from "../platform/outside-service.ts";
+import { outsideService, parseHostAndPort } from "../platform/addresses.ts";
 import { whole } from "../platform/setting-types.ts";
 
 export type ServerName = "web" | "gateway" | "worker";
@@ -21,7 +21,6 @@ export interface OperatingSettings {
   drainSeconds: number;
 }
 
-const LISTEN = /^(?:\[([0-9a-f:.]+)\]|([\w.-]+)):(\d{1,5})$/i;
 const SAMPLERS = ["always_on", "always_off", "traceidratio"].flatMap((name) => [name, `parentbased_${name}`]);
 
 const Collector = z.url({ protocol: /^https?$/, error: "must be an http:// or https:// address" }).optional();
@@ -37,11 +36,8 @@ const PemFile = z.string().refine(isAbsolute, { error: "must be an absolute path
 export const OperatingEnvironment = z.object({
   REMIT_OPS_LISTEN: z
     .string()
-    .transform((text) => {
-      const [, bracketed, host = bracketed ?? "", port] = LISTEN.exec(text) ?? [];
-      return { host, port: Number(port) };
-    })
-    .refine(({ port }) => port >= 1 && port <= 65_533, { error: "must be a host and a port, such as 127.0.0.1:9464" })
+    .transform(parseHostAndPort)
+    .refine((at) => at && at.port <= 65_533, { error: "must be a host and a port, such as 127.0.0.1:9464" })
     .optional(),
   REMIT_DRAIN_SECONDS: whole(0, 86_400).default(20),
 });
@@ -101,7 +97,7 @@ function tracesOf(env: Given): TraceSettings | undefined {
 }
 
 export function operatingSettingsOf(env: Given): OperatingSettings {
-  const listen = env.REMIT_OPS_LISTEN;
+  const listen = env.REMIT_OPS_LISTEN ?? undefined;
   return {
     ops: listen && {
       host: listen.host,

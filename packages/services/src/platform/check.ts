@@ -1,7 +1,8 @@
 import { openRoots } from "../secrets/roots.ts";
 import { readState } from "../secrets/state.ts";
 import { checkBucket } from "../storage/bucket-blobs.ts";
-import { egressOptions, type Settings } from "./settings.ts";
+import { egressOptions } from "./egress.ts";
+import type { Settings } from "./settings.ts";
 
 /** It dials nothing. */
 export async function checkEgress(settings: Settings): Promise<void> {

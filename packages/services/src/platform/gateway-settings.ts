@@ -1,11 +1,7 @@
 import { isIP } from "node:net";
 import { z } from "zod";
+import { type HostAndPort, parseHostAndPort } from "./addresses.ts";
 import { whole } from "./setting-types.ts";
-
-export interface HostAndPort {
-  host: string;
-  port: number;
-}
 
 /** How a sandbox on another machine reaches the gateway. */
 export interface GatewaySettings {
@@ -17,18 +13,12 @@ export interface GatewaySettings {
   canaryPort: number | undefined;
 }
 
-function parseAddress(text: string): HostAndPort | null {
-  const [, bracketed, plain, port] = /^(?:\[([^\]]+)\]|([\w.-]+)):(\d{1,5})$/.exec(text) ?? [];
-  const host = bracketed ?? plain;
-  return host && Number(port) >= 1 && Number(port) <= 65_535 ? { host, port: Number(port) } : null;
-}
-
-const parseUrl = (text: string): HostAndPort | null => parseAddress(/^https:\/\/([^/]+)\/?$/.exec(text)?.[1] ?? "");
+const parseUrl = (text: string): HostAndPort | null => parseHostAndPort(/^https:\/\/([^/]+)\/?$/.exec(text)?.[1] ?? "");
 
 export const GatewayEnvironment = z.object({
   REMIT_GATEWAY_LISTEN: z
     .string()
-    .refine((text) => isIP(parseAddress(text)?.host ?? "") !== 0, {
+    .refine((text) => isIP(parseHostAndPort(text)?.host ?? "") !== 0, {
       error: "must be an address and a port, such as 0.0.0.0:4701",
     })
     .optional(),
@@ -40,7 +30,7 @@ export const GatewayEnvironment = z.object({
 });
 
 export function gatewaySettingsOf(env: z.infer<typeof GatewayEnvironment>): GatewaySettings {
-  const listen = parseAddress(env.REMIT_GATEWAY_LISTEN ?? "") ?? undefined;
+  const listen = parseHostAndPort(env.REMIT_GATEWAY_LISTEN ?? "") ?? undefined;
   const address = parseUrl(env.REMIT_GATEWAY_URL ?? "") ?? undefined;
   const canaryPort = env.REMIT_GATEWAY_CANARY_PORT;
   if (canaryPort !== undefined && [listen?.port, address?.port].includes(canaryPort)) {

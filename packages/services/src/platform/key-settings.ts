@@ -2,8 +2,7 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { KEY_TEXT } from "../secrets/key-files.ts";
 import type { RootSources } from "../secrets/sources.ts";
-
-const isLoopback = ({ hostname }: URL): boolean => /^(127(\.\d+){3}|\[::1\]|localhost)$/.test(hostname);
+import { isLoopback } from "./addresses.ts";
 
 function isVaultAddress(text: string): boolean {
   const url = URL.parse(text);

@@ -1,3 +1,4 @@
+import { operatorsChoice, usingEgress } from "./egress.ts";
 import type { Platform } from "./platform.ts";
 import type { Settings } from "./settings.ts";
 
@@ -10,21 +11,17 @@ export interface Mail {
 
 const PATIENCE_MS = 10_000;
 
-/** The operator chose the server, so it may be at any address that can be opened at all. */
-const MAIL_RULES = { allow: "0.0.0.0/0,::/0", allowSetting: "REMIT_SMTP_URL", plainHttp: true };
-
 async function deliver(
   settings: Settings,
   { url, from }: NonNullable<Settings["mail"]>,
   { to, ...mail }: Mail,
 ): Promise<void> {
-  const [{ createTransport }, { createEgress, trustedAuthorities }] = await Promise.all([
+  const [{ createTransport }, { trustedAuthorities }] = await Promise.all([
     // oxlint-disable-next-line no-restricted-imports -- It is given a socket from the boundary.
     import("nodemailer"),
     import("@remit/egress"),
   ]);
-  const egress = createEgress({ ...MAIL_RULES, proxy: settings.egressProxy, caFile: settings.egressCa });
-  try {
+  await usingEgress({ ...operatorsChoice(settings, "REMIT_SMTP_URL"), plainHttp: true }, async (egress) => {
     const transport = createTransport({
       url,
       connectionTimeout: PATIENCE_MS,
@@ -39,9 +36,7 @@ async function deliver(
       },
     });
     await transport.sendMail({ from, to: { name: "", address: to }, ...mail });
-  } finally {
-    await egress.close();
-  }
+  });
 }
 
 export async function sendMail(

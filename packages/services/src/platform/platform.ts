@@ -5,7 +5,7 @@ import { openTelemetry, type Telemetry } from "../operating/telemetry.ts";
 import { readKeys } from "../secrets/keys.ts";
 import { openRoots, type Roots } from "../secrets/roots.ts";
 import { createVault, type Vault } from "../secrets/vault.ts";
-import { type Blobs, createBlobs } from "./blobs.ts";
+import { type Blobs, createBlobs } from "../storage/blobs.ts";
 import { checkSettings } from "./check.ts";
 import { createLog, type Logger } from "./log.ts";
 import { secretsIn, type Settings } from "./settings.ts";

@@ -1,35 +1,31 @@
 import { resolve } from "node:path";
 import { unescape } from "node:querystring";
-import { DomainName, type OrgLimits } from "@remit/contracts";
-import type { EgressOptions, OwnService, UpstreamOptions } from "@remit/egress";
+import type { OrgLimits } from "@remit/contracts";
 import type { KubernetesSettings } from "@remit/sandbox/options";
 import { z } from "zod";
 import { AdvisoryEnvironment, type AdvisorySettings, advisorySettingsOf } from "../advisories/settings.ts";
 import {
   OperatingEnvironment,
   operatingSecrets,
-  operatingServices,
   type OperatingSettings,
   operatingSettingsOf,
   TraceEnvironment,
   isForOthers,
 } from "../operating/settings.ts";
 import type { RootSources } from "../secrets/sources.ts";
-import { S3Environment, type S3Settings, s3SettingsOf, storeServices } from "../storage/settings.ts";
+import { S3Environment, type S3Settings, s3SettingsOf } from "../storage/settings.ts";
+import { EgressEnvironment, type EgressSettings, egressSettingsOf } from "./egress-settings.ts";
 import { SandboxEnvironment, type SandboxSettings, sandboxSettingsOf } from "./sandbox-settings.ts";
 import { KubernetesEnvironment, kubernetesSettingsOf } from "./kubernetes-settings.ts";
 import { limit, List, whole } from "./setting-types.ts";
-import { GatewayEnvironment, gatewayServices, type GatewaySettings, gatewaySettingsOf } from "./gateway-settings.ts";
+import { GatewayEnvironment, type GatewaySettings, gatewaySettingsOf } from "./gateway-settings.ts";
 import { refuseMisspelt } from "./misspelt.ts";
 import { KeyEnvironment, rootSourcesOf } from "./key-settings.ts";
+import { PeopleEnvironment, type PeopleSettings, peopleSettingsOf } from "./people-settings.ts";
+import { SendingEnvironment, type SendingSettings, sendingSettingsOf } from "./sending-settings.ts";
 
 const Required = z.string({ error: "is not set. `remit up` sets it for each server" });
 const WebAddress = z.url({ protocol: /^https?$/, error: "must be an http:// or https:// address" });
-
-/** 22 attempts over three days. Dense at first, so that a receiver that fails every other request soon has everything. */
-const RETRY_SECONDS = [1, 2, 4, 8, 15, 30, 60, 120, 240, 480, 900, 1800, 3600, 7200, 14_400, 28_800].concat(
-  Array<number>(5).fill(43_200),
-);
 
 const Environment = z.object({
   REMIT_DATA_DIR: Required,
@@ -38,14 +34,8 @@ const Environment = z.object({
   REMIT_APP_DATABASE_URL: Required,
   REMIT_AUTH_DATABASE_URL: z.string().optional(),
   REDIS_URL: Required,
-  REMIT_EGRESS_ALLOW: z.string().default(""),
-  REMIT_EGRESS_PROXY: z.string().optional(),
-  REMIT_EGRESS_PROXY_BYPASS: z.string().default(""),
-  REMIT_EGRESS_PROXY_CONNECT: z
-    .enum(["address", "name", "unchecked"], { error: "must be address, name or unchecked" })
-    .default("address"),
-  REMIT_EGRESS_CA: z.string().optional(),
-  REMIT_SANDBOX_EGRESS_ALLOW: z.string().default(""),
+
+  ...EgressEnvironment.shape,
   ...GatewayEnvironment.shape,
   ...SandboxEnvironment.shape,
   ...AdvisoryEnvironment.shape,
@@ -69,30 +59,8 @@ const Environment = z.object({
   REMIT_ORG_STORAGE_MB: limit(null),
   REMIT_LEASE_SECONDS: whole(2, 600).default(15),
   REMIT_SELF_CHECK_HOURS: whole(1, 8760).default(24),
-  REMIT_SMTP_URL: z
-    .url({ protocol: /^smtps?$/, error: "must be an smtp:// or smtps:// address" })
-    // The mail library would dial that proxy itself, past the egress boundary.
-    .refine((url) => !URL.parse(url)?.searchParams.has("proxy"), {
-      error: "may not name a proxy. Set REMIT_EGRESS_PROXY",
-    })
-    .optional(),
-  REMIT_MAIL_FROM: z.string().optional(),
-  REMIT_RETRY_SECONDS: List.pipe(
-    z.array(whole(0, 86_400) as z.ZodType<number, string>).max(50, { error: "must be at most 50 waits" }),
-  ),
-  REMIT_WEBHOOK_TIMEOUT_SECONDS: whole(1, 60).default(15),
-  REMIT_SIGN_UP: List.pipe(
-    z.array(
-      z.union([z.literal(["invited", "anyone"]), DomainName], {
-        error: "must be invited, anyone, or a list of e-mail domains",
-      }),
-    ),
-  ),
-  REMIT_CREATE_ORGS: z
-    .enum(["operator", "owners", "anyone"], { error: "must be operator, owners or anyone" })
-    .default("owners"),
-  REMIT_PROXY_HOPS: whole(0, 10).default(0),
-  REMIT_DNS_SERVERS: List,
+  ...SendingEnvironment.shape,
+  ...PeopleEnvironment.shape,
 });
 
 const SET_BY_LAUNCHER = ["REMIT_APP_DATABASE_URL", "REMIT_AUTH_DATABASE_URL", "REDIS_URL", "REMIT_SAMPLE_DIR"];
@@ -100,7 +68,8 @@ const SET_BY_LAUNCHER = ["REMIT_APP_DATABASE_URL", "REMIT_AUTH_DATABASE_URL", "R
 /** What the launcher passes on from the operator's shell. */
 export const OPERATOR_SETTINGS = Object.keys(Environment.shape).filter((name) => !SET_BY_LAUNCHER.includes(name));
 
-export interface Settings extends RootSources, SandboxSettings, OperatingSettings {
+export interface Settings
+  extends RootSources, EgressSettings, SandboxSettings, OperatingSettings, SendingSettings, PeopleSettings {
   dataDir: string;
   port: number;
   /** An origin, with no path. */
@@ -108,12 +77,7 @@ export interface Settings extends RootSources, SandboxSettings, OperatingSetting
   appDatabaseUrl: string;
   authDatabaseUrl: string | undefined;
   redisUrl: string;
-  egressAllow: string;
-  egressProxy: UpstreamOptions | undefined;
-  /** A PEM file of private authorities. */
-  egressCa: string | undefined;
-  /** The private ranges that a sandbox may reach through the gateway. */
-  sandboxEgressAllow: string;
+
   gateway: GatewaySettings;
   kubernetes: KubernetesSettings | undefined;
   /** For each organisation. With 0 nothing is kept. */
@@ -137,17 +101,7 @@ export interface Settings extends RootSources, SandboxSettings, OperatingSetting
   leaseSeconds: number;
   /** From the end of an organisation's self-check to its next. */
   selfCheckHours: number;
-  mail: { url: string; from: string } | undefined;
-  /** The waits between the attempts of a delivery or a notice. */
-  retrySeconds: number[];
-  webhookTimeoutSeconds: number;
-  /** Who may make an account with no invitation: `anyone`, or those in these domains. It needs mail. */
-  signUp: string[];
-  createOrgs: "operator" | "owners" | "anyone";
-  /** How many of the operator's proxies add to X-Forwarded-For. With none, no caller's address is believed. */
-  proxyHops: number;
-  /** For verifying domains, in place of the system's. */
-  dnsServers: string[];
+
   advisories: AdvisorySettings;
 }
 
@@ -172,16 +126,7 @@ export function readSettings(environment: Record<string, string | undefined>): S
     appDatabaseUrl: env.REMIT_APP_DATABASE_URL,
     authDatabaseUrl: env.REMIT_AUTH_DATABASE_URL,
     redisUrl: env.REDIS_URL,
-    egressAllow: env.REMIT_EGRESS_ALLOW,
-    egressProxy: env.REMIT_EGRESS_PROXY
-      ? {
-          url: env.REMIT_EGRESS_PROXY,
-          bypass: env.REMIT_EGRESS_PROXY_BYPASS,
-          connectTo: env.REMIT_EGRESS_PROXY_CONNECT,
-        }
-      : undefined,
-    egressCa: env.REMIT_EGRESS_CA && resolve(env.REMIT_EGRESS_CA),
-    sandboxEgressAllow: env.REMIT_SANDBOX_EGRESS_ALLOW,
+    ...egressSettingsOf(env),
     gateway,
     kubernetes: kubernetesSettingsOf(env, gateway),
     ...sandboxSettingsOf(env),
@@ -203,45 +148,9 @@ export function readSettings(environment: Record<string, string | undefined>): S
     },
     leaseSeconds: env.REMIT_LEASE_SECONDS,
     selfCheckHours: env.REMIT_SELF_CHECK_HOURS,
-    mail: env.REMIT_SMTP_URL
-      ? { url: env.REMIT_SMTP_URL, from: env.REMIT_MAIL_FROM ?? `Remit <remit@${publicUrl.hostname}>` }
-      : undefined,
-    retrySeconds: env.REMIT_RETRY_SECONDS.length > 0 ? env.REMIT_RETRY_SECONDS : RETRY_SECONDS,
-    webhookTimeoutSeconds: env.REMIT_WEBHOOK_TIMEOUT_SECONDS,
-    signUp: env.REMIT_SIGN_UP.filter((entry) => entry !== "invited"),
-    createOrgs: env.REMIT_CREATE_ORGS,
-    proxyHops: env.REMIT_PROXY_HOPS,
-    dnsServers: env.REMIT_DNS_SERVERS,
+    ...sendingSettingsOf(env, publicUrl),
+    ...peopleSettingsOf(env),
     advisories: advisorySettingsOf(env),
-  };
-}
-
-function serviceAt(address: string, usualPort: number): OwnService {
-  const url = URL.parse(address);
-  // PostgreSQL's and Redis's addresses can give either in the query.
-  const host = url?.searchParams.get("host") ?? url?.hostname.replace(/^\[|\]$/g, "");
-  const port = Number(url?.searchParams.get("port") ?? url?.port) || usualPort;
-  return { host: host && !/^(\/|%2f)/i.test(host) ? host : "127.0.0.1", port };
-}
-
-const webServiceAt = (address: string): OwnService => serviceAt(address, /^https:/i.test(address) ? 443 : 80);
-
-export function egressOptions(settings: Settings): EgressOptions & { allow: string; ownPorts: number[] } {
-  const stores = [serviceAt(settings.appDatabaseUrl, 5432), serviceAt(settings.redisUrl, 6379)];
-  const gateway = gatewayServices(settings.gateway);
-  return {
-    allow: settings.egressAllow,
-    ownPorts: [settings.port, ...gateway.ports, ...stores.map(({ port }) => port)],
-    ownServices: [
-      ...stores,
-      ...gateway.services,
-      ...(settings.transit ? [webServiceAt(settings.transit.address)] : []),
-      ...operatingServices(settings),
-      ...(settings.s3 ? storeServices(settings.s3) : []),
-      { ...webServiceAt(settings.publicUrl), shared: true },
-    ],
-    proxy: settings.egressProxy,
-    caFile: settings.egressCa,
   };
 }
 

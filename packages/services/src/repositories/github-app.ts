@@ -1,4 +1,4 @@
-// oxlint-disable-next-line no-restricted-imports -- It is given a fetch that passes the boundary.
+// oxlint-disable-next-line no-restricted-imports -- It only signs the App's token, and sends nothing.
 import { createAppAuth } from "@octokit/auth-app";
 import { z } from "zod";
 import type { GitPlace } from "./address.ts";

@@ -1,5 +1,5 @@
 import { buffer } from "node:stream/consumers";
-// oxlint-disable-next-line no-restricted-imports -- It is given a fetch that passes the boundary.
+// oxlint-disable-next-line no-restricted-imports -- It only spells a request, and sends nothing.
 import { request } from "@octokit/request";
 import { createRedactor } from "@remit/core";
 import type { Egress } from "@remit/egress";

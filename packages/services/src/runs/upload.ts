@@ -5,8 +5,8 @@ import { only } from "../access/scope.ts";
 import { discardUnused, roomLeft } from "../hosting/storage.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { takeTurn } from "../operation/locks.ts";
-import type { StoredBlob } from "../platform/blobs.ts";
 import type { Platform } from "../platform/platform.ts";
+import type { StoredBlob } from "../storage/blobs.ts";
 
 export async function recordUpload(context: Context, blob: StoredBlob): Promise<StoredBlob & { id: string }> {
   const { db, caller, audit, platform } = context;

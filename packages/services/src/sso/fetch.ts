@@ -1,7 +1,8 @@
 import { buffer } from "node:stream/consumers";
 import { providerFailure } from "@remit/core";
+import type { Egress } from "@remit/egress";
+import { egressOptions, isEgressError, usingEgress } from "../platform/egress.ts";
 import type { Platform } from "../platform/platform.ts";
-import { egressOptions } from "../platform/settings.ts";
 
 export type ProviderFetch = (
   url: string,
@@ -11,35 +12,27 @@ export type ProviderFetch = (
 const PATIENCE_SECONDS = 20;
 const MAX_BYTES = 2 ** 20;
 
+function fetchThrough(egress: Egress, signal: AbortSignal): ProviderFetch {
+  return async (url, { method, headers, body }) => {
+    try {
+      const reply = await egress.request({ url, method, headers, body: body?.toString(), signal, maxBytes: MAX_BYTES });
+      const bytes = await buffer(reply.body);
+      return new Response(bytes.length > 0 ? bytes : null, reply);
+    } catch (error) {
+      if (signal.aborted) throw providerFailure(`The provider did not answer within ${PATIENCE_SECONDS} seconds.`);
+      throw providerFailure(
+        `The provider could not be used. ${isEgressError(error) ? error.message : "Its reply is not HTTP."}`,
+      );
+    }
+  };
+}
+
 /** A tenant chooses its provider, so each call to it passes the egress boundary. They share one deadline. */
-export async function withProviderFetch<Result>(
+export function withProviderFetch<Result>(
   { settings }: Platform,
   use: (fetch: ProviderFetch) => Promise<Result>,
 ): Promise<Result> {
-  const { createEgress, EgressError } = await import("@remit/egress");
-  const egress = createEgress(egressOptions(settings));
-  const signal = AbortSignal.timeout(PATIENCE_SECONDS * 1000);
-  try {
-    return await use(async (url, { method, headers, body }) => {
-      try {
-        const reply = await egress.request({
-          url,
-          method,
-          headers,
-          body: body?.toString(),
-          signal,
-          maxBytes: MAX_BYTES,
-        });
-        const bytes = await buffer(reply.body);
-        return new Response(bytes.length > 0 ? bytes : null, reply);
-      } catch (error) {
-        if (signal.aborted) throw providerFailure(`The provider did not answer within ${PATIENCE_SECONDS} seconds.`);
-        throw providerFailure(
-          `The provider could not be used. ${error instanceof EgressError ? error.message : "Its reply is not HTTP."}`,
-        );
-      }
-    });
-  } finally {
-    await egress.close();
-  }
+  return usingEgress(egressOptions(settings), (egress) =>
+    use(fetchThrough(egress, AbortSignal.timeout(PATIENCE_SECONDS * 1000))),
+  );
 }

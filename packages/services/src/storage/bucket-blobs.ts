@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { RemitError, Sha256 } from "@remit/contracts";
 import type { Tenant } from "@remit/db";
-import type { Blobs } from "../platform/blobs.ts";
+import type { Blobs } from "./blobs.ts";
 import type { Bucket } from "./bucket.ts";
 import { removeFolder, removeNamedFor, writeDraft } from "./folder.ts";
 import type { S3Settings } from "./settings.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { RemitError, Sha256 } from "@remit/contracts";
 import type { Tenant } from "@remit/db";
-import type { Blobs } from "../platform/blobs.ts";
+import type { Blobs } from "./blobs.ts";
 import { removeFolder, writeDraft } from "./folder.ts";
 
 const missing = (): RemitError =>

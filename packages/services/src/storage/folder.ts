@@ -2,7 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Tenant } from "@remit/db";
-import type { Chunks, LocalCopy, SizeLimit, StoredBlob } from "../platform/blobs.ts";
+import type { Chunks, LocalCopy, SizeLimit, StoredBlob } from "./blobs.ts";
 
 /** Writes a file into the tenant's folder, which goes when it is disposed of unless it has been moved. */
 export async function writeDraft(

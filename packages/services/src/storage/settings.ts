@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { OwnService } from "@remit/egress";
 import { z } from "zod";
-import { outsideService } from "../platform/outside-service.ts";
+import { outsideService } from "../platform/addresses.ts";
 
 export interface S3Settings {
   /** An origin. */

@@ -1,4 +1,5 @@
 import type { Egress } from "@remit/egress";
+import { isEgressError } from "../platform/egress.ts";
 import type { Settings } from "../platform/settings.ts";
 import type { Parcel } from "./parcel.ts";
 
@@ -62,7 +63,7 @@ export async function post(
     const { status } = answer;
     return ended(status, keep(await startOf(answer.body)), restAsked(status, answer.headers["retry-after"]));
   } catch (error) {
-    if (error instanceof Error && error.name === "EgressError") return ended(null, error.message);
+    if (isEgressError(error)) return ended(null, error.message);
     throw error;
   }
 }

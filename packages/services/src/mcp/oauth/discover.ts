@@ -9,6 +9,7 @@ import {
   startAuthorization,
 } from "@modelcontextprotocol/client";
 import type { OAuthClient } from "../../connections/credential.ts";
+import { isLoopback } from "../../platform/addresses.ts";
 import type { Fetch } from "../fetch.ts";
 import { McpProblem } from "../problem.ts";
 import type { Visit } from "../reach.ts";
@@ -25,7 +26,7 @@ export interface Flow {
 /** A browser is sent there, so it must be a page and not a script, and what it carries must not be overheard. */
 function requireSafe(address: string): void {
   const url = URL.parse(address);
-  const isLocal = url?.protocol === "http:" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
+  const isLocal = url?.protocol === "http:" && isLoopback(url);
   if (url?.protocol !== "https:" && !isLocal)
     throw new McpProblem("The authorisation server's addresses must be https.");
 }

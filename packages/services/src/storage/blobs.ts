@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type { RemitError } from "@remit/contracts";
 import type { Tenant } from "@remit/db";
-import { bucketBlobs } from "../storage/bucket-blobs.ts";
-import { diskBlobs } from "../storage/disk-blobs.ts";
-import type { Settings } from "./settings.ts";
+import { bucketBlobs } from "./bucket-blobs.ts";
+import { diskBlobs } from "./disk-blobs.ts";
+import type { Settings } from "../platform/settings.ts";
 
 export interface StoredBlob {
   size: number;
