@@ -2,6 +2,17 @@ export function sum(figures: readonly number[]): number {
   return figures.reduce((total, figure) => total + figure, 0);
 }
 
+/** The tightest of the limits that are set, or null if none is. */
+export function least(limits: readonly (number | undefined)[]): number | null {
+  const given = limits.filter((limit) => limit !== undefined);
+  return given.length > 0 ? Math.min(...given) : null;
+}
+
+/** Such as `2025-01-31 12:00 UTC`. */
+export function formatMinute(at: Date): string {
+  return `${at.toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}
+
 const UNITS = [
   ["d", 86_400, Infinity],
   ["h", 3600, 24],

@@ -1,6 +1,7 @@
 import { ResourceDocument } from "@remit/contracts";
 import { distance } from "fastest-levenshtein";
 import { z } from "zod";
+import { isRecord } from "../json.ts";
 import type { Path } from "./locate.ts";
 
 export interface Fault {
@@ -89,7 +90,7 @@ function describe(issue: z.core.$ZodIssue, given: unknown): string {
 
 /** Checks a value against its kind's schema. No message quotes a value. */
 export function checkResource(value: unknown): { document: ResourceDocument } | { faults: Fault[] } {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+  if (!isRecord(value)) {
     return { faults: [{ path: [], message: "a resource must be a mapping with a kind, such as kind: Policy" }] };
   }
   const kind = valueAt(value, ["kind"]);

@@ -6,7 +6,7 @@ import { hashesFrom } from "../log/base64.ts";
 import { isIncluded } from "../log/proofs.ts";
 import { leafOf } from "../log/tree.ts";
 import type { Anchor } from "./anchor.ts";
-import { Flaw, flawIn } from "./flaw.ts";
+import { flawIn, inTrail } from "./flaw.ts";
 import type { Proved } from "./format.ts";
 
 const PAYLOADS = { ...RUN_PAYLOADS, ...ORG_PAYLOADS };
@@ -54,15 +54,12 @@ export function checkInclusion(event: Proved, { checkpoint }: Anchor): void {
 
 /** An event of the organisation's stream, shown out of its place because it bears on what follows. */
 export function checkAside(event: Proved, anchor: Anchor): void {
-  try {
+  inTrail(() => {
     checkHeader(event);
     if (event.stream !== anchor.orgId) throw flawIn(event, "foreign_event", "is of another stream");
     checkPayload(event, false);
     checkInclusion(event, anchor);
-  } catch (error) {
-    if (!(error instanceof Flaw)) throw error;
-    throw new Flaw(error.code, `From the organisation's trail: ${error.message}`);
-  }
+  });
 }
 
 export function payloadOf<Type extends keyof typeof PAYLOADS>(

@@ -17,3 +17,12 @@ export class Flaw extends Error {
 export function flawIn({ seq, type }: { seq: number; type: string }, code: FaultCode, what: string): Flaw {
   return new Flaw(code, `Event ${seq} (${type.slice(0, 60)}) ${what}.`, seq);
 }
+
+/** For a check of events that a run's section borrows from the trail, whose `seq` would be taken for the run's. */
+export function inTrail(check: () => void): void {
+  try {
+    check();
+  } catch (error) {
+    throw error instanceof Flaw ? new Flaw(error.code, `From the organisation's trail: ${error.message}`) : error;
+  }
+}

@@ -1,7 +1,7 @@
 import { PUBLISH_EVENTS, type PublishEventType, type RunSpec, type StoredArtifact } from "@remit/contracts";
 import { Asked } from "./approvals.ts";
 import { payloadOf } from "./event.ts";
-import { Flaw, flawIn } from "./flaw.ts";
+import { flawIn, inTrail } from "./flaw.ts";
 import type { Proved } from "./format.ts";
 import { replay } from "./replay.ts";
 
@@ -110,9 +110,5 @@ function follow(asides: readonly Proved[], work: Work): void {
 
 /** Holds each publication among a run's asides to the run's own diff, to its frozen policies, and to its votes. */
 export function checkPublications(asides: readonly Proved[], work: Work): void {
-  try {
-    follow(asides, work);
-  } catch (error) {
-    throw error instanceof Flaw ? new Flaw(error.code, `From the organisation's trail: ${error.message}`) : error;
-  }
+  inTrail(() => follow(asides, work));
 }

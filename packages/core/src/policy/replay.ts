@@ -1,5 +1,6 @@
 import type { FrozenPolicy, GateFacts, Judgement, Replay, ReplayedCall, Verdict } from "@remit/contracts";
 import type { Call } from "../actions/tools.ts";
+import { sum } from "../figures.ts";
 import { judgeCall } from "./judge.ts";
 import { RANK } from "./ruling.ts";
 
@@ -69,7 +70,7 @@ export function createReplayer(): Replayer {
       const [loosened = [], tightened = [], earlier = []] = [-1, 1, 0].map((way) =>
         all.filter((one) => direction(one) === way),
       );
-      const total = (changes: ReplayedCall[]): number => changes.reduce((sum, { count }) => sum + count, 0);
+      const total = (changes: ReplayedCall[]): number => sum(changes.map(({ count }) => count));
       const changes = [...loosened, ...tightened, ...earlier].slice(0, MOST_CHANGES);
       return { runs: runs.size, calls, loosened: total(loosened), tightened: total(tightened), changes };
     },

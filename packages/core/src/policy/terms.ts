@@ -6,6 +6,7 @@ import {
   durationMs,
 } from "@remit/contracts";
 import { usdToNano } from "../budget/cost.ts";
+import { least } from "../figures.ts";
 
 function distinct(names: readonly string[]): string[] {
   return [...new Set(names)].sort();
@@ -27,7 +28,7 @@ function whoMayApprove(settings: readonly ApprovalSettings[]): Pick<ApprovalTerm
 
 export function strictestTerms(settings: readonly ApprovalSettings[]): ApprovalTerms {
   return {
-    expires_in_ms: settings.reduce((least, one) => Math.min(least, durationMs(one.expires_in ?? "1h")), Infinity),
+    expires_in_ms: settings.reduce((soonest, one) => Math.min(soonest, durationMs(one.expires_in ?? "1h")), Infinity),
     quorum: settings.reduce((most, one) => Math.max(most, one.quorum ?? 1), 1),
     allow_self: settings.every((one) => one.allow_self ?? true),
     ...whoMayApprove(settings),
@@ -36,14 +37,12 @@ export function strictestTerms(settings: readonly ApprovalSettings[]): ApprovalT
 }
 
 export function tightestBudget(budgets: readonly (BudgetDocument | undefined)[]): Budget {
-  const least = (limitOf: (budget: BudgetDocument) => number | undefined): number | null => {
-    const limits = budgets.map((budget) => budget && limitOf(budget)).filter((limit) => limit !== undefined);
-    return limits.length > 0 ? Math.min(...limits) : null;
-  };
+  const tightest = (limitOf: (budget: BudgetDocument) => number | undefined): number | null =>
+    least(budgets.map((budget) => budget && limitOf(budget)));
   return {
-    cost_nano_usd: least(({ cost_usd }) => (cost_usd === undefined ? undefined : usdToNano(cost_usd))),
-    tokens: least(({ tokens }) => tokens),
-    tool_calls: least(({ tool_calls }) => tool_calls),
-    wall_clock_ms: least(({ wall_clock }) => (wall_clock === undefined ? undefined : durationMs(wall_clock))),
+    cost_nano_usd: tightest(({ cost_usd }) => (cost_usd === undefined ? undefined : usdToNano(cost_usd))),
+    tokens: tightest(({ tokens }) => tokens),
+    tool_calls: tightest(({ tool_calls }) => tool_calls),
+    wall_clock_ms: tightest(({ wall_clock }) => (wall_clock === undefined ? undefined : durationMs(wall_clock))),
   };
 }

@@ -1,6 +1,7 @@
 import type { Verification } from "@remit/contracts";
 import { formatUsd } from "../budget/cost.ts";
 import type { RunStory } from "../evidence/story.ts";
+import { sum } from "../figures.ts";
 import { checkSection, verdict } from "./check.ts";
 import { markup, type Markup } from "./markup.ts";
 import { ending, runSection } from "./run.ts";
@@ -40,7 +41,7 @@ ${approvers.length > 0 && markup`<p class="small">Approvals by ${inAll([...new S
 
 function overview(stories: RunStory[]): Markup {
   const costs = stories.flatMap(({ finish }) => finish?.usage.cost_nano_usd ?? []);
-  const total = formatUsd(costs.reduce((sum, cost) => sum + cost, 0));
+  const total = formatUsd(sum(costs));
   const whose = costs.length === stories.length ? "They" : `The ${costs.length} whose cost is on record`;
   return markup`<section><h2>The ${count(stories.length, "run")}</h2><p>${whose} cost ${total} in all.</p>
 <table><thead><tr><th scope="col">Run</th><th scope="col">Task</th><th scope="col">Result</th><th scope="col">Cost</th></tr></thead>

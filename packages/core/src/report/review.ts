@@ -1,4 +1,5 @@
 import { IDLE_AFTER_DAYS, type ReviewReport, STALE_AFTER_DAYS } from "@remit/contracts";
+import { sum } from "../figures.ts";
 import { count } from "./words.ts";
 
 export interface ReviewSection {
@@ -46,10 +47,7 @@ function trail(report: ReviewReport): Rows {
   return [...Map.groupBy(report.trail, ({ category }) => category)].map(([category, types]) => {
     const incidents = types.find(({ type }) => type === "incident.opened")?.count ?? 0;
     return {
-      title: count(
-        types.reduce((sum, one) => sum + one.count, 0),
-        `${category} event`,
-      ),
+      title: count(sum(types.map((one) => one.count)), `${category} event`),
       detail: types.map((one) => `${one.type} ${one.count}`).join(", "),
       flags: flagged({ [count(incidents, "incident")]: incidents }),
     };

@@ -1,11 +1,12 @@
 import { RemitError, type ResourceKind, triggerIdOf } from "@remit/contracts";
 import { agents, agentVersions, connections, policies, repositories, type TenantDb, triggers } from "@remit/db";
-import { and, eq, isNull, type SQL, sql, type SQLWrapper } from "drizzle-orm";
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { inDocument, namesConnection, namesPolicy, namesSkill, NEWEST_OF_AGENT } from "../agents/versions.ts";
 import { STEP_UP_MINUTES } from "../auth/sessions.ts";
+import { connectionWithId } from "../connections/rows.ts";
 import { connectionToFetch } from "../repositories/connection.ts";
 import type { TriggerRow } from "../triggers/rows.ts";
 import type { Caller } from "./caller.ts";
-import { only } from "./scope.ts";
 
 /** `what` begins a sentence, as in "Starting the production agent fixer". */
 export function requireSecondFactor({ steppedUp, actor, member }: Caller, what: string): void {
@@ -27,28 +28,14 @@ export function requireSecondFactor({ steppedUp, actor, member }: Caller, what: 
   throw new RemitError("forbidden", `${what} needs a second factor. ${token}. ${fix}`);
 }
 
-const member = (name: "production" | "connection" | "policy"): SQL => sql`${agentVersions.document} ->> ${name}::text`;
-
-/** Whether an agent's version names a connection, as its model's or among its others. */
-export function namesConnection(name: SQLWrapper | string): SQL {
-  const others = sql`coalesce(${agentVersions.document} -> 'connections', '[]')::jsonb`;
-  return sql`(${member("connection")} = ${name} or jsonb_exists(${others}, ${name}))`;
-}
-
-/** Whether an agent's version has a skill, at any of its versions. */
-export function namesSkill(name: string): SQL {
-  const listed = sql`json_array_elements_text(coalesce(${agentVersions.document} -> 'skills', '[]'))`;
-  return sql`exists (select from ${listed} as reference where split_part(reference, '@', 1) = ${name})`;
-}
-
 /** An agent is production if it is marked so, or if one of its connections is. */
 async function anyProductionAgent(db: TenantDb, where?: SQL): Promise<boolean> {
   const rows = await db
     .select({ id: agents.id })
     .from(agents)
-    .innerJoin(agentVersions, and(eq(agentVersions.agentId, agents.id), eq(agentVersions.version, agents.version)))
+    .innerJoin(agentVersions, NEWEST_OF_AGENT)
     .leftJoin(connections, namesConnection(connections.name))
-    .where(and(where, sql`(${member("production")} = 'true' or ${connections.production})`))
+    .where(and(where, sql`(${inDocument("production")} = 'true' or ${connections.production})`))
     .limit(1);
   return rows.length > 0;
 }
@@ -63,7 +50,7 @@ export function hasProduction(db: TenantDb): Promise<boolean> {
 
 /** A run is production too if the connection that fetches its repository is, though its agent may not name that. */
 async function fetchesWithProduction(db: TenantDb, { connectionId, teamId, settings }: TriggerRow): Promise<boolean> {
-  if (connectionId) return only(await db.select().from(connections).where(eq(connections.id, connectionId))).production;
+  if (connectionId) return (await connectionWithId(db, connectionId)).production;
   const [repository] = await db
     .select()
     .from(repositories)
@@ -95,5 +82,5 @@ export async function bearsOnProduction(db: TenantDb, kind: ResourceKind, name: 
   if (kind === "Skill") return usedBy(namesSkill(name));
   if (kind === "Repository" || kind === "Webhook") return false;
   const [policy] = await db.select({ baseline: policies.baseline }).from(policies).where(eq(policies.name, name));
-  return policy?.baseline ? hasProduction(db) : usedBy(eq(member("policy"), name));
+  return policy?.baseline ? hasProduction(db) : usedBy(namesPolicy(name));
 }

@@ -2,9 +2,10 @@ import { type Agent, routes } from "@remit/contracts";
 import { agents, agentVersions, members, type TenantDb } from "@remit/db";
 import { and, eq, isNull, type SQL } from "drizzle-orm";
 import { found, visible } from "../access/scope.ts";
-import { defineOperation } from "../operation/define.ts";
+import { PERSON } from "../members/read.ts";
+import { type Context, defineOperation } from "../operation/define.ts";
 import { alphabetical, highestFirst, mapPage } from "../operation/paging.ts";
-import { PERSON, viewVersion } from "../resources/versions.ts";
+import { viewVersion } from "../resources/versions.ts";
 
 const NEWEST = eq(agentVersions.version, agents.version);
 
@@ -30,6 +31,11 @@ async function findVersions(db: TenantDb, where: SQL | undefined, order: SQL[] =
 
 export async function findAgent(db: TenantDb, name: string, within?: SQL): Promise<Agent | undefined> {
   return (await findVersions(db, and(NEWEST, eq(agents.name, name), within)))[0];
+}
+
+/** One that the caller can see, and that is not archived. */
+export function findActiveAgent({ db, caller }: Context, name: string): Promise<Agent | undefined> {
+  return findAgent(db, name, and(visible(caller, "agents:read", agents.teamId), isNull(agents.archivedAt)));
 }
 
 export const listAgents = defineOperation({

@@ -6,7 +6,7 @@ import {
   RemitError,
   type RunSpec,
 } from "@remit/contracts";
-import { assessCall, type Call, offerPatterns, type Reach, reachOf } from "@remit/core";
+import { assessCall, type Call, least, offerPatterns, type Reach, reachOf } from "@remit/core";
 import { approvals, type TenantDb, toolCalls } from "@remit/db";
 import { and, eq, isNotNull } from "drizzle-orm";
 import { only } from "../access/scope.ts";
@@ -74,11 +74,6 @@ export async function checkGrant(work: Work, approval: ApprovalRow, { patterns }
   const reach = reachOf(patterns, asksOf(spec, call, spec.taint !== undefined || taints.length > 0));
   if ("fault" in reach) throw new RemitError("invalid_input", reach.fault);
   return reach;
-}
-
-function least(limits: (number | undefined)[]): number | null {
-  const given = limits.filter((limit) => limit !== undefined);
-  return given.length > 0 ? Math.min(...given) : null;
 }
 
 /** A grant needs the quorum too: it holds the patterns that every approver named, under the tightest of their limits. */

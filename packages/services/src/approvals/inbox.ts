@@ -1,7 +1,8 @@
-import { DRILL_STAND_IN, routes } from "@remit/contracts";
+import { routes } from "@remit/contracts";
 import { whyCannotVote } from "@remit/core";
 import { approvals, members, publications, runs, votes } from "@remit/db";
-import { and, desc, eq, exists, gt, ne, not, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, exists, gt, not, type SQL, sql } from "drizzle-orm";
+import { NOT_A_DRILL } from "../drills/stand-ins.ts";
 import { PERSON_ID } from "../members/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { uuids } from "../operation/lists.ts";
@@ -77,7 +78,7 @@ export const listApprovals = defineOperation({
     const paging = newestFirst(query, approvals);
     const byStatus = { pending: isWaiting(), decided: not(isWaiting()), all: undefined }[status];
     const mine = whose === "mine" ? await ofCaller(context, status) : undefined;
-    const ofRuns = run_id ? eq(approvals.runId, run_id) : ne(runs.agentId, DRILL_STAND_IN.id);
+    const ofRuns = run_id ? eq(approvals.runId, run_id) : NOT_A_DRILL;
     // The page is chosen first. With all that an approval is joined to, the planner would rather read them all and sort.
     const chosen = await context.db
       .select({ id: approvals.id, createdAt: approvals.createdAt })

@@ -1,4 +1,4 @@
-import { getRunFile } from "../runs/artifacts.ts";
+import { getRunFile } from "./download.ts";
 import { listArtifacts } from "./list.ts";
 import { releaseArtifact } from "./release.ts";
 

@@ -3,7 +3,7 @@ import { isFinished } from "@remit/core";
 import { artifactReleases, artifacts, members, runs, type TenantDb } from "@remit/db";
 import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
 import { refuseIfErased } from "../forgetting/erased.ts";
-import { PERSON } from "../resources/versions.ts";
+import { PERSON } from "../members/read.ts";
 import type { RunRow } from "../runs/rows.ts";
 
 /** An artifact as it stands now. Its bytes are withheld from evidence exactly while it is `quarantined`. */

@@ -1,7 +1,7 @@
 import { countRows } from "../operation/count.ts";
 import type { McpRoute, RunSpec } from "@remit/contracts";
 import { toolCalls } from "@remit/db";
-import { and, eq, isNotNull, lt, ne, type SQL } from "drizzle-orm";
+import { and, eq, isNotNull, lt, ne } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { openCall } from "../exchanges/calls.ts";
 import { inSeconds } from "../operation/clock.ts";
@@ -24,15 +24,11 @@ export async function errandOf(work: Work, spec: RunSpec, call: CallRow): Promis
   return { id: call.id, route: mcp, schema: input_schema, input: input as Errand["input"] };
 }
 
-function countCalls({ db }: Work, where: SQL | undefined): Promise<number> {
-  return countRows(db, toolCalls, where);
-}
-
 /** Whether a call that was sent is still awaited. If its time has lapsed, it is settled as unknown. */
 async function isUnderWay(work: Work, run: RunRow, call: CallRow): Promise<boolean> {
   if (call.execution !== "sent") return false;
   const lapsed = and(eq(toolCalls.id, call.id), lt(toolCalls.sentUntil, inSeconds(0)));
-  if ((await countCalls(work, lapsed)) === 0) return true;
+  if ((await countRows(work.db, toolCalls, lapsed)) === 0) return true;
   await settleCall(work, run, call, unanswered("unknown", "Its answer never came."));
   return false;
 }
@@ -44,7 +40,7 @@ async function sentInEarlierTry(work: Work, call: CallRow): Promise<CallRow | un
   const before = and(same, eq(toolCalls.exchangeId, exchange), lt(toolCalls.position, call.position));
   const elsewhere = and(same, ne(toolCalls.exchangeId, exchange), isNotNull(toolCalls.sentUntil));
   const sent = work.db.select().from(toolCalls).where(elsewhere).orderBy(toolCalls.sentUntil);
-  return (await sent.limit(1).offset(await countCalls(work, before)))[0];
+  return (await sent.limit(1).offset(await countRows(work.db, toolCalls, before)))[0];
 }
 
 /** Settles a released call if that takes no sending, and says what is left to do. Lock the run first. */

@@ -1,10 +1,11 @@
 import { type BoundConnection, type ConnectionType, RemitError, type RunSpec } from "@remit/contracts";
 import { connections, prepare, type TenantDb } from "@remit/db";
 import { and, eq, isNull, or, sql } from "drizzle-orm";
-import { only, usableBy } from "../access/scope.ts";
+import { usableBy } from "../access/scope.ts";
 import type { Work } from "../operation/transact.ts";
 import { type Credential, destinationOf, openCredential } from "./credential.ts";
 import type { ConnectionRow } from "./read.ts";
+import { connectionWithId } from "./rows.ts";
 
 /** Whom a connection is used for: a team, and the member who started the run or asked for the work. */
 export interface User {
@@ -92,7 +93,7 @@ export async function openBound(
   bound: BoundConnection,
   user: User,
 ): Promise<{ row: ConnectionRow; credential: Credential }> {
-  const row = only(await access.db.select().from(connections).where(eq(connections.id, bound.id)));
+  const row = await connectionWithId(access.db, bound.id);
   const why = whyUnbound(row, bound, user);
   if (why) throw new ConnectionUnusable(why);
   return { row, credential: await openCredential(access, row) };

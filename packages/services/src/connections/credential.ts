@@ -60,6 +60,11 @@ export function openCredential({ db, platform }: Access, row: ConnectionRow): Pr
   return platform.vault.open(db, bindingOf(row), row.sealed);
 }
 
+/** With names in lower case, so that each takes the place of Remit's own of that name. */
+export function ownHeaders({ headers }: Credential): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+}
+
 /** The values that no record and no sandbox may hold. */
 export function secretsOf({ secret, headers, oauth, webhook_secret }: Credential): string[] {
   const held = Object.entries(headers).filter(([name]) => CREDENTIAL_HEADER.test(name));

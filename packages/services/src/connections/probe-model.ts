@@ -1,4 +1,5 @@
 import { text } from "node:stream/consumers";
+import { ownHeaders } from "./credential.ts";
 import type { Findings, Probe, Trial } from "./probe.ts";
 
 const MAX_BYTES = 4 * 2 ** 20;
@@ -32,10 +33,10 @@ function addressHint({ type, baseUrl }: Trial["row"]): string {
 
 /** Asks for the list of models, which costs nothing. */
 export const probeModel: Probe = async (trial): Promise<Findings> => {
-  const { secret, headers } = trial.credential;
-  const key = trial.row.type === "anthropic" ? ["x-api-key", secret] : ["authorization", `Bearer ${secret}`];
-  const own = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
-  const { status, count } = await listModels(trial, Object.fromEntries([key, ...own]) as Record<string, string>);
+  const { secret } = trial.credential;
+  const key: Record<string, string> =
+    trial.row.type === "anthropic" ? { "x-api-key": secret } : { authorization: `Bearer ${secret}` };
+  const { status, count } = await listModels(trial, { ...key, ...ownHeaders(trial.credential) });
   const established = ["A server answers at its address."];
   const unproved = (why: string, problem: string | null = null): Findings => ({
     established,

@@ -3,6 +3,7 @@ import { connections, members } from "@remit/db";
 import { and, eq, isNull, type SQL } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
 import { found } from "../access/scope.ts";
+import { PERSON } from "../members/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { alphabetical } from "../operation/paging.ts";
 import { mayChange, readableConnections } from "./access.ts";
@@ -53,7 +54,7 @@ async function findConnections(
   limit = 1,
 ): Promise<Connection[]> {
   const rows = await db
-    .select({ row: connections, person: { id: members.id, name: members.name } })
+    .select({ row: connections, person: PERSON })
     .from(connections)
     .leftJoin(members, eq(members.id, connections.memberId))
     .where(and(readableConnections(caller), where))

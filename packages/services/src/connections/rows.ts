@@ -5,6 +5,10 @@ import type { Work } from "../operation/transact.ts";
 import { type Credential, sealCredential } from "./credential.ts";
 import type { ConnectionRow } from "./read.ts";
 
+export async function connectionWithId(db: TenantDb, id: string): Promise<ConnectionRow> {
+  return only(await db.select().from(connections).where(eq(connections.id, id)));
+}
+
 /** Whoever else would change it waits. */
 export async function lockConnection(db: TenantDb, id: string): Promise<ConnectionRow> {
   return only(await db.select().from(connections).where(eq(connections.id, id)).for("no key update"));

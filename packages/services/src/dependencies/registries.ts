@@ -1,5 +1,5 @@
 import type { BoundConnection, RunSpec } from "@remit/contracts";
-import { type Credential, secretsOf } from "../connections/credential.ts";
+import { type Credential, ownHeaders, secretsOf } from "../connections/credential.ts";
 
 /** How a registry is told who is asking, and the values that must not come back from it. */
 export interface RegistryAccess {
@@ -74,11 +74,11 @@ export function accessTo({ settings }: Pick<Registry, "settings">, credential: C
   const { secret } = credential;
   const username = settings.username ?? (settings.ecosystem === "pypi" ? "__token__" : undefined);
   const basic = secret && username ? Buffer.from(`${username}:${secret}`).toString("base64") : undefined;
-  const own = Object.entries(credential.headers).map(([name, value]) => [name.toLowerCase(), value] as const);
+
   return {
     headers: {
       ...(secret && { authorization: basic ? `Basic ${basic}` : `Bearer ${secret}` }),
-      ...Object.fromEntries(own),
+      ...ownHeaders(credential),
     },
     secrets: [...secretsOf(credential), ...(basic ? [basic] : [])],
   };

@@ -1,3 +1,4 @@
+import { formatMinute } from "@remit/core";
 import { Redis } from "ioredis";
 import { readReport } from "../operating/reports.ts";
 import type { Settings } from "../platform/settings.ts";
@@ -42,7 +43,7 @@ export async function sandboxVerdict({ dataDir, sandbox }: Settings): Promise<Ve
       "A worker tries one soon after it starts.",
     );
   }
-  const when = `${last.at.slice(0, 16).replace("T", " ")} UTC`;
+  const when = formatMinute(new Date(last.at));
   if (!last.check.ok) return failed(`${last.check.cause} That was at ${when}.`, last.check.fix);
   return ok([`A ${sandbox} sandbox matched its policy at ${when}.`, ...last.check.warnings].join(" "));
 }

@@ -6,8 +6,8 @@ import { readKeyring } from "../log/keys.ts";
 import { recall } from "../log/memory.ts";
 import { latestCheckpoint, ownCheckpoint } from "../log/state.ts";
 import { readBacklog } from "../operating/backlog.ts";
+import { eachOrganisation } from "../organisations/operator.ts";
 import type { Platform } from "../platform/platform.ts";
-import { organisations } from "../secrets/rotation/each.ts";
 import { plural } from "../trail/plural.ts";
 import { failed, ok, some, unverified, type Verdict } from "./finding.ts";
 
@@ -16,7 +16,7 @@ const MOST_LAG_SECONDS = 30;
 /** What `look` gives for each organisation, after its slug. */
 async function ofEach(platform: Platform, look: (db: TenantDb) => Promise<string[]>): Promise<string[]> {
   const found: string[] = [];
-  for await (const { slug, tenant } of organisations(platform)) {
+  for await (const { slug, tenant } of eachOrganisation(platform)) {
     for (const one of await platform.database.withTenant(tenant, look)) found.push(`${slug}${one}`);
   }
   return found;

@@ -2,9 +2,9 @@ import { type Drill, routes } from "@remit/contracts";
 import { drillPlays, drills, members, type TenantDb } from "@remit/db";
 import { eq, inArray, type SQL } from "drizzle-orm";
 import { found } from "../access/scope.ts";
+import { PERSON } from "../members/read.ts";
 import { defineOperation } from "../operation/define.ts";
 import { newestFirst } from "../operation/paging.ts";
-import { PERSON } from "../resources/versions.ts";
 
 async function findDrills(db: TenantDb, where: SQL | undefined, order: SQL[] = [], limit = 1): Promise<Drill[]> {
   const rows = await db

@@ -1,6 +1,6 @@
 import { type AgentDocument, DRILL_STAND_IN, type RunSource } from "@remit/contracts";
 import { agents, agentVersions, members, repositories, runs, type TenantDb, uploads } from "@remit/db";
-import { eq, isNull } from "drizzle-orm";
+import { eq, isNull, ne } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { takeTurn } from "../operation/locks.ts";
 import type { Work } from "../operation/transact.ts";
@@ -17,6 +17,9 @@ const DOCUMENT: AgentDocument = {
   connection: name,
   policy: name,
 };
+
+/** A condition on `runs`. No list or figure has a drill's runs. */
+export const NOT_A_DRILL = ne(runs.agentId, id);
 
 export function isDrill({ agentId }: { agentId: string }): boolean {
   return agentId === id;

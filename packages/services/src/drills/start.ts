@@ -2,8 +2,9 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { type Actor, DRILL_STAND_IN, MAX_DRILLS_A_DAY, RateLimited, RemitError, routes } from "@remit/contracts";
 import { canonicalJson, saltedHash } from "@remit/core";
 import { agents, agentVersions, drillPlays, drills, type TenantDb } from "@remit/db";
-import { and, eq, gt, isNull } from "drizzle-orm";
+import { eq, gt, isNull } from "drizzle-orm";
 import { only } from "../access/scope.ts";
+import { NEWEST_OF_AGENT } from "../agents/versions.ts";
 import { inSeconds } from "../operation/clock.ts";
 import { countRows } from "../operation/count.ts";
 import { defineOperation } from "../operation/define.ts";
@@ -21,7 +22,7 @@ async function policiesInUse(db: TenantDb): Promise<Map<string, string[]>> {
   const rows = await db
     .select({ document: agentVersions.document })
     .from(agents)
-    .innerJoin(agentVersions, and(eq(agentVersions.agentId, agents.id), eq(agentVersions.version, agents.version)))
+    .innerJoin(agentVersions, NEWEST_OF_AGENT)
     .where(isNull(agents.archivedAt))
     .orderBy(agents.name);
   const grouped = Map.groupBy(rows, ({ document }) => document.policy);

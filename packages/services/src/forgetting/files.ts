@@ -1,4 +1,4 @@
-import { mkdir, open, readdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, open, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Id, Sha256 } from "@remit/contracts";
 import { runs, type Tenant, type TenantDb } from "@remit/db";
@@ -7,6 +7,7 @@ import { tenantOfSweep } from "../access/tenants.ts";
 import { lockPlaces } from "../hosting/places.ts";
 import { discardUnused } from "../hosting/storage.ts";
 import type { Platform } from "../platform/platform.ts";
+import { namesIn } from "../storage/folder.ts";
 import { lockForgetting } from "./erased.ts";
 
 // A file cannot be deleted in a transaction. So an erasure first leaves an empty note, named for a blob's digest or a
@@ -17,12 +18,6 @@ const MOST_AT_ONCE = 1000;
 
 function notesOf({ settings }: Platform, orgId = ""): string {
   return join(settings.dataDir, "erasing", orgId);
-}
-
-function namesIn(folder: string): Promise<string[]> {
-  return readdir(folder).catch((error: NodeJS.ErrnoException) =>
-    error.code === "ENOENT" ? [] : Promise.reject(error),
-  );
 }
 
 /** An erasure calls it under `lockForgetting`, which keeps a sweep from acting on a note before the commit. */

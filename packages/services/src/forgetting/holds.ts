@@ -3,9 +3,9 @@ import { legalHolds, members, repositories, runs, type TenantDb } from "@remit/d
 import { and, eq, isNull, or, type SQL, sql } from "drizzle-orm";
 import { found, only } from "../access/scope.ts";
 import { investigatedBy } from "../incidents/forget.ts";
+import { PERSON } from "../members/read.ts";
 import { defineOperation } from "../operation/define.ts";
 import { newestFirst } from "../operation/paging.ts";
-import { PERSON } from "../resources/versions.ts";
 import { readableRun } from "../runs/rows.ts";
 import { lockForgetting, refuseIfErased } from "./erased.ts";
 

@@ -1,6 +1,7 @@
 import { chooseRepository } from "@remit/core";
 import { githubEvents, receipts } from "@remit/db";
 import { and, eq } from "drizzle-orm";
+import { connectionWithId } from "../connections/rows.ts";
 import { countRows } from "../operation/count.ts";
 import type { Line } from "../repositories/github.ts";
 import { receive } from "../triggers/receive.ts";
@@ -9,7 +10,7 @@ import { triggersOf, whyHidden, whyUnheard } from "./hearing.ts";
 import { type Findings, inquire } from "./inquire.ts";
 import type { Happening } from "./read.ts";
 import { eventBinding, type EventRow } from "./rows.ts";
-import { connectionOf, openSession } from "./session.ts";
+import { openSession } from "./session.ts";
 import { ABANDONED, MOST_ATTEMPTS, nextTry, type Setback, setbackOf } from "./setback.ts";
 import type { AppIdentity } from "./shapes.ts";
 import { ignore, start } from "./start.ts";
@@ -24,7 +25,7 @@ interface Waiting {
 /** Gives every other trigger its receipt. */
 async function sortOut(turn: Turn, row: EventRow): Promise<Waiting> {
   const { app, all, happening } = await inTurn(turn, async (work) => ({
-    app: await connectionOf(work, turn),
+    app: await connectionWithId(work.db, turn.connectionId),
     all: await triggersOf(work.db, turn.connectionId),
     happening: await work.platform.vault.open<Happening>(work.db, eventBinding(row.id), row.sealed),
   }));

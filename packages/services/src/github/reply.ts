@@ -5,7 +5,7 @@ import { only } from "../access/scope.ts";
 import { isErased } from "../forgetting/erased.ts";
 import { inSeconds, NOW } from "../operation/clock.ts";
 import type { Work } from "../operation/transact.ts";
-import { pageOf } from "../publishing/input.ts";
+import { pageOfRun } from "../organisations/read.ts";
 import { redactorOfRun } from "../redaction/of-run.ts";
 import type { Line } from "../repositories/github.ts";
 import { readSpec, type RunRow } from "../runs/rows.ts";
@@ -35,12 +35,12 @@ async function stateOf(db: TenantDb, runId: string): Promise<{ run: RunRow; eras
 const isSame = (a: Shown, b: Shown): boolean => a.shown === b.shown && a.shownErased === b.shownErased;
 
 async function accountOf(work: Work, row: ReplyRow, run: RunRow, erased: boolean): Promise<Account> {
-  const { db, platform } = work;
+  const { db } = work;
   const { id, name } = only(await db.select().from(triggers).where(eq(triggers.id, row.triggerId)));
   const said = run.outcome?.code === "completed" && !erased ? run.outcome.message : "";
   return {
     trigger: { id, name },
-    page: await pageOf(platform, db, run.id),
+    page: await pageOfRun(work, run.id),
     commit: row.commit,
     status: run.status,
     code: run.outcome?.code ?? null,

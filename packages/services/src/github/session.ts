@@ -1,10 +1,6 @@
-import { connections } from "@remit/db";
-import { eq } from "drizzle-orm";
-import { only } from "../access/scope.ts";
 import { ConnectionUnusable, whyUnusable } from "../connections/bind.ts";
 import { openCredential } from "../connections/credential.ts";
-import type { ConnectionRow } from "../connections/read.ts";
-import type { Work } from "../operation/transact.ts";
+import { connectionWithId } from "../connections/rows.ts";
 import { organisationRow } from "../organisations/read.ts";
 import { covers, githubName } from "../repositories/address.ts";
 import { placeOf } from "../repositories/connection.ts";
@@ -21,14 +17,10 @@ export interface Session {
   visit<Result>(purpose: Purpose, use: (api: GitHub) => Promise<Result>): Promise<Result>;
 }
 
-export async function connectionOf({ db }: Work, { connectionId }: Turn): Promise<ConnectionRow> {
-  return only(await db.select().from(connections).where(eq(connections.id, connectionId)));
-}
-
 /** Checks the connection as it stands now. Throws ConnectionUnusable. */
 export async function openSession(turn: Turn, line: Line, teamId: string, url: string): Promise<Session> {
   const { row, secret, name } = await inTurn(turn, async (work) => {
-    const found = await connectionOf(work, turn);
+    const found = await connectionWithId(work.db, turn.connectionId);
     const why = whyUnusable(found, { teamId, memberId: "" });
     if (why) throw new ConnectionUnusable(why);
     if ((await organisationRow(work.db)).closedAt) throw new ConnectionUnusable("The organisation has been closed.");

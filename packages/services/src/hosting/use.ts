@@ -1,7 +1,7 @@
 import { countRows } from "../operation/count.ts";
 import type { OrgLimits } from "@remit/contracts";
 import { artifacts, runs, type TenantDb, uploads } from "@remit/db";
-import { eq, isNotNull, type SQL, sql } from "drizzle-orm";
+import { eq, isNotNull, sql } from "drizzle-orm";
 import type { OrganisationRow } from "../organisations/read.ts";
 import type { Platform } from "../platform/platform.ts";
 
@@ -9,17 +9,13 @@ export function limitsOf({ settings }: Platform, { limits }: Pick<OrganisationRo
   return { ...settings.orgLimits, ...limits };
 }
 
-function countRuns(db: TenantDb, where: SQL): Promise<number> {
-  return countRows(db, runs, where);
-}
-
 /** Those that hold a worker's place. */
 export function liveRuns(db: TenantDb): Promise<number> {
-  return countRuns(db, isNotNull(runs.leaseId));
+  return countRows(db, runs, isNotNull(runs.leaseId));
 }
 
 export function queuedRuns(db: TenantDb): Promise<number> {
-  return countRuns(db, eq(runs.status, "queued"));
+  return countRows(db, runs, eq(runs.status, "queued"));
 }
 
 /** The same bytes are one file, and count once. */

@@ -1,9 +1,9 @@
 import type { Fix } from "@remit/contracts";
-import { connections, runs, type TenantDb } from "@remit/db";
+import { runs, type TenantDb } from "@remit/db";
 import { eq } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { revoke } from "../connections/revoke.ts";
-import { lockConnection } from "../connections/rows.ts";
+import { connectionWithId, lockConnection } from "../connections/rows.ts";
 import type { Work } from "../operation/transact.ts";
 import { lockStops } from "../stops/standing.ts";
 import { lockTrigger, updateTrigger } from "../triggers/rows.ts";
@@ -55,7 +55,7 @@ export async function fixesFor(db: TenantDb, incident: IncidentRow): Promise<Par
   const { id, runId, connectionId } = incident;
   if (!runId) return {};
   const { agentId, triggerId } = only(await db.select().from(runs).where(eq(runs.id, runId)));
-  const [leaked] = connectionId ? await db.select().from(connections).where(eq(connections.id, connectionId)) : [];
+  const leaked = connectionId ? await connectionWithId(db, connectionId) : undefined;
   return {
     pause_agent: pausingAgent(id, agentId),
     ...(triggerId && { pause_trigger: pausingTrigger(triggerId) }),

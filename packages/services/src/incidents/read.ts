@@ -4,9 +4,9 @@ import { agents, incidents, members, runs, sightings, stops, type TenantDb } fro
 import { and, desc, eq, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
 import { found, only, visible } from "../access/scope.ts";
+import { PERSON } from "../members/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { mapPage, newestFirst } from "../operation/paging.ts";
-import { PERSON } from "../resources/versions.ts";
 import { findingIn } from "./auditor.ts";
 import { type IncidentRow, seenIn } from "./rows.ts";
 

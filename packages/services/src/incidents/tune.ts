@@ -7,10 +7,10 @@ import {
   routes,
 } from "@remit/contracts";
 import { agents, responseSettings } from "@remit/db";
-import { and, eq, isNull } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { isProductionAgent } from "../access/production.ts";
-import { authorise, visible } from "../access/scope.ts";
-import { findAgent } from "../agents/read.ts";
+import { authorise } from "../access/scope.ts";
+import { findActiveAgent } from "../agents/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { takeTurn } from "../operation/locks.ts";
 import { allDetectors, readResponseSettings, type Settings } from "./settings.ts";
@@ -38,13 +38,10 @@ function tuned(current: DetectorChanges, changes: DetectorChanges): DetectorChan
   return next;
 }
 
-async function chosenAuditor({ db, caller }: Context, name: string | null): Promise<Partial<Settings>> {
+async function chosenAuditor(context: Context, name: string | null): Promise<Partial<Settings>> {
+  const { db, caller } = context;
   if (name === null) return { auditorId: null, auditorChosenBy: null };
-  const agent = await findAgent(
-    db,
-    name,
-    and(visible(caller, "agents:read", agents.teamId), isNull(agents.archivedAt)),
-  );
+  const agent = await findActiveAgent(context, name);
   if (!agent) throw new RemitError("unknown_reference", `There is no agent ${name}, or it is archived.`);
   authorise(caller, "runs:create", agent.team_id);
   // It will be shown the runs of every team.

@@ -2,9 +2,9 @@ import { type Invitation, routes } from "@remit/contracts";
 import { whyCannotGrant } from "@remit/core";
 import { invitations, members, type TenantDb } from "@remit/db";
 import { and, desc, eq, gt, isNull, type SQL } from "drizzle-orm";
+import { PERSON } from "../members/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { newestFirst } from "../operation/paging.ts";
-import { PERSON } from "../resources/versions.ts";
 import { resolveGrants } from "../roles/resolve.ts";
 
 export async function openInvitations(db: TenantDb, where?: SQL): Promise<Invitation[]> {

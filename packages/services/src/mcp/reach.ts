@@ -1,6 +1,6 @@
 import { hidingSecrets } from "@remit/core";
 import type { Egress } from "@remit/egress";
-import { type Credential, secretsOf } from "../connections/credential.ts";
+import { type Credential, ownHeaders, secretsOf } from "../connections/credential.ts";
 import type { ConnectionRow } from "../connections/read.ts";
 import type { Principal } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -24,8 +24,9 @@ export function scrubberOf({ credential }: Pick<Visit, "credential">): (text: st
   return hidingSecrets(secretsOf(credential));
 }
 
-function headersOf({ row, credential: { secret, headers, oauth } }: Visit): Record<string, string> {
-  const own = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+function headersOf({ row, credential }: Visit): Record<string, string> {
+  const { secret, oauth } = credential;
+  const own = ownHeaders(credential);
   if (oauth) return { ...own, authorization: `Bearer ${oauth.access_token}` };
   return row.settings.auth === "key" && secret ? { authorization: `Bearer ${secret}`, ...own } : own;
 }

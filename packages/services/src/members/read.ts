@@ -5,6 +5,9 @@ import { found, only } from "../access/scope.ts";
 import { defineOperation } from "../operation/define.ts";
 import { alphabetical } from "../operation/paging.ts";
 
+/** The columns of a `Person`, from a join on members. */
+export const PERSON = { id: members.id, name: members.name };
+
 export const IS_PERSON = ne(members.account, "service");
 
 /** Who a member is in an approval. For a service token that is its maker, which no reassignment changes. */
@@ -40,6 +43,12 @@ export async function findMembers(db: TenantDb, where: SQL | undefined, limit = 
     sso_linked: ssoSubject !== null,
     last_signed_in_at: lastSignedInAt?.toISOString() ?? null,
   }));
+}
+
+const MOST_PEOPLE = 10_000;
+
+export function activePeople(db: TenantDb, among?: SQL): Promise<Member[]> {
+  return findMembers(db, and(IS_PERSON, eq(members.active, true), among), MOST_PEOPLE);
 }
 
 export async function findMember(db: TenantDb, where: SQL | undefined): Promise<Member | undefined> {

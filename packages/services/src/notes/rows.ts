@@ -2,8 +2,8 @@ import type { Note, RunSpec } from "@remit/contracts";
 import { agents, members, notes, repositories, runs } from "@remit/db";
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import { found, visible } from "../access/scope.ts";
+import { PERSON } from "../members/read.ts";
 import type { Context } from "../operation/define.ts";
-import { PERSON } from "../resources/versions.ts";
 import { addressOf } from "../workspace/rows.ts";
 
 /** The notes that a run adds to and searches. A team that shares its repository does not share what its runs learn. */

@@ -1,5 +1,5 @@
 import type { JudgedAction, Member } from "@remit/contracts";
-import { type Ballot, whyCannotVote } from "@remit/core";
+import { type Ballot, formatMinute, whyCannotVote } from "@remit/core";
 import {
   agents,
   approvals,
@@ -21,7 +21,7 @@ import {
   REQUESTER_OF_PUBLICATION,
   requesters,
 } from "../approvals/read.ts";
-import { findMembers, IS_PERSON, PERSON_ID } from "../members/read.ts";
+import { activePeople, PERSON_ID } from "../members/read.ts";
 
 /** An approval, as someone who is not looking at it is told of it. */
 export interface Asking {
@@ -38,8 +38,6 @@ export interface Asking {
   asked: string;
   ballot: Omit<Ballot, "voted">;
 }
-
-const MOST_MEMBERS = 10_000;
 
 const VERBS: Record<JudgedAction["kind"], [verb: string, object: string]> = {
   read: ["read", "a file"],
@@ -95,7 +93,7 @@ export async function readAsking(db: TenantDb, id: string): Promise<Asking | und
     agent,
     repository,
     askedBy: row.requester ?? row.starter,
-    expires: `${approval.expiresAt.toISOString().slice(0, 16).replace("T", " ")} UTC`,
+    expires: formatMinute(approval.expiresAt),
     kinds: [...new Set(actions.map(({ kind }) => VERBS[kind].join(" ")))].join(" and ") || "make a call",
     asked: actions.map(({ kind, target }) => `${VERBS[kind][0]}: ${target}`).join("; "),
     ballot: { terms: approval.terms, teamId, startedBy, requestedBy, waitedMs: waitedMs(approval) },
@@ -112,8 +110,8 @@ export async function approversToMail(db: TenantDb, asking: Asking, among?: SQL)
     .where(eq(votes.approvalId, asking.approval.id));
   const ballot = { ...asking.ballot, voted: cast.map(({ personId }) => personId) };
   const slugs = new Map((await db.select().from(teams)).map(({ id, slug }) => [id, slug]));
-  const willing = and(IS_PERSON, eq(members.active, true), eq(members.approvalMail, true), among);
-  return (await findMembers(db, willing, MOST_MEMBERS)).filter(({ id, grants }) => {
+  const willing = and(eq(members.approvalMail, true), among);
+  return (await activePeople(db, willing)).filter(({ id, grants }) => {
     const own = grants.flatMap(({ team_id }) => slugs.get(team_id ?? "") ?? []);
     return whyCannotVote({ id, grants, teams: own }, ballot) === null;
   });

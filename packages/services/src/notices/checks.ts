@@ -1,21 +1,20 @@
 import { type Member, type Permission, SCENARIO_TITLES } from "@remit/contracts";
 import { can } from "@remit/core";
 import { drillPlays, members, notices, reviews, type TenantDb } from "@remit/db";
-import { and, eq, type SQL } from "drizzle-orm";
+import { eq, type SQL } from "drizzle-orm";
 import { only } from "../access/scope.ts";
-import { findMembers, IS_PERSON } from "../members/read.ts";
+import { activePeople } from "../members/read.ts";
 import { NOW } from "../operation/clock.ts";
 import type { Work } from "../operation/transact.ts";
+import { homeOf } from "../organisations/read.ts";
 import type { Mail } from "../platform/mail.ts";
-import { homeOf } from "../webhooks/body.ts";
 
 // The mail about drills and reviews.
 
-const MOST_MEMBERS = 10_000;
 const FOR = { drill: "drills:run", review: "reviews:sign" } satisfies Record<string, Permission>;
 
 async function holders(db: TenantDb, about: keyof typeof FOR, among?: SQL): Promise<Member[]> {
-  const people = await findMembers(db, and(IS_PERSON, eq(members.active, true), among), MOST_MEMBERS);
+  const people = await activePeople(db, among);
   return people.filter(({ grants }) => can(grants, FOR[about]));
 }
 

@@ -1,15 +1,13 @@
 import { DETECTORS, type Member } from "@remit/contracts";
 import { can, teamsWith } from "@remit/core";
 import { agents, incidents, members, type TenantDb } from "@remit/db";
-import { and, eq, type SQL } from "drizzle-orm";
+import { eq, type SQL } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import type { IncidentRow } from "../incidents/rows.ts";
-import { findMembers, IS_PERSON } from "../members/read.ts";
+import { activePeople } from "../members/read.ts";
 import type { Work } from "../operation/transact.ts";
+import { homeOf } from "../organisations/read.ts";
 import type { Mail } from "../platform/mail.ts";
-import { homeOf } from "../webhooks/body.ts";
-
-const MOST_MEMBERS = 10_000;
 
 export function mayResolve({ grants }: Pick<Member, "grants">, { teamId }: IncidentRow): boolean {
   if (teamId) return can(grants, "incidents:manage", teamId);
@@ -17,7 +15,7 @@ export function mayResolve({ grants }: Pick<Member, "grants">, { teamId }: Incid
 }
 
 export async function respondersTo(db: TenantDb, incident: IncidentRow, among?: SQL): Promise<Member[]> {
-  const people = await findMembers(db, and(IS_PERSON, eq(members.active, true), among), MOST_MEMBERS);
+  const people = await activePeople(db, among);
   return people.filter((person) => mayResolve(person, incident));
 }
 

@@ -2,6 +2,7 @@ import type { Organisation } from "@remit/contracts";
 import { organisations, policies, type TenantDb } from "@remit/db";
 import { eq } from "drizzle-orm";
 import { only } from "../access/scope.ts";
+import type { Work } from "../operation/transact.ts";
 
 export type OrganisationRow = typeof organisations.$inferSelect;
 
@@ -24,4 +25,14 @@ export async function readOrganisation(db: TenantDb): Promise<Organisation> {
     baseline_policy: baseline,
     closed_at: row.closedAt?.toISOString() ?? null,
   };
+}
+
+/** The organisation's slug, and the address of its pages. */
+export async function homeOf({ db, platform }: Pick<Work, "db" | "platform">): Promise<{ org: string; home: string }> {
+  const { slug } = await organisationRow(db);
+  return { org: slug, home: `${platform.settings.publicUrl}/${slug}` };
+}
+
+export async function pageOfRun(work: Pick<Work, "db" | "platform">, runId: string): Promise<string> {
+  return `${(await homeOf(work)).home}/runs/${runId}`;
 }

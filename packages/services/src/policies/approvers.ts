@@ -1,10 +1,7 @@
 import type { ApprovalSettings, PolicyDocument } from "@remit/contracts";
 import { strictestTerms, whyCannotVote } from "@remit/core";
-import { members, teams, type TenantDb } from "@remit/db";
-import { and, eq } from "drizzle-orm";
-import { findMembers, IS_PERSON } from "../members/read.ts";
-
-const MOST_MEMBERS_COUNTED = 10_000;
+import { teams, type TenantDb } from "@remit/db";
+import { activePeople } from "../members/read.ts";
 
 function settingsOf({ approvals, rules }: PolicyDocument): ApprovalSettings[] {
   return [approvals ?? {}, ...rules.flatMap((rule) => (rule.approvals ? { ...approvals, ...rule.approvals } : []))];
@@ -14,12 +11,10 @@ function settingsOf({ approvals, rules }: PolicyDocument): ApprovalSettings[] {
 export async function unanswerableApprovals(db: TenantDb, policies: readonly PolicyDocument[]): Promise<string[]> {
   if (policies.length === 0) return [];
   const allTeams = await db.select().from(teams);
-  const voters = (await findMembers(db, and(IS_PERSON, eq(members.active, true)), MOST_MEMBERS_COUNTED)).map(
-    ({ id, grants }) => {
-      const own = allTeams.filter((team) => grants.some(({ team_id }) => team_id === team.id));
-      return { id, grants, teams: own.map(({ slug }) => slug) };
-    },
-  );
+  const voters = (await activePeople(db)).map(({ id, grants }) => {
+    const own = allTeams.filter((team) => grants.some(({ team_id }) => team_id === team.id));
+    return { id, grants, teams: own.map(({ slug }) => slug) };
+  });
 
   function shortfall(settings: ApprovalSettings): string | null {
     const terms = strictestTerms([settings]);

@@ -2,9 +2,10 @@ import { type ErrorCode, type Policy, RemitError, routes } from "@remit/contract
 import { members, policies, policyVersions, type TenantDb } from "@remit/db";
 import { and, eq, isNull, type SQL } from "drizzle-orm";
 import { found } from "../access/scope.ts";
+import { PERSON } from "../members/read.ts";
 import { defineOperation } from "../operation/define.ts";
 import { alphabetical, highestFirst } from "../operation/paging.ts";
-import { PERSON, viewVersion } from "../resources/versions.ts";
+import { viewVersion } from "../resources/versions.ts";
 
 const NEWEST = eq(policyVersions.version, policies.version);
 const ACTIVE = isNull(policies.archivedAt);

@@ -1,7 +1,8 @@
 import type { AgentDocument, FrozenPolicy, RunPayload } from "@remit/contracts";
 import type { RecordedCall } from "@remit/core";
 import { agentVersions, policies, runs, type TenantDb } from "@remit/db";
-import { and, eq, gte, type SQL, sql } from "drizzle-orm";
+import { and, eq, gte, type SQL } from "drizzle-orm";
+import { namesPolicy } from "../agents/versions.ts";
 import { findPolicy } from "./read.ts";
 
 /** Joins a run to its agent as it was then. */
@@ -33,7 +34,7 @@ export async function readPublished(db: TenantDb): Promise<Published> {
 
   return {
     baseline,
-    runsUnder: (name) => (name === baseline?.name ? undefined : sql`${agentVersions.document} ->> 'policy' = ${name}`),
+    runsUnder: (name) => (name === baseline?.name ? undefined : namesPolicy(name)),
     async recall(runId, agent, { call_id, tool, input, input_exact, facts, policy_verdict }) {
       if (!policy_verdict) return null;
       const mapping = agent.custom?.tools.find(({ name }) => name === tool)?.actions;

@@ -1,8 +1,9 @@
-import { type AgentDocument, DRILL_STAND_IN, routes, type RunPayload } from "@remit/contracts";
+import { type AgentDocument, routes, type RunPayload } from "@remit/contracts";
 import { createReplayer } from "@remit/core";
 import { agents, agentVersions, runs, type TenantDb } from "@remit/db";
-import { and, desc, eq, gt, ne, not, type SQL } from "drizzle-orm";
+import { and, desc, eq, gt, not, type SQL } from "drizzle-orm";
 import { authorise, found, visible } from "../access/scope.ts";
+import { NOT_A_DRILL } from "../drills/stand-ins.ts";
 import { isErased } from "../forgetting/erased.ts";
 import { newestOfType } from "../ledger/read.ts";
 import { allowance } from "../operation/allowance.ts";
@@ -30,9 +31,7 @@ function runsWithCalls(context: Context, where: SQL | undefined): Promise<{ id: 
     .select({ id: runs.id, agent: agentVersions.document })
     .from(runs)
     .innerJoin(agentVersions, AGENT_OF_RUN)
-    .where(
-      and(readable(context), gt(runs.toolCalls, 0), not(isErased(runs.id)), ne(runs.agentId, DRILL_STAND_IN.id), where),
-    )
+    .where(and(readable(context), gt(runs.toolCalls, 0), not(isErased(runs.id)), NOT_A_DRILL, where))
     .orderBy(desc(runs.createdAt), desc(runs.id))
     .limit(MOST_RUNS + 1);
 }

@@ -1,8 +1,8 @@
 import type { PolicyDocument, ResourceDocument } from "@remit/contracts";
 import { agents, agentVersions, connections, policies, triggers } from "@remit/db";
 import { and, eq, inArray, isNull, or, type SQL, sql } from "drizzle-orm";
-import { namesConnection } from "../access/production.ts";
 import { visible } from "../access/scope.ts";
+import { namesConnection, NEWEST_OF_AGENT } from "../agents/versions.ts";
 import type { Context } from "../operation/define.ts";
 import { findPolicy } from "./read.ts";
 
@@ -23,7 +23,7 @@ export async function unheededTaint(
   const exposed = await db
     .select({ name: agents.name, policy: sql<string>`${agentVersions.document} ->> 'policy'` })
     .from(agents)
-    .innerJoin(agentVersions, and(eq(agentVersions.agentId, agents.id), eq(agentVersions.version, agents.version)))
+    .innerJoin(agentVersions, NEWEST_OF_AGENT)
     .leftJoin(connections, byConnection)
     .leftJoin(triggers, byTrigger)
     .where(

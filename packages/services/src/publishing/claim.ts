@@ -7,12 +7,13 @@ import { pendingApprovals } from "../approvals/close.ts";
 import { keepDeadlines, nextDeadline } from "../approvals/deadlines.ts";
 import { inSeconds } from "../operation/clock.ts";
 import { type Principal, systemActor, transact, type Work } from "../operation/transact.ts";
+import { pageOfRun } from "../organisations/read.ts";
 import type { Platform } from "../platform/platform.ts";
 import { redactorOfRun } from "../redaction/of-run.ts";
 import { lockRun, readSpec, type RunRow } from "../runs/rows.ts";
 import { stopOn, whyStopped } from "../stops/standing.ts";
 import { decidePublication } from "./decide.ts";
-import { inputFor, pageOf } from "./input.ts";
+import { inputFor } from "./input.ts";
 import { type PublicationRow, updatePublication } from "./rows.ts";
 import { finishPublication } from "./state.ts";
 
@@ -76,7 +77,7 @@ async function take(
     .update(publications)
     .set({ leaseId, attempts: attempts + 1, dueAt: inSeconds(platform.settings.leaseSeconds) })
     .where(eq(publications.id, id));
-  return { platform, id, leaseId, spec, input, page: await pageOf(platform, db, run.id), date: run.finishedAt };
+  return { platform, id, leaseId, spec, input, page: await pageOfRun(work, run.id), date: run.finishedAt };
 }
 
 /** Takes a due publication's next step. If that is to send it, the caller now holds it. */

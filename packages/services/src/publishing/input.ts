@@ -1,19 +1,13 @@
 import { buffer } from "node:stream/consumers";
 import { type PublishInput, type PublishRequest, RemitError, type RunSpec } from "@remit/contracts";
-import type { TenantDb } from "@remit/db";
 import { newestOfType } from "../ledger/read.ts";
 import type { Work } from "../operation/transact.ts";
-import { organisationRow } from "../organisations/read.ts";
-import type { Platform } from "../platform/platform.ts";
+import { pageOfRun } from "../organisations/read.ts";
 import type { RunRow } from "../runs/rows.ts";
 import { planFor } from "./plan.ts";
 import { bodyOf } from "./text.ts";
 
 const NEXT_FILE = "\ndiff --git ";
-
-export async function pageOf({ settings }: Platform, db: TenantDb, runId: string): Promise<string> {
-  return `${settings.publicUrl}/${(await organisationRow(db)).slug}/runs/${runId}`;
-}
 
 function filesIn(patch: Buffer): number {
   let count = 1;
@@ -37,7 +31,7 @@ export async function inputFor(
   if (base === branch) throw new RemitError("invalid_input", `Remit pushes to ${branch}, so that cannot be the base.`);
   const failures = await newestOfType(db, run.id, "artifact.failed", { limit: 10 });
   const incomplete = failures.some(({ payload }) => payload.kind === "diff");
-  const account = { page: await pageOf(platform, db, run.id), agent: spec.agent.name, outcome: run.outcome };
+  const account = { page: await pageOfRun({ db, platform }, run.id), agent: spec.agent.name, outcome: run.outcome };
   return {
     ...plan,
     base,

@@ -1,11 +1,12 @@
 import { type PublishPlan, type PublishRequest, RemitError, type RunSpec } from "@remit/contracts";
 import { headingOf } from "@remit/core";
-import { connections, repositories, runs, runTasks, type TenantDb } from "@remit/db";
+import { repositories, runs, runTasks, type TenantDb } from "@remit/db";
 import { eq } from "drizzle-orm";
 import { only } from "../access/scope.ts";
 import { requirePublishable } from "../artifacts/publishable.ts";
 import { artifactNamed, type ArtifactRow } from "../artifacts/rows.ts";
 import { whyUnbound } from "../connections/bind.ts";
+import { connectionWithId } from "../connections/rows.ts";
 import { taskOf } from "../forgetting/erased.ts";
 import { newestOfType } from "../ledger/read.ts";
 import { sourceConnection } from "../repositories/key.ts";
@@ -51,7 +52,7 @@ export async function planFor(
   const diff = await artifactNamed(db, run, { kind: "diff" });
   requirePublishable(diff);
   if (diff.size === 0) throw new RemitError("conflict", "The run changed nothing, so there is nothing to publish.");
-  const connection = only(await db.select().from(connections).where(eq(connections.id, bound.id)));
+  const connection = await connectionWithId(db, bound.id);
   const unusable = whyUnbound(connection, bound, { teamId: run.teamId, memberId });
   if (unusable) throw new RemitError("conflict", unusable);
 

@@ -2,7 +2,7 @@ import type { Publication } from "@remit/contracts";
 import { approvals, members, publications, type TenantDb } from "@remit/db";
 import { and, desc, eq, inArray } from "drizzle-orm";
 import { only } from "../access/scope.ts";
-import { PERSON } from "../resources/versions.ts";
+import { PERSON } from "../members/read.ts";
 
 export type PublicationRow = typeof publications.$inferSelect;
 

@@ -8,8 +8,9 @@ import {
 import { can, isReadFromFolder } from "@remit/core";
 import { agents, agentVersions, repositories } from "@remit/db";
 import { and, eq, inArray, isNull, sql } from "drizzle-orm";
-import { bearsOnProduction, namesConnection, namesSkill, requireSecondFactor } from "../access/production.ts";
+import { bearsOnProduction, requireSecondFactor } from "../access/production.ts";
 import { authorise } from "../access/scope.ts";
+import { namesConnection, namesPolicy, namesSkill, NEWEST_OF_AGENT } from "../agents/versions.ts";
 import type { Context } from "../operation/define.ts";
 import { readOrganisation } from "../organisations/read.ts";
 import { triggerNaming } from "../triggers/rows.ts";
@@ -61,14 +62,14 @@ async function whyInUse({ db, caller }: Context, { kind, id, name }: Head): Prom
     return "it is the organisation's baseline. Choose another baseline first";
   }
   const naming = {
-    Policy: sql`${agentVersions.document} ->> 'policy' = ${name}`,
+    Policy: namesPolicy(name),
     Connection: namesConnection(name),
     Skill: namesSkill(name),
   }[kind];
   const [user] = await db
     .select({ name: agents.name, teamId: agents.teamId })
     .from(agents)
-    .innerJoin(agentVersions, and(eq(agentVersions.agentId, agents.id), eq(agentVersions.version, agents.version)))
+    .innerJoin(agentVersions, NEWEST_OF_AGENT)
     .where(and(isNull(agents.archivedAt), naming))
     .limit(1);
   if (!user) {

@@ -1,8 +1,9 @@
 import { ResourceKind, routes } from "@remit/contracts";
 import { can, writeDocument } from "@remit/core";
-import { agentVersions, connections, policyVersions, repositories, teams, type TenantDb, triggers } from "@remit/db";
+import { agentVersions, policyVersions, repositories, teams, type TenantDb, triggers } from "@remit/db";
 import { and, eq, isNotNull, isNull, or, sql } from "drizzle-orm";
 import { only } from "../access/scope.ts";
+import { connectionWithId } from "../connections/rows.ts";
 import { defineOperation } from "../operation/define.ts";
 import { alphabetical, type Paging } from "../operation/paging.ts";
 import { FIRST_TEAM } from "../organisations/teams.ts";
@@ -22,9 +23,8 @@ async function heading(db: TenantDb, { kind, name, teamId }: Head): Promise<obje
 
 const WRITERS: Record<ResourceKind, (db: TenantDb, head: Head) => Promise<string>> = {
   async Connection(db, head) {
-    const { type, baseUrl, models, headerNames, production, settings, memberId, untrusted, readOnlyTools } = only(
-      await db.select().from(connections).where(eq(connections.id, head.id)),
-    );
+    const { type, baseUrl, models, headerNames, production, settings, memberId, untrusted, readOnlyTools } =
+      await connectionWithId(db, head.id);
     const document = {
       ...(await heading(db, head)),
       ...(memberId && { personal: true }),
@@ -46,7 +46,7 @@ const WRITERS: Record<ResourceKind, (db: TenantDb, head: Head) => Promise<string
   },
   async Repository(db, head) {
     const { url, connectionId } = only(await db.select().from(repositories).where(eq(repositories.id, head.id)));
-    const [named] = connectionId ? await db.select().from(connections).where(eq(connections.id, connectionId)) : [];
+    const named = connectionId ? await connectionWithId(db, connectionId) : undefined;
     return writeDocument({ ...(await heading(db, head)), url, ...(named && { connection: named.name }) });
   },
   async Skill(db, head) {

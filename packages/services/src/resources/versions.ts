@@ -1,8 +1,4 @@
 import type { Origin, Person } from "@remit/contracts";
-import { members } from "@remit/db";
-
-/** The columns of a `Person`, from a join on members. */
-export const PERSON = { id: members.id, name: members.name };
 
 export function viewVersion(
   { version, publishedAt, origin }: { version: number; publishedAt: Date; origin: Origin | null },

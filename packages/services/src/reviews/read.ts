@@ -4,10 +4,10 @@ import { members, reviews, signOffs, type TenantDb } from "@remit/db";
 import { and, eq, isNull, notInArray, type SQL } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { found, only } from "../access/scope.ts";
+import { PERSON } from "../members/read.ts";
 import { countRows } from "../operation/count.ts";
 import { defineOperation } from "../operation/define.ts";
 import { newestFirst } from "../operation/paging.ts";
-import { PERSON } from "../resources/versions.ts";
 import { compileReport, securedUsers } from "./report.ts";
 
 const signers = alias(members, "signers");

@@ -13,7 +13,7 @@ import {
 import { and, type AnyColumn, count, eq, gte, isNull, lt, type SQL, sql } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
 import { isStale } from "../connections/read.ts";
-import type { PeoplePlatform, Platform } from "../platform/platform.ts";
+import { identityOf, type Platform } from "../platform/platform.ts";
 import { CATEGORIES } from "../trail/categories.ts";
 import { accessNow, dayOf } from "./access.ts";
 
@@ -21,7 +21,7 @@ import { accessNow, dayOf } from "./access.ts";
 export async function securedUsers(platform: Platform, { tenant }: Caller): Promise<ReadonlySet<string>> {
   const rows = await platform.database.withTenant(tenant, (db) => db.select({ id: members.userId }).from(members));
   const ids = rows.flatMap(({ id }) => id ?? []);
-  return (platform as PeoplePlatform).identity.withSecondFactor(ids, tenant.orgId);
+  return identityOf(platform).withSecondFactor(ids, tenant.orgId);
 }
 
 async function staleConnections(db: TenantDb): Promise<ReviewReport["stale_connections"]> {

@@ -1,11 +1,11 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { type NewRun, RemitError, routes, type Run, type RunSpec, type Taint } from "@remit/contracts";
 import { canonicalJson, createRedactor, saltedHash, tightestBudget } from "@remit/core";
-import { agents, connections as connectionRows } from "@remit/db";
-import { and, eq, isNull } from "drizzle-orm";
+import { connections as connectionRows } from "@remit/db";
+import { eq } from "drizzle-orm";
 import { requireSecondFactor } from "../access/production.ts";
-import { authorise, visible } from "../access/scope.ts";
-import { findAgent } from "../agents/read.ts";
+import { authorise } from "../access/scope.ts";
+import { findActiveAgent } from "../agents/read.ts";
 import { requireCleanStart } from "../artifacts/publishable.ts";
 import { bind } from "../connections/bind.ts";
 import { openCredential, secretsOf } from "../connections/credential.ts";
@@ -46,11 +46,7 @@ export async function startRun(
   { rerunOf, continues, trigger, investigates, fetchWith, ...lineage }: Lineage = {},
 ): Promise<Run> {
   const { db, caller } = context;
-  const agent = await findAgent(
-    db,
-    request.agent,
-    and(visible(caller, "agents:read", agents.teamId), isNull(agents.archivedAt)),
-  );
+  const agent = await findActiveAgent(context, request.agent);
   if (!agent)
     throw new RemitError(
       "unknown_reference",

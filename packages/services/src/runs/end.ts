@@ -27,6 +27,12 @@ export async function requestStop(work: Work, run: RunRow, outcome: Outcome): Pr
   await withdrawApprovals(work, run);
 }
 
+/** No worker holds a queued run, so there is nothing to wait for, and it ends at once. */
+export async function stopRun(work: Work, run: RunRow, outcome: Outcome): Promise<void> {
+  await requestStop(work, run, outcome);
+  if (run.status === "queued") await finish(work, run, outcome);
+}
+
 /** Settles what is open, drops what was kept only for the live run, and seals the stream. */
 export async function finish(work: Work, run: RunRow, reported: Outcome): Promise<void> {
   const { db } = work;

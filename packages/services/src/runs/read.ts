@@ -1,16 +1,17 @@
-import { DRILL_STAND_IN, type Run, type RunEvent, routes } from "@remit/contracts";
+import { type Run, type RunEvent, routes } from "@remit/contracts";
 import { isFinished } from "@remit/core";
 import { agents, members, repositories, runs, runTasks, triggers } from "@remit/db";
-import { and, eq, ne, type SQL, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import { found } from "../access/scope.ts";
 import { artifactsOf, viewArtifact } from "../artifacts/rows.ts";
+import { NOT_A_DRILL } from "../drills/stand-ins.ts";
 import { erasuresOf, taskOf } from "../forgetting/erased.ts";
 import { IS_HELD } from "../forgetting/holds.ts";
 import { readEvents } from "../ledger/read.ts";
+import { PERSON } from "../members/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { mapPage, newestFirst } from "../operation/paging.ts";
 import { latestPublications } from "../publishing/rows.ts";
-import { PERSON } from "../resources/versions.ts";
 import { readable, readableRun, readSpec, usageOf } from "./rows.ts";
 
 const TASK_IN_A_LIST = 300;
@@ -93,7 +94,7 @@ export const listRuns = defineOperation({
   async handle(context, { status, agent, continues, trigger, ...query }) {
     const paging = newestFirst(query, runs);
     const where = and(
-      ne(runs.agentId, DRILL_STAND_IN.id),
+      NOT_A_DRILL,
       status && eq(runs.status, status),
       agent ? eq(runs.agentId, idOf(agents, agent)) : undefined,
       continues ? eq(runs.continues, continues) : undefined,

@@ -1,6 +1,7 @@
+import { isRecord } from "@remit/core";
 import { type Attribute, attributeNamed, type Schema, withinSchema } from "./attributes.ts";
 import { parseFilter } from "./filter.ts";
-import { isValues, LIMITS, sameName, ScimError, URN, type Values } from "./protocol.ts";
+import { LIMITS, sameName, ScimError, URN, type Values } from "./protocol.ts";
 import { itemOf, itemsOf, partsOf, simpleValue } from "./values.ts";
 
 interface Change {
@@ -104,7 +105,7 @@ const member = (values: Values, name: string): unknown =>
 
 function changesOf(operation: unknown): Change[] {
   const [verb, path, value] = ["op", "path", "value"].map((name) =>
-    isValues(operation) ? member(operation, name) : undefined,
+    isRecord(operation) ? member(operation, name) : undefined,
   );
   const op = fold(verb);
   if (op !== "add" && op !== "replace" && op !== "remove") {
@@ -113,7 +114,7 @@ function changesOf(operation: unknown): Change[] {
   if (op !== "remove" && value === undefined) throw new ScimError("invalidValue", `${op} needs a value.`);
   if (typeof path === "string" && path) return [{ op, path, value }];
   if (op === "remove") throw new ScimError("noTarget", "remove needs a path.");
-  if (isValues(value)) return spread(op, value);
+  if (isRecord(value)) return spread(op, value);
   throw new ScimError("invalidValue", "Without a path, the value must be an object of attributes.");
 }
 

@@ -48,10 +48,6 @@ export interface ScimRequest {
 /** Null is a reply with no content. */
 export type ScimHandler = (context: ScimContext, request: ScimRequest) => Promise<Values | null> | Values;
 
-export function isValues(value: unknown): value is Values {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function sameName(one: string, other: string): boolean {
   return one.toLowerCase() === other.toLowerCase();
 }

@@ -1,6 +1,7 @@
 import { text } from "@remit/contracts";
+import { isRecord } from "@remit/core";
 import { type Attribute, attributeNamed } from "./attributes.ts";
-import { isValues, LIMITS, ScimError, type Values } from "./protocol.ts";
+import { LIMITS, ScimError, type Values } from "./protocol.ts";
 
 const Text = text(LIMITS.text);
 
@@ -18,7 +19,7 @@ export function simpleValue({ name, type }: Attribute, value: unknown): string |
 export function partsOf({ name, subAttributes }: Attribute, given: unknown): [Attribute, unknown][] {
   const value: unknown = Array.isArray(given) && given.length === 1 ? given[0] : given;
   const parts = typeof value === "string" && attributeNamed(subAttributes, "value") ? { value } : value;
-  if (!isValues(parts)) throw new ScimError("invalidValue", `${name} must hold objects.`);
+  if (!isRecord(parts)) throw new ScimError("invalidValue", `${name} must hold objects.`);
   return Object.entries(parts).flatMap(([key, part]) => {
     const attribute = attributeNamed(subAttributes, key);
     return attribute ? [[attribute, part]] : [];

@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { z } from "zod";
-import { ensureFile, keyPath } from "./key-files.ts";
+import { ensureFile, keyPath, numbersOfFiles } from "./key-files.ts";
 
 /** The longest that any certificate of the authority's lasts. */
 export const CERTIFICATE_MS = 24 * 3_600_000;
@@ -21,13 +21,7 @@ export interface Authority {
 
 const fileOf = (number: number): string => `authority-${number}.json`;
 
-/** Newest first. */
-function numbers(dataDir: string): number[] {
-  const found = readdirSync(keyPath(dataDir)).flatMap(
-    (name) => /^authority-([1-9]\d{0,8})\.json$/.exec(name)?.[1] ?? [],
-  );
-  return found.map(Number).sort((a, b) => b - a);
-}
+const numbers = (dataDir: string): number[] => numbersOfFiles(dataDir, /^authority-([1-9]\d{0,8})\.json$/);
 
 function read(dataDir: string, number: number): Authority {
   const path = keyPath(dataDir, fileOf(number));

@@ -11,8 +11,7 @@ export interface Binding {
     | "trigger"
     | "webhook"
     | "oauth_flow"
-    | "mcp_session"
-    | "publication";
+    | "mcp_session";
   row: string;
   destination?: string;
 }

@@ -6,6 +6,7 @@ import {
   fsyncSync,
   linkSync,
   openSync,
+  readdirSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -17,6 +18,12 @@ import { join } from "node:path";
 export const KEY_TEXT = /^[0-9a-f]{64}$/i;
 
 export const keyPath = (dataDir: string, name = ""): string => join(dataDir, "keys", name);
+
+/** The numbers that `name` captures in the names of the files, newest first. */
+export function numbersOfFiles(dataDir: string, name: RegExp): number[] {
+  const found = readdirSync(keyPath(dataDir)).flatMap((file) => name.exec(file)?.[1] ?? []);
+  return found.map(Number).sort((a, b) => b - a);
+}
 
 /** The file appears whole, and is on disk before the database can come to depend on it. */
 function put(dataDir: string, name: string, text: string, place: (draft: string, path: string) => void): void {

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { ensureAuthority, hasAuthority } from "./authority.ts";
-import { ensureKey, keyPath, readKey } from "./key-files.ts";
+import { ensureKey, keyPath, numbersOfFiles, readKey } from "./key-files.ts";
 import { FIRST_ROOT, localRoot } from "./local-roots.ts";
 import { type RootSources, transitName } from "./sources.ts";
 import { hasState, readState, startState } from "./state.ts";
@@ -17,12 +17,7 @@ const SESSION = "session.key";
 const signingFile = (number: number): string => `signing-${number}.key`;
 
 /** Newest first. There are two only while a rotation is under way. */
-function signingNumbers(dataDir: string): number[] {
-  const numbers = readdirSync(keyPath(dataDir)).flatMap(
-    (name) => /^signing-([1-9]\d{0,8})\.key$/.exec(name)?.[1] ?? [],
-  );
-  return numbers.map(Number).sort((a, b) => b - a);
-}
+const signingNumbers = (dataDir: string): number[] => numbersOfFiles(dataDir, /^signing-([1-9]\d{0,8})\.key$/);
 
 /** The settings choose only the first root key. After that, only a rotation does. */
 function ensureRoot(dataDir: string, { rootKeys: [given], transit }: RootSources): void {

@@ -2,9 +2,9 @@ import { routes, type Skill, type SkillFiles } from "@remit/contracts";
 import { members, skills, skillVersions, type TenantDb } from "@remit/db";
 import { and, eq, isNull, type SQL } from "drizzle-orm";
 import { found, only, visible } from "../access/scope.ts";
+import { PERSON } from "../members/read.ts";
 import { defineOperation } from "../operation/define.ts";
 import { alphabetical } from "../operation/paging.ts";
-import { PERSON } from "../resources/versions.ts";
 
 export const NEWEST = eq(skillVersions.version, skills.version);
 

@@ -28,7 +28,7 @@ export async function untieIdentity({ db, audit }: Work, id: string): Promise<vo
   audit({ type: "member.sign_in_reset", payload: { id } });
 }
 
-/** Unties a member, and drops the sessions and factors that came through the provider.   */
+/** Unties a member, and drops the sessions and factors that came through the provider. */
 export async function resetSignIn(work: Work, id: string): Promise<void> {
   const { db, platform } = work;
   await untieIdentity(work, id);

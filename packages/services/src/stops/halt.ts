@@ -1,16 +1,13 @@
-import type { Outcome } from "@remit/contracts";
 import { publications, runs } from "@remit/db";
 import { and, eq, inArray, isNull, or } from "drizzle-orm";
 import { withdrawApprovals } from "../approvals/close.ts";
 import type { Work } from "../operation/transact.ts";
-import { finish, requestStop } from "../runs/end.ts";
+import { stopRun } from "../runs/end.ts";
 import type { RunRow } from "../runs/rows.ts";
 import { stopOn, type StopRow, whyStopped } from "./standing.ts";
 
-async function halt(work: Work, run: RunRow, stop: StopRow): Promise<void> {
-  const outcome: Outcome = { code: "stopped", message: `${whyStopped(stop)} The run's work so far is kept.` };
-  await requestStop(work, run, outcome);
-  if (run.status === "queued") await finish(work, run, outcome);
+function halt(work: Work, run: RunRow, stop: StopRow): Promise<void> {
+  return stopRun(work, run, { code: "stopped", message: `${whyStopped(stop)} The run's work so far is kept.` });
 }
 
 /**

@@ -2,8 +2,8 @@ import { routes, type Stop } from "@remit/contracts";
 import { agents, members, stops } from "@remit/db";
 import { and, eq, isNull, or, type SQL } from "drizzle-orm";
 import { visible } from "../access/scope.ts";
+import { PERSON } from "../members/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
-import { PERSON } from "../resources/versions.ts";
 
 /** Everyone sees the organisation's, and an agent's is seen by those who see its runs. */
 export async function findStops({ db, caller }: Context, where?: SQL): Promise<Stop[]> {

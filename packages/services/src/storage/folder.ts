@@ -33,11 +33,16 @@ export async function writeDraft(
   return { path, blob: { size, sha256: hash.digest("hex") }, [Symbol.asyncDispose]: discard };
 }
 
-/** Removes each file whose name starts with one of the digests. */
-export async function removeNamedFor(root: string, { orgId }: Tenant, digests: string[]): Promise<void> {
-  const names = await readdir(join(root, orgId)).catch((error: NodeJS.ErrnoException) =>
+/** None, if there is no such folder. */
+export function namesIn(folder: string): Promise<string[]> {
+  return readdir(folder).catch((error: NodeJS.ErrnoException) =>
     error.code === "ENOENT" ? [] : Promise.reject(error),
   );
+}
+
+/** Removes each file whose name starts with one of the digests. */
+export async function removeNamedFor(root: string, { orgId }: Tenant, digests: string[]): Promise<void> {
+  const names = await namesIn(join(root, orgId));
   const unwanted = new Set(digests);
   for (const name of names) if (unwanted.has(name.slice(0, 64))) await rm(join(root, orgId, name), { force: true });
 }

@@ -3,9 +3,9 @@ import { describeSchedule } from "@remit/core";
 import { members, receipts, triggers } from "@remit/db";
 import { and, eq } from "drizzle-orm";
 import { only } from "../access/scope.ts";
+import { PERSON } from "../members/read.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
 import { alphabetical } from "../operation/paging.ts";
-import { PERSON } from "../resources/versions.ts";
 import { findReceipts } from "./receipts.ts";
 import { readableTrigger, readableTriggers, settingOf, type TriggerRow } from "./rows.ts";
 

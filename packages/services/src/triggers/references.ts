@@ -1,8 +1,5 @@
 import { type Agent, RemitError, type TriggerDocument } from "@remit/contracts";
-import { agents } from "@remit/db";
-import { and, isNull } from "drizzle-orm";
-import { visible } from "../access/scope.ts";
-import { findAgent } from "../agents/read.ts";
+import { findActiveAgent } from "../agents/read.ts";
 import { connectionFor } from "../github/trigger.ts";
 import type { Context } from "../operation/define.ts";
 import { visibleTeams } from "../organisations/teams.ts";
@@ -11,12 +8,7 @@ import { chooseConnections, refusePersonal } from "../runs/choose-connections.ts
 
 /** A trigger belongs to its agent's team, since that is who sees its runs. */
 export async function agentOf(context: Context, { agent: name, team }: TriggerDocument): Promise<Agent> {
-  const { db, caller } = context;
-  const agent = await findAgent(
-    db,
-    name,
-    and(visible(caller, "agents:read", agents.teamId), isNull(agents.archivedAt)),
-  );
+  const agent = await findActiveAgent(context, name);
   if (!agent)
     throw new RemitError("unknown_reference", `There is no agent ${name}, or it is archived. Apply it first.`);
   const slug = (await visibleTeams(context)).find(({ id }) => id === agent.team_id)?.slug;

@@ -1,4 +1,4 @@
-import { nextTime, timeToKeep } from "@remit/core";
+import { formatMinute, nextTime, timeToKeep } from "@remit/core";
 import { triggers } from "@remit/db";
 import { and, eq, sql } from "drizzle-orm";
 import { tenantOfSweep } from "../access/tenants.ts";
@@ -15,7 +15,7 @@ function occasionOf({ settings }: TriggerRow, due: Date, now: Date): Occasion {
   const time = kept ?? due;
   const occasion = { event: "schedule", time, key: `time/${time.toISOString()}` };
   if (kept && +kept === +due) return occasion;
-  const missed = `Its times from ${due.toISOString().slice(0, 16).replace("T", " ")} UTC on were missed.`;
+  const missed = `Its times from ${formatMinute(due)} on were missed.`;
   if (kept) return { ...occasion, note: `${missed} This one is on time.` };
   return settings.missed === "catch_up"
     ? { ...occasion, note: `${missed} It catches up once.` }

@@ -2,7 +2,7 @@ import type { Actor, ApprovalStatus, OutcomeCode, RunStatus } from "@remit/contr
 import { agents, approvals, repositories, runs, teams } from "@remit/db";
 import { eq, inArray } from "drizzle-orm";
 import type { Work } from "../operation/transact.ts";
-import { organisationRow } from "../organisations/read.ts";
+import { homeOf } from "../organisations/read.ts";
 
 /** An event of the ledger, under the name by which it is sent. */
 export interface Occurrence {
@@ -62,11 +62,6 @@ const THIN = new Set(
 
 export function bodyOf(type: string, data: Data): string {
   return JSON.stringify({ type, timestamp: new Date().toISOString(), data } satisfies Body);
-}
-
-export async function homeOf({ db, platform }: Reader): Promise<{ org: string; home: string }> {
-  const { slug } = await organisationRow(db);
-  return { org: slug, home: `${platform.settings.publicUrl}/${slug}` };
 }
 
 async function runsOf({ db }: Reader, home: string, ids: string[]): Promise<SentRun[]> {

@@ -3,8 +3,9 @@ import { CHECKPOINT_EVENT, subscribesTo } from "@remit/contracts";
 import { deliveries } from "@remit/db";
 import { and, desc, eq, isNull, sql } from "drizzle-orm";
 import type { Work } from "../operation/transact.ts";
+import { homeOf } from "../organisations/read.ts";
 import { subscribers } from "./announce.ts";
-import { bodyOf, homeOf } from "./body.ts";
+import { bodyOf } from "./body.ts";
 import { IS_PENDING } from "./rows.ts";
 
 /**

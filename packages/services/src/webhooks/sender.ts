@@ -1,3 +1,4 @@
+import { sum } from "@remit/core";
 import { takingTurns } from "@remit/db";
 import { tenantOfSweep } from "../access/tenants.ts";
 import { systemActor, transact, type Work } from "../operation/transact.ts";
@@ -25,6 +26,5 @@ export function waitAfter({ retrySeconds }: Settings, failures: number): number 
 const LEAST_PATIENCE_SECONDS = 86_400;
 
 export function outlastsSchedule({ retrySeconds }: Settings, since: Date | null): boolean {
-  const whole = retrySeconds.reduce((sum, wait) => sum + wait, 0);
-  return since !== null && Date.now() - +since > Math.max(whole, LEAST_PATIENCE_SECONDS) * 1000;
+  return since !== null && Date.now() - +since > Math.max(sum(retrySeconds), LEAST_PATIENCE_SECONDS) * 1000;
 }

@@ -2,9 +2,9 @@ import type { Manifest, RunSource } from "@remit/contracts";
 import { manifests, members, repositories } from "@remit/db";
 import { and, eq, getTableColumns, type SQL } from "drizzle-orm";
 import { visible } from "../access/scope.ts";
+import { PERSON } from "../members/read.ts";
 import type { Context } from "../operation/define.ts";
 import type { RepositoryRow } from "../repositories/save.ts";
-import { PERSON } from "../resources/versions.ts";
 
 export function addressOf(source: RunSource): string {
   return source.kind === "url" ? source.url : "";

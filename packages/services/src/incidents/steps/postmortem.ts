@@ -1,6 +1,6 @@
 import { CAUSE_MEANING, type Detector, DETECTORS, type Postmortem } from "@remit/contracts";
-import { connections, type TenantDb } from "@remit/db";
-import { eq } from "drizzle-orm";
+import type { TenantDb } from "@remit/db";
+import { connectionWithId } from "../../connections/rows.ts";
 import { type Account, accountOf } from "../account.ts";
 import { type IncidentRow, updateIncident } from "../rows.ts";
 import type { Step } from "./step.ts";
@@ -20,7 +20,7 @@ const ADVICE: Record<Detector, string> = {
 
 async function modeOf(db: TenantDb, incident: IncidentRow, account: Account | null): Promise<string> {
   const { detector, connectionId, detail } = incident;
-  const [leaked] = connectionId ? await db.select().from(connections).where(eq(connections.id, connectionId)) : [];
+  const leaked = connectionId ? await connectionWithId(db, connectionId) : undefined;
   const particular: Partial<Record<Detector, string | null | undefined>> = {
     denial_burst: account?.mostDeniedBy && `Keeps making calls that are denied by ${account.mostDeniedBy}`,
     credential_leak: leaked && `Puts the secret of the connection ${leaked.name} in a call`,

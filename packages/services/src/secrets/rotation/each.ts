@@ -1,6 +1,6 @@
 import { RemitError } from "@remit/contracts";
-import { tenantNamed } from "../../access/tenants.ts";
-import { type Principal, systemActor } from "../../operation/transact.ts";
+import type { Principal } from "../../operation/transact.ts";
+import { eachOrganisation } from "../../organisations/operator.ts";
 import type { Platform } from "../../platform/platform.ts";
 
 export interface Rotated {
@@ -12,14 +12,6 @@ export interface Rotated {
 
 export type OrgOutcome = { slug: string } & (Rotated | { problem: string });
 
-/** Those that were deleted since the list was read are left out. */
-export async function* organisations(platform: Platform): AsyncGenerator<Principal & { slug: string }> {
-  for (const slug of await platform.database.directory.organisationSlugs()) {
-    const tenant = await tenantNamed(platform, slug);
-    if (tenant) yield { slug, tenant, actor: systemActor("operator") };
-  }
-}
-
 /** One organisation's damaged key does not hold the others back. A fault that passes stops the rotation, to resume. */
 export async function inEachOrganisation(
   platform: Platform,
@@ -27,7 +19,7 @@ export async function inEachOrganisation(
   rotate: (operator: Principal) => Promise<Rotated>,
 ): Promise<OrgOutcome[]> {
   const outcomes: OrgOutcome[] = [];
-  for await (const { slug, ...operator } of organisations(platform)) {
+  for await (const { slug, ...operator } of eachOrganisation(platform)) {
     try {
       outcomes.push({ slug, ...(await rotate({ ...operator, reason })) });
     } catch (error) {

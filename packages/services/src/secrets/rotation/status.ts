@@ -1,10 +1,10 @@
 import { RemitError } from "@remit/contracts";
 import { dataKeys } from "@remit/db";
+import { eachOrganisation } from "../../organisations/operator.ts";
 import type { Platform } from "../../platform/platform.ts";
 import { fileRoots, localRoot } from "../local-roots.ts";
 import type { RootSource } from "../sources.ts";
 import { readState } from "../state.ts";
-import { organisations } from "./each.ts";
 import { probeRoot } from "./probe.ts";
 
 export interface RootStatus {
@@ -43,7 +43,7 @@ export async function keyStatus(platform: Platform): Promise<KeyStatus> {
   const held = [...files, ...settings.rootKeys.map(localRoot)].map(({ id }) => id);
   const wrapped = new Map([current, ...held].map((id) => [id, 0]));
   const newest: KeyStatus["organisations"] = [];
-  for await (const { slug, tenant } of organisations(platform)) {
+  for await (const { slug, tenant } of eachOrganisation(platform)) {
     const rows = await database.withTenant(tenant, (db) => db.select().from(dataKeys).orderBy(dataKeys.version));
     for (const { rootKeyId } of rows) wrapped.set(rootKeyId, (wrapped.get(rootKeyId) ?? 0) + 1);
     const last = rows.at(-1);

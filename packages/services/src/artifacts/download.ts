@@ -1,9 +1,9 @@
 import { RemitError, routes } from "@remit/contracts";
-import { whyCannotRead } from "../artifacts/access.ts";
-import { requirePublishable } from "../artifacts/publishable.ts";
-import { type ArtifactName, artifactNamed } from "../artifacts/rows.ts";
+import { whyCannotRead } from "./access.ts";
+import { requirePublishable } from "./publishable.ts";
+import { type ArtifactName, artifactNamed } from "./rows.ts";
 import { type Context, defineOperation } from "../operation/define.ts";
-import { readableRun } from "./rows.ts";
+import { readableRun } from "../runs/rows.ts";
 
 interface Wanted extends ArtifactName {
   run_id: string;
