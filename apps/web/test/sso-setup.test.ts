@@ -1,4 +1,4 @@
-import { recoverAccess } from "@remit/services";
+import { recoverAccess, verifyDomainAsOperator } from "@remit/services";
 import { expect, test } from "vitest";
 import { startNameServer } from "./support/dns.ts";
 import { browser, invited, memberAt, providerFor, tokenIn, trailOf, withSso } from "./support/people.ts";
@@ -82,6 +82,17 @@ test("discovery, and each endpoint that it names, passes the egress boundary", a
   } finally {
     settings.egressAllow = allowed;
   }
+});
+
+test("the limit on domains refuses a new one, and not the operator's word for one that is claimed", async () => {
+  const org = await stack.createOrg();
+  await Promise.all(Array.from({ length: 49 }, (_, at) => org.call("addDomain", { domain: `d${at}.example.com` })));
+  await org.call("addDomain", { domain: "last.example.com" });
+  expect((await problemOf(org.call("addDomain", { domain: "more.example.com" }))).code).toBe("too_large");
+  await verifyDomainAsOperator(stack.platform, { slug: org.slug, domain: "last.example.com" });
+  const { domains } = await org.call("getSso", {});
+  expect(domains).toHaveLength(50);
+  expect(domains.at(-1)).toMatchObject({ domain: "last.example.com", verified_by: "operator" });
 });
 
 test("a domain is verified by its own organisation's TXT record, and by no other's", async () => {

@@ -4,8 +4,9 @@ import { Resolver } from "node:dns/promises";
 import { DomainName, RemitError, routes } from "@remit/contracts";
 import { domainOf } from "@remit/core";
 import { domains, type TenantDb } from "@remit/db";
-import { and, eq, isNotNull } from "drizzle-orm";
+import { and, eq, isNotNull, ne } from "drizzle-orm";
 import { found } from "../access/scope.ts";
+import { countRows } from "../operation/count.ts";
 import { defineOperation } from "../operation/define.ts";
 import { parseInput } from "../operation/input.ts";
 import { transact, type Work } from "../operation/transact.ts";
@@ -29,7 +30,7 @@ export async function isVerifiedAddress(db: TenantDb, email: string): Promise<bo
 }
 
 async function claimDomain({ db, audit }: Work, domain: string): Promise<void> {
-  if ((await db.select().from(domains)).length >= MOST_DOMAINS)
+  if ((await countRows(db, domains, ne(domains.domain, domain))) >= MOST_DOMAINS)
     throw new RemitError("too_large", `An organisation can have ${MOST_DOMAINS} domains.`);
   const added = await db
     .insert(domains)
