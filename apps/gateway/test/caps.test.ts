@@ -97,6 +97,17 @@ test("usage adds up the same way by every group, within its period", async () =>
     reported: { input: 300, output: 3000 },
   });
 
+  // One run on two models is still one run, and a call that reported nothing is still a call.
+  await stack.admin`update usage set model = 'small', reported = null, price = null
+    where exchange_id = (select exchange_id from usage where org_id = ${org.tenant.orgId} and run_id <> ${other.id} limit 1)`;
+  expect(await rows({ by: "model" })).toEqual(["claude-sonnet-4-5 2 2", "small 1 1"]);
+  expect((await org.call("getUsage", { by: "model" })).total).toMatchObject({
+    runs: 2,
+    model_calls: 3,
+    unpriced_calls: 1,
+    reported: { input: 200, output: 2000, cache_read: 0 },
+  });
+
   await stack.admin`update usage set created_at = '2020-01-31T23:59:59.999Z' where run_id = ${other.id}`;
   expect(await rows({})).toEqual(["fixer 1 2"]);
   expect(await rows({ since: "2020-01-01", until: "2020-02-01" })).toEqual(["other 1 1"]);
