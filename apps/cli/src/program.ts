@@ -13,6 +13,7 @@ import { addPolicyVersions } from "./commands/policy-versions.ts";
 import { addPolicyChecks } from "./commands/policy.ts";
 import { addRun } from "./commands/run.ts";
 import { addRuns } from "./commands/runs.ts";
+import { expandShortIds } from "./commands/short-ids.ts";
 import { addSpending } from "./commands/spending.ts";
 import { groupCommands } from "./output/help.ts";
 
@@ -23,7 +24,8 @@ export async function createProgram(wanted?: string): Promise<Command> {
     .version(manifest.version)
     .option("--json", "print one JSON value on stdout")
     .configureHelp({ showGlobalOptions: true })
-    .showHelpAfterError("Add --help to see how the command is used.");
+    .showHelpAfterError("Add --help to see how the command is used.")
+    .hook("preAction", (_program, command) => expandShortIds(command));
 
   for (const add of [
     addOperatorCommands,

@@ -84,6 +84,7 @@ test("the OpenAPI document lists every route, and real requests and replies meet
     proveInclusion: `?stream=${id}&seq=1`,
     proveConsistency: "?from=1",
     previewRetention: "?days=30",
+    findIds: `?kind=run&short_id=${id.slice(0, 8)}`,
   };
 
   for (const [name, route] of Object.entries<Route>(routes)) {

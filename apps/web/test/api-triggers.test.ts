@@ -54,7 +54,11 @@ describe("a trigger's token", () => {
           "There is no such run.",
         ]);
     }
-    const open: string[] = [...ofRuns, "listRuns", "fireTrigger"];
+    const find = (kind: "run" | "incident", id: string) => client.call("findIds", { kind, short_id: id.slice(0, 8) });
+    const found = await Promise.all([own, ...others].map((id) => find("run", id)));
+    expect(found.flatMap(({ ids }) => ids)).toEqual([own]);
+    expect((await problemOf(find("incident", own))).code).toBe("forbidden");
+    const open: string[] = [...ofRuns, "listRuns", "findIds", "fireTrigger"];
     for (const route of (Object.keys(routes) as RouteName[]).filter((one) => !open.includes(one))) {
       expect([route, (await problemOf(client.call(route, {} as never))).detail]).toEqual([
         route,

@@ -67,6 +67,7 @@ test("the provider gets the real key, and it appears nowhere else", async () => 
     const query = {
       "/runs/{run_id}/file": "?path=env.txt",
       "/retention/preview": "?days=30",
+      "/search/ids": `?kind=run&short_id=${id.slice(0, 8)}`,
       "/log/inclusion": `?stream=${id}&seq=1`,
       "/log/consistency": "?from=1",
     }[route.path];

@@ -4,6 +4,17 @@ export type Json = null | boolean | number | string | Json[] | { [key: string]: 
 
 /** PostgreSQL ignores the case of one, and a comparison in code would not. */
 export const Id = z.uuid().toLowerCase();
+
+/** How pages and reports show the id of a run, an approval or an incident. */
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}
+
+export const ShortId = z
+  .string()
+  .regex(/^[0-9a-fA-F]{8}$/, "must be the first 8 characters of an id")
+  .toLowerCase();
+
 export const Timestamp = z.iso.datetime();
 export const Sha256 = z.string().regex(/^[0-9a-f]{64}$/);
 

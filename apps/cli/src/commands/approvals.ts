@@ -9,7 +9,8 @@ import { shortTime } from "../output/runs.ts";
 import { fields } from "../output/table.ts";
 import { escapeLine, toJson } from "../output/terminal.ts";
 import { describeGrant } from "../output/timeline.ts";
-import { idArgument, parseCount, repeated } from "./arguments.ts";
+import { parseCount, repeated } from "./arguments.ts";
+import { runOption, shortIdArgument } from "./short-ids.ts";
 
 interface ApproveOptions {
   note?: string;
@@ -119,11 +120,11 @@ export function addApprovals(program: Command): void {
     .description("list pending approvals, newest first")
     .option("--all", "include those that were decided")
     .option("--mine", "only those that wait for you, or that you voted on")
-    .option("--run <id>", "only this run's")
+    .addOption(runOption("only this run's"))
     .action(list);
 
   const onApproval = (name: string, description: string): Command =>
-    approvals.command(name).description(description).addArgument(idArgument("remit approvals list"));
+    approvals.command(name).description(description).addArgument(shortIdArgument("approval"));
   onApproval("approve", "let a held call run: once, or with --uses or --for, commands like it for this run")
     .option("--note <text>", "a note for the record")
     .option("--uses <count>", "also allow so many more matching commands", parseCount)

@@ -4,8 +4,8 @@ import type { Command } from "commander";
 import { note } from "../../bootstrap/progress.js";
 import { describePreview } from "../output/erasure.ts";
 import { escapeLine } from "../output/terminal.ts";
-import { idArgument } from "./arguments.ts";
 import { action, changing, type Outcome, said } from "./organisation/action.ts";
+import { shortIdArgument } from "./short-ids.ts";
 
 export interface Consent {
   preview?: true;
@@ -57,6 +57,6 @@ async function erase(client: Client, run_id: string, consent: Consent): Promise<
 
 export function addErase(runs: Command): void {
   destroying(runs, "erase", "erase a finished run's content for good", "the first 8 characters of its id")
-    .addArgument(idArgument("remit runs list"))
+    .addArgument(shortIdArgument("run"))
     .action(action(erase));
 }

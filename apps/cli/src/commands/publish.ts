@@ -6,7 +6,7 @@ import { connect, type Session } from "../client/session.ts";
 import { describePublication } from "../output/publication.ts";
 import { printResult } from "../output/result.ts";
 import { fields } from "../output/table.ts";
-import { idArgument } from "./arguments.ts";
+import { shortIdArgument } from "./short-ids.ts";
 
 const POLL_MS = 500;
 const MAX_FAILURES = 120;
@@ -77,7 +77,7 @@ export function addPublish(runs: Command): void {
   const command = runs
     .command("publish")
     .description("push a run's diff to a new branch and open a pull request, if its policies allow")
-    .addArgument(idArgument("remit runs list"));
+    .addArgument(shortIdArgument("run"));
   withPublishOptions(command)
     .option("--wait", "also wait while a person is asked")
     .addOption(

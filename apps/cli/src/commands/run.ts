@@ -8,8 +8,9 @@ import { warnOfCaps } from "../output/caps.ts";
 import { printResult } from "../output/result.ts";
 import { describeRun } from "../output/runs.ts";
 import { createTimeline } from "../output/timeline.ts";
-import { idArgument, parseCount, parseDollars, repeated } from "./arguments.ts";
+import { parseCount, parseDollars, repeated } from "./arguments.ts";
 import { followPublication, howToAnswer, withPublishOptions } from "./publish.ts";
+import { shortIdArgument } from "./short-ids.ts";
 
 interface StartOptions {
   autonomous?: true;
@@ -117,7 +118,7 @@ export function addContinue(runs: Command): void {
   const follow = runs
     .command("continue")
     .description("follow up on a run that has ended, starting from its diff and its summary")
-    .addArgument(idArgument("remit runs list"))
+    .addArgument(shortIdArgument("run"))
     .requiredOption("-m, --message <text>", "what the agent should do next");
   withStartOptions(follow).action(async (id: string, options: StartOptions & { message: string }, command: Command) => {
     const session = await connect();

@@ -9,11 +9,12 @@ import { printResult, wantsJson } from "../output/result.ts";
 import { colourDiff, describeRun, runTable } from "../output/runs.ts";
 import { escapeLine, escapeText, print } from "../output/terminal.ts";
 import { createTimeline, emptiedLine } from "../output/timeline.ts";
-import { idArgument, parseCount } from "./arguments.ts";
+import { parseCount } from "./arguments.ts";
 import { addErase } from "./erase.ts";
 import { addPublish } from "./publish.ts";
 import { addContinue } from "./run.ts";
 import { addSearch } from "./search.ts";
+import { shortIdArgument } from "./short-ids.ts";
 
 const NO_RUNS = "There are no runs. Start one with `remit run --agent NAME --repo . --task TEXT`.";
 
@@ -85,7 +86,7 @@ async function logs(id: string, _options: object, command: Command): Promise<voi
 export function addRuns(program: Command): void {
   const runs = program.command("runs").description("list, search, inspect, cancel, continue, publish and erase runs");
   const onRun = (name: string, description: string): Command =>
-    runs.command(name).description(description).addArgument(idArgument("remit runs list"));
+    runs.command(name).description(description).addArgument(shortIdArgument("run"));
 
   runs
     .command("list")

@@ -1,4 +1,4 @@
-import type { Fault, Verification } from "@remit/contracts";
+import { type Fault, shortId, type Verification } from "@remit/contracts";
 import type { RunStory } from "@remit/core/evidence";
 import { UNREPLAYABLE_MEANING } from "@remit/core/report";
 import { shortTime } from "./runs.ts";
@@ -103,7 +103,7 @@ function describeRuns(runs: RunSummary[], total: number): string[] {
   ]);
   const asked = runs.flatMap(({ run_id, approvals }) =>
     approvals.map(({ seq, call, outcome, by }) => [
-      run_id.slice(0, 8),
+      shortId(run_id),
       String(seq),
       escapeLine(call, 60),
       outcome,
@@ -112,7 +112,7 @@ function describeRuns(runs: RunSummary[], total: number): string[] {
   );
   const published = runs.flatMap(({ run_id, publications = [] }) =>
     publications.map(({ outcome, to, approved_by }) => [
-      run_id.slice(0, 8),
+      shortId(run_id),
       outcome,
       escapeLine(to, 100),
       approved_by.join(", "),

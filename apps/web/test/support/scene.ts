@@ -78,6 +78,7 @@ export async function scene(stack: Stack) {
     checkPolicy: { source },
     replayPolicy: { source },
     suggestRules: { name: "test" },
+    findIds: { kind: "run", short_id: run_id.slice(0, 8) },
     getUsage: {},
     listCaps: {},
     setCap: { monthly_usd: 1 },

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CatchingUp, Overview, OverviewPeriod, SpendGroup } from "../overview.ts";
+import { Id, ShortId } from "../primitives.ts";
 import { RunFilter, RunMatch } from "../search.ts";
 import { PageQuery, route } from "./route.ts";
 
@@ -19,5 +20,13 @@ export const overviewRoutes = {
     permission: "runs:read",
     input: RunFilter.extend(PageQuery),
     output: z.object({ items: z.array(RunMatch), next_cursor: z.string().nullable(), catching_up: CatchingUp }),
+  }),
+  findIds: route({
+    method: "GET",
+    path: "/search/ids",
+    summary: "Look up a short id. It gives each whole id that begins so, of what the caller can read",
+    permission: "runs:read",
+    input: z.strictObject({ kind: z.enum(["run", "approval", "incident"]), short_id: ShortId }),
+    output: z.object({ ids: z.array(Id) }),
   }),
 };

@@ -13,6 +13,7 @@ import { unknownToken } from "./token.ts";
 const OPERATIONS: readonly RouteName[] = [
   "fireTrigger",
   "listRuns",
+  "findIds",
   "getRun",
   "cancelRun",
   "listRunEvents",

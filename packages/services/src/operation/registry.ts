@@ -48,6 +48,7 @@ import { rerun } from "../runs/rerun.ts";
 import { startSample } from "../runs/sample.ts";
 import { streamRunEvents } from "../runs/stream.ts";
 import { createUpload } from "../runs/upload.ts";
+import { findIds } from "../search/ids.ts";
 import { searchRuns } from "../search/runs.ts";
 import { skillOperations } from "../skills/operations.ts";
 import { listCaps, setCap } from "../spending/caps.ts";
@@ -158,6 +159,7 @@ export const operations: Registry = {
   exportTrailLines,
   searchTrail,
   searchRuns,
+  findIds,
   getOverview,
   ...workspaceOperations,
   ...skillOperations,

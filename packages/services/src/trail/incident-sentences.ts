@@ -1,9 +1,9 @@
-import { DETECTORS, type INCIDENT_PAYLOADS, type OrgEvent } from "@remit/contracts";
+import { DETECTORS, type INCIDENT_PAYLOADS, type OrgEvent, shortId } from "@remit/contracts";
 
 type Payload<Type> = Extract<OrgEvent, { type: Type }>["payload"];
 type Of = (id: string) => string;
 
-const named = ({ id }: { id: string }): string => `the incident ${id.slice(0, 8)}`;
+const named = ({ id }: { id: string }): string => `the incident ${shortId(id)}`;
 const stepped =
   (step: string) =>
   (p: Payload<"incident.contained">): string =>

@@ -4,8 +4,8 @@ import { connect } from "../../client/session.ts";
 import { printResult } from "../../output/result.ts";
 import { escapeLine } from "../../output/terminal.ts";
 import { readCheckpoint } from "../../witness/files.ts";
-import { idArgument } from "../arguments.ts";
 import { changing } from "../organisation/action.ts";
+import { shortIdArgument } from "../short-ids.ts";
 
 interface ExportOptions {
   output?: string;
@@ -43,7 +43,7 @@ export async function exportEvidence(options: PeriodOptions, command: Command): 
 
 export function addExport(program: Command): void {
   changing(program, "export", "download a run's evidence, which can be checked without Remit")
-    .addArgument(idArgument("remit runs list"))
+    .addArgument(shortIdArgument("run"))
     .option("-o, --output <file>", "the file to write, or - for stdout (default: run-ID.evidence.jsonl)")
     .option("--checkpoint <file>", "a kept checkpoint that the evidence should link to")
     .action(async (run_id: string, options: ExportOptions, command: Command) => {

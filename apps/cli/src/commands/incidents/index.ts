@@ -3,8 +3,8 @@ import type { Command } from "commander";
 import { collect, PAGE_SIZE } from "../../client/pages.ts";
 import { describeIncident, standingOf } from "../../output/incidents.ts";
 import { shortTime } from "../../output/runs.ts";
-import { idArgument } from "../arguments.ts";
 import { action, changing, listed, type Outcome } from "../organisation/action.ts";
+import { runOption, shortIdArgument } from "../short-ids.ts";
 import { addResponseSettings } from "./settings.ts";
 import { addStop } from "./stop.ts";
 
@@ -57,15 +57,15 @@ export function addIncidents(program: Command): void {
     .command("list")
     .description("list the open incidents, newest first")
     .option("--all", "include those that are resolved")
-    .option("--run <id>", "only those seen in this run")
+    .addOption(runOption("only those seen in this run"))
     .action(action(list));
   incidents
     .command("show")
     .description("show an incident's steps and its postmortem")
-    .addArgument(idArgument("remit incidents list"))
+    .addArgument(shortIdArgument("incident"))
     .action(action(show));
   changing(incidents, "resolve", "resolve an incident")
-    .addArgument(idArgument("remit incidents list"))
+    .addArgument(shortIdArgument("incident"))
     .option("--false-alarm", "nothing was wrong")
     .option("--note <text>", "what caused it, and what you changed")
     .option("--resume", "also lift the pause that it put on its agent")

@@ -7,7 +7,7 @@ import { connect } from "../../client/session.ts";
 import { printResult, wantsJson } from "../../output/result.ts";
 import { table } from "../../output/table.ts";
 import { escapeLine, escapeText } from "../../output/terminal.ts";
-import { idArgument } from "../arguments.ts";
+import { shortIdArgument } from "../short-ids.ts";
 import { action, type Outcome, said } from "./action.ts";
 
 interface Which {
@@ -89,7 +89,7 @@ async function release(
 export function addArtifacts(program: Command): void {
   const artifacts = program.command("artifacts").description("list, download and release what a run left");
   const onRun = (name: string, description: string): Command =>
-    artifacts.command(name).description(description).addArgument(idArgument("remit runs list"));
+    artifacts.command(name).description(description).addArgument(shortIdArgument("run"));
   const onOne = (name: string, description: string): Command =>
     onRun(name, description)
       .argument("[path]", `a file that the agent left in ${OUTPUT_FOLDER}`)

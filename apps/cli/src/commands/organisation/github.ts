@@ -5,7 +5,7 @@ import { connect } from "../../client/session.ts";
 import { printResult } from "../../output/result.ts";
 import { shortTime } from "../../output/runs.ts";
 import { fields } from "../../output/table.ts";
-import { idArgument } from "../arguments.ts";
+import { shortIdArgument } from "../short-ids.ts";
 import { action, listed, type Outcome, said } from "./action.ts";
 
 interface NewOptions {
@@ -82,6 +82,6 @@ export function addGitHub(program: Command): void {
   parent
     .command("retry <trigger>")
     .description("write a run's comment and check again")
-    .addArgument(idArgument("remit github replies TRIGGER"))
+    .addArgument(shortIdArgument("run"))
     .action(action(retry));
 }

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { collect, PAGE_SIZE } from "../../client/pages.ts";
 import { shortTime } from "../../output/runs.ts";
 import { idArgument } from "../arguments.ts";
+import { runOption } from "../short-ids.ts";
 import { action, changing, listed, type Outcome, said } from "./action.ts";
 
 function subjectOf({ run_id, repository }: Hold): string {
@@ -48,7 +49,7 @@ export function addHolds(program: Command): void {
   holds
     .command("place")
     .description("keep runs from being erased, by anyone or by the retention period")
-    .option("--run <id>", "one run")
+    .addOption(runOption("one run"))
     .option("--repo <name>", "a repository's runs, later ones too")
     .option("--all", "every run of the organisation, later ones too")
     .requiredOption("--reason <text>", "why, for the audit trail")

@@ -1,7 +1,8 @@
 import type { Client } from "@remit/contracts";
 import { Argument, type Command, Option } from "commander";
 import { readTeams } from "../../client/lookup.ts";
-import { idArgument, repeated } from "../arguments.ts";
+import { repeated } from "../arguments.ts";
+import { shortIdArgument } from "../short-ids.ts";
 import { action, changing, type Outcome, said } from "./action.ts";
 
 type Share = (client: Client, which: string, team_ids: string[]) => Promise<{ shared_with: string[] }>;
@@ -34,7 +35,7 @@ export function addShare(program: Command): void {
   const parent = program.command("share").description("let other teams see a run, or use a connection or a repository");
   for (const [kind, share] of Object.entries(KINDS)) {
     changing(parent, kind, `set all the other teams that a ${kind} is shared with`)
-      .addArgument(kind === "run" ? idArgument("remit runs list") : new Argument("<name>"))
+      .addArgument(kind === "run" ? shortIdArgument("run") : new Argument("<name>"))
       .option("--team <slug>", "a team to share with; repeat it for more", repeated)
       .addOption(new Option("--none", "stop sharing").conflicts("team"))
       .action(action(sharing(kind, share)));

@@ -1,4 +1,4 @@
-import type { Fault } from "@remit/contracts";
+import { type Fault, shortId } from "@remit/contracts";
 import { FAULT_MEANING } from "@remit/core/report";
 import Link from "next/link";
 import type { ReactNode } from "react";
@@ -13,7 +13,7 @@ function Place({ fault: { stream, seq } }: { fault: Fault }): ReactNode {
   const [href, name] =
     stream === organisation.id
       ? [seq === null ? "audit" : `audit?event=${seq}`, "the audit trail"]
-      : [`runs/${encodeURIComponent(stream)}`, `run ${stream.slice(0, 8)}`];
+      : [`runs/${encodeURIComponent(stream)}`, `run ${shortId(stream)}`];
   return (
     <Link href={`/${org}/${href}`} prefetch={false} className="underline underline-offset-2">
       {seq === null ? `In ${name}` : `Event ${seq} of ${name}`}

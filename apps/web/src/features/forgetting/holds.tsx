@@ -1,4 +1,4 @@
-import type { Hold } from "@remit/contracts";
+import { type Hold, shortId } from "@remit/contracts";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
@@ -48,7 +48,7 @@ export function PlaceHold({ run_id }: { run_id?: string }): ReactNode {
 function HoldRow({ hold: { id, run_id, repository, reason, placed_by, created_at } }: { hold: Hold }): ReactNode {
   const [org, client] = [useOrg(), useClient()];
   const broad = repository ? `The repository ${repository.name}` : "The whole organisation";
-  const subject = run_id ? `The run ${run_id.slice(0, 8)}` : broad;
+  const subject = run_id ? `The run ${shortId(run_id)}` : broad;
   return (
     <Row
       title={

@@ -1,4 +1,4 @@
-import type { ErasurePreview } from "@remit/contracts";
+import { type ErasurePreview, shortId } from "@remit/contracts";
 import { describeErased, describeSkipped } from "@remit/core/report";
 import Link from "next/link";
 import type { ReactNode } from "react";
@@ -13,7 +13,7 @@ function Copies({ ids }: { ids: string[] }): ReactNode {
       These runs repeat its task or carry on its changes, and stay:
       {ids.map((id) => (
         <Link key={id} href={`/${org}/runs/${id}`} prefetch={false} className="link ml-1.5 font-mono text-xs">
-          {id.slice(0, 8)}
+          {shortId(id)}
         </Link>
       ))}
     </>

@@ -1,4 +1,4 @@
-import type { GitHubReply, Run, Trigger } from "@remit/contracts";
+import { type GitHubReply, type Run, shortId, type Trigger } from "@remit/contracts";
 import { MessageSquare } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
@@ -60,7 +60,7 @@ function ReplyRow({ trigger, reply }: { trigger: Trigger; reply: GitHubReply }):
       detail={
         <>
           <Link href={`/${useOrg()}/runs/${run_id}`} prefetch={false} className="link">
-            Run {run_id.slice(0, 8)}
+            Run {shortId(run_id)}
           </Link>{" "}
           on <span className="font-mono">{commit.slice(0, 7)}</span> · <Ago at={created_at} />
         </>

@@ -1,4 +1,4 @@
-import type { IncidentSummary } from "@remit/contracts";
+import { type IncidentSummary, shortId } from "@remit/contracts";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "../../components/badge.tsx";
@@ -14,7 +14,7 @@ export function OrgLink({ to, children }: { to: string; children: ReactNode }): 
 }
 
 export function RunLink({ id }: { id: string }): ReactNode {
-  return <OrgLink to={`runs/${id}`}>Run {id.slice(0, 8)}</OrgLink>;
+  return <OrgLink to={`runs/${id}`}>Run {shortId(id)}</OrgLink>;
 }
 
 export function IncidentBadges({ of: { resolution, pausing, outside } }: { of: IncidentSummary }): ReactNode {

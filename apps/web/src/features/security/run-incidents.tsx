@@ -1,4 +1,4 @@
-import { DETECTORS, type Run } from "@remit/contracts";
+import { DETECTORS, type Run, shortId } from "@remit/contracts";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { Badge } from "../../components/badge.tsx";
@@ -11,7 +11,7 @@ export function RunIncidents({ run }: { run: Run }): ReactNode {
   return data?.items.map(({ id, detector, status }) => (
     <Link key={id} href={`/${org}/security/incidents/${id}`} prefetch={false} title={DETECTORS[detector].title}>
       <Badge tone={status === "open" ? "bad" : "plain"}>
-        <span className="underline underline-offset-2">Incident {id.slice(0, 8)}</span>
+        <span className="underline underline-offset-2">Incident {shortId(id)}</span>
       </Badge>
     </Link>
   ));
