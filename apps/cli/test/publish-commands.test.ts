@@ -36,4 +36,9 @@ test("run --pr waits for the answer, and runs publish asks again and prints the 
 
   const file = join(folderWith({ evidence: fileOf(await exported(org, id)) }), "evidence");
   expect(await text("verify", file, "--key", await keyOf(org))).toMatch(/denied.*published +\S+\/pull\/1 +owner/s);
+
+  expect(await failure(`runs continue ${id} -m More --title Third`)).toContain("Add --pr");
+  const next = await json(`runs continue ${id} -m More --pr --title Third`);
+  const [waiting] = await org.pending(next.id);
+  expect(waiting).toMatchObject({ tool: "publish", input: { title: "Third", base: "main" } });
 });

@@ -12,7 +12,8 @@ import { parseCount, parseDollars, repeated } from "./arguments.ts";
 import { followPublication, howToAnswer, withPublishOptions } from "./publish.ts";
 import { shortIdArgument } from "./short-ids.ts";
 
-interface StartOptions {
+interface StartOptions extends PublishRequest {
+  pr?: true;
   autonomous?: true;
   wait?: true;
   maxCost?: number;
@@ -21,18 +22,18 @@ interface StartOptions {
   maxTime?: string;
 }
 
-interface RunOptions extends StartOptions, PublishRequest {
+interface RunOptions extends StartOptions {
   agent: string;
   repo: string;
   task: string;
   ref?: string;
   untrusted?: true;
   with?: string[];
-  pr?: true;
 }
 
 function withStartOptions(command: Command): Command {
-  return command
+  command.option("--pr", "once it completes, push its diff to a new branch and open a pull request");
+  return withPublishOptions(command)
     .option("--autonomous", "nobody is watching: what would ask gets the policy's fallback")
     .option("--max-cost <dollars>", "a tighter budget than the agent's", parseDollars)
     .option("--max-tokens <count>", "likewise, in tokens", parseCount)
@@ -44,6 +45,11 @@ function withStartOptions(command: Command): Command {
 function budgetOf({ maxCost, maxTokens, maxToolCalls, maxTime }: StartOptions): BudgetDocument | undefined {
   const budget = { cost_usd: maxCost, tokens: maxTokens, tool_calls: maxToolCalls, wall_clock: maxTime };
   return Object.values(budget).some((limit) => limit !== undefined) ? budget : undefined;
+}
+
+function publishOf({ pr, title, base }: StartOptions): PublishRequest | undefined {
+  if (!pr && (title ?? base) !== undefined) throw new Error("--title and --base are for a pull request. Add --pr.");
+  return pr && { title, base };
 }
 
 async function showProgress(session: Session, runId: string): Promise<void> {
@@ -93,11 +99,10 @@ export function addRun(program: Command): void {
     .requiredOption("--task <text>", "what the agent should do")
     .option("--ref <ref>", "a branch, tag or commit to start from")
     .option("--untrusted", "a read-only workspace, no open host and no brokered tool")
-    .option("--with <connection>", "also use a personal connection of yours; may be repeated", repeated)
-    .option("--pr", "once it completes, push its diff to a new branch and open a pull request");
-  withStartOptions(withPublishOptions(run)).action(async (options: RunOptions, command: Command) => {
-    const { agent, task, autonomous, untrusted, pr, title, base } = options;
-    if (!pr && (title ?? base) !== undefined) throw new Error("--title and --base are for a pull request. Add --pr.");
+    .option("--with <connection>", "also use a personal connection of yours; may be repeated", repeated);
+  withStartOptions(run).action(async (options: RunOptions, command: Command) => {
+    const { agent, task, autonomous, untrusted } = options;
+    const publish = publishOf(options);
     const session = await connect();
     const source = await resolveSource(session.client, options);
     const input = {
@@ -107,7 +112,7 @@ export function addRun(program: Command): void {
       tier: untrusted && ("untrusted" as const),
       budget: budgetOf(options),
       connections: options.with,
-      publish: pr && { title, base },
+      publish,
       ...source,
     };
     await report(session, await session.client.call("createRun", input), options, command);
@@ -121,8 +126,9 @@ export function addContinue(runs: Command): void {
     .addArgument(shortIdArgument("run"))
     .requiredOption("-m, --message <text>", "what the agent should do next");
   withStartOptions(follow).action(async (id: string, options: StartOptions & { message: string }, command: Command) => {
+    const { message, autonomous } = options;
+    const input = { run_id: id, message, autonomous, budget: budgetOf(options), publish: publishOf(options) };
     const session = await connect();
-    const input = { run_id: id, message: options.message, autonomous: options.autonomous, budget: budgetOf(options) };
     await report(session, await session.client.call("continueRun", input), options, command);
   });
 }

@@ -89,6 +89,7 @@ export const runRoutes = {
       message: NewRun.shape.task,
       autonomous: z.boolean().optional(),
       budget: NewRun.shape.budget,
+      publish: NewRun.shape.publish,
     }),
     output: Run,
     creates: true,

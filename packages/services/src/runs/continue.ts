@@ -20,7 +20,7 @@ function workOf(run: Run, spec: RunSpec): string | null {
 
 export const continueRun = defineOperation({
   ...routes.continueRun,
-  async handle(context, { run_id, message, autonomous, budget }) {
+  async handle(context, { run_id, message, autonomous, budget, publish }) {
     const { run, spec, like } = await recall(context, run_id);
     if (!isFinished(run.status)) {
       throw new RemitError("conflict", `The run is ${run.status}. Wait for it to end, or cancel it first.`);
@@ -32,6 +32,7 @@ export const continueRun = defineOperation({
       ref: run.commit ?? like.ref,
       autonomous: autonomous ?? like.autonomous,
       budget: { ...like.budget, ...budget },
+      publish,
     };
     const diff_sha256 = workOf(run, spec);
     await requireEarlierWork(context.db, diff_sha256);

@@ -10,6 +10,7 @@ import { FormDialog } from "../../components/form-dialog.tsx";
 import { budgetOf, type FormValues } from "../../lib/form-values.ts";
 import { useCreate, useOrg, useRead } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
+import { PublishFields, publishOf } from "../publishing/publish-fields.tsx";
 import { OversightSelect } from "../runs/oversight-select.tsx";
 
 const MOST_LINKED = 5;
@@ -25,6 +26,7 @@ export function Continue({ run }: { run: Run }): ReactNode {
       message: values.text("message"),
       autonomous: values.text("oversight") === "autonomous",
       budget: budgetOf(values),
+      publish: publishOf(values),
     });
     router.push(`/${org}/runs/${id}`);
   }
@@ -48,6 +50,7 @@ export function Continue({ run }: { run: Run }): ReactNode {
         required
       />
       <OversightSelect autonomous={run.autonomous} />
+      <PublishFields />
       <BudgetFields />
     </FormDialog>
   );
