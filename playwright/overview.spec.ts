@@ -106,7 +106,9 @@ test("a busy overview fits every width, gives its charts as tables, and recovers
   await review(page, "overview-error");
   await page.route("**/api/**/overview?*", (route) => route.fulfill({ json }));
   await button(page, "Try again").click();
-  await expect(page.getByText("Cap $3600.00")).toBeVisible();
+  await expect(page.getByRole("listitem").getByText("Cap $3600.00")).toBeVisible();
+  // Within the chart, its line or a bar would cross it.
+  await expect(page.getByRole("img", { name: /^Spend/ })).not.toContainText("Cap");
   await expect(panel(page, "Most denied").locator(".escape")).toHaveCount(1);
   await page.setViewportSize({ width: 1600, height: 1500 });
   await review(page, "overview-busy");
@@ -115,6 +117,13 @@ test("a busy overview fits every width, gives its charts as tables, and recovers
   await expect(page.getByRole("row", { name: /^Mar 1 / })).toContainText("$28.00");
   await page.setViewportSize({ width: 1024, height: 1500 });
   await review(page, "overview-figures");
+
+  for (const width of [640, 768, 1024, 1280, 1536]) {
+    await page.setViewportSize({ width, height: 800 });
+    const words = await link(page, "API reference").locator("> span").boundingBox();
+    expect(words?.width, `the link's words at ${width} px`).toBeGreaterThan(16);
+    expect(await page.getByRole("banner").evaluate((header) => header.scrollWidth)).toBe(width);
+  }
 });
 
 test("the API reference needs no account and nothing from another host", async ({ page, install }) => {

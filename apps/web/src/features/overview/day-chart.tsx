@@ -100,11 +100,7 @@ export function DayChart(props: ChartProps): ReactNode {
             <div
               style={{ bottom: height(limit.figure) }}
               className="pointer-events-none absolute inset-x-0 border-t border-dashed border-bad"
-            >
-              <span className="absolute bottom-0.5 bg-surface pr-1 text-bad">
-                {limit.name} {format(limit.figure)}
-              </span>
-            </div>
+            />
           )}
         </div>
         <div className="col-start-2 flex justify-between">
@@ -125,6 +121,12 @@ export function DayChart(props: ChartProps): ReactNode {
             <span className="font-medium tabular-nums">{format(pointed === null ? total : (daily[pointed] ?? 0))}</span>
           </li>
         ))}
+        {limit && (
+          <li className="flex items-center gap-1.5">
+            <span className="w-2.5 shrink-0 border-t-2 border-dashed border-bad" />
+            {limit.name} <span className="font-medium tabular-nums">{format(limit.figure)}</span>
+          </li>
+        )}
       </ul>
       <Figures {...props} />
     </div>

@@ -1,5 +1,5 @@
 import { can } from "@remit/core";
-import { Braces, CircleUser, ScrollText, Settings, Siren } from "lucide-react";
+import { BookOpen, CircleUser, ScrollText, Settings, Siren } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, use } from "react";
 import { Badge } from "../../components/badge.tsx";
@@ -53,8 +53,10 @@ export function Header({ trouble }: { trouble: string | null }): ReactNode {
         </nav>
         <nav aria-label="Administration" className="-mr-2.5 flex">
           <Link href="/docs/api" prefetch={false} title="API reference" className={`${NAV_LINK} max-sm:hidden`}>
-            <Braces aria-hidden className="size-4" />
-            <span className="sr-only">API reference</span>
+            <BookOpen aria-hidden className="size-4 lg:max-2xl:hidden" />
+            <span>
+              API<span className="max-2xl:sr-only"> reference</span>
+            </span>
           </Link>
           <NavLink to="security">
             <Siren aria-hidden className="size-4" />
