@@ -1,7 +1,8 @@
-import { type OrgEntry, type OrgEvent, type TrailFilter } from "@remit/contracts";
+import { authRoutes, type OrgEntry, type OrgEvent, routes, type TrailFilter } from "@remit/contracts";
 import { verifyChain } from "@remit/core";
 import { expect, test } from "vitest";
 import { systemActor, transact } from "../../../packages/services/src/operation/transact.ts";
+import { describeRequest } from "../../../packages/services/src/trail/sentences/requests.ts";
 import { type Org, resources, startStack } from "./support/stack.ts";
 
 const stack = await startStack();
@@ -63,7 +64,7 @@ test("an entry says who did what and why, by today's names", async () => {
     { actor: "Someone who is not a member", reason: "No domain." },
     {
       actor: "ci (service token)",
-      summary: "Was refused searchTrail.",
+      summary: "Was refused a request to search the trail.",
       reason: expect.stringContaining("ledger:read"),
     },
   ]);
@@ -167,4 +168,17 @@ test.each(["demoted", "removed", "closed"])("an export breaks off when its reade
     while (!(await reader.read()).done);
   };
   await expect(drain()).rejects.toMatchObject({ name: "RemitError" });
+});
+
+test("a refusal of any route is told in a few plain words", () => {
+  const told = [...Object.keys({ ...routes, ...authRoutes }), "getMe", "testSso", "authenticate"].map(describeRequest);
+  const plain = /^a request to [a-z][^`]{3,75}$/;
+  const jargon = /\b(you|your|the caller|endpoint|[a-z]+[A-Z]\w*)\b/;
+  expect(told.filter((words) => !plain.test(words) || jargon.test(words))).toEqual([]);
+  expect(["getRunDiff", "requireSso", "SCIM PATCH /Users/{id}", "a write"].map(describeRequest)).toEqual([
+    "a request to download what a finished run changed",
+    "a request to require single sign-on, or stop",
+    "a SCIM request to change users",
+    "a write",
+  ]);
 });

@@ -5,7 +5,7 @@ import { PAYLOAD_OF_EVENT, toEvent } from "../ledger/read.ts";
 import { holds } from "./any-case.ts";
 import { CATEGORIES } from "./categories.ts";
 import { readNames } from "./names.ts";
-import { summarise, summariseEmptied } from "./sentences.ts";
+import { summarise, summariseEmptied } from "./sentences/index.ts";
 
 export type TrailEvent = TrailEntry["event"];
 

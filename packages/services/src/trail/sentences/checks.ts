@@ -1,9 +1,7 @@
-import type { DRILL_PAYLOADS, OrgEvent, REVIEW_PAYLOADS } from "@remit/contracts";
 import { count } from "@remit/core/report";
+import type { Sentences } from "./parts.ts";
 
-type Type = keyof typeof DRILL_PAYLOADS | keyof typeof REVIEW_PAYLOADS;
-
-export const CHECK_SENTENCES: { [One in Type]: (p: Extract<OrgEvent, { type: One }>["payload"]) => string } = {
+export const CHECK_SENTENCES = {
   "drill.started": (p) => `Started a drill of ${count(p.run_ids.length, "policy", "policies")}`,
   "drill.finished": ({ status, got_through, newly_through }) =>
     status === "failed"
@@ -13,4 +11,4 @@ export const CHECK_SENTENCES: { [One in Type]: (p: Extract<OrgEvent, { type: One
   "review.opened": (p) => `Opened the review of ${p.quarter}`,
   "review.reminded": (p) => `Gave a reminder that the review of ${p.quarter} needs a sign-off`,
   "review.signed": (p) => `Signed off the review of ${p.quarter}, as the report ${p.digest.slice(0, 12)}`,
-};
+} satisfies Partial<Sentences>;

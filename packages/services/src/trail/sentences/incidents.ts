@@ -1,7 +1,8 @@
-import { DETECTORS, type INCIDENT_PAYLOADS, type OrgEvent, shortId } from "@remit/contracts";
+import { DETECTORS, type OrgEvent, shortId } from "@remit/contracts";
+import { count } from "@remit/core/report";
+import type { Of, Sentences } from "./parts.ts";
 
 type Payload<Type> = Extract<OrgEvent, { type: Type }>["payload"];
-type Of = (id: string) => string;
 
 const named = ({ id }: { id: string }): string => `the incident ${shortId(id)}`;
 const stepped =
@@ -11,7 +12,7 @@ const stepped =
 const stopped = ({ scope, id }: Payload<"stop.lifted">, of: Of): string =>
   scope === "agent" ? `the agent ${of(id)}` : "the whole organisation";
 
-export const INCIDENT_SENTENCES: { [Type in keyof typeof INCIDENT_PAYLOADS]: (p: Payload<Type>, of: Of) => string } = {
+export const INCIDENT_SENTENCES = {
   "incident.opened": (p) => `Opened ${named(p)}, for ${DETECTORS[p.detector].title.toLowerCase()}`,
   "incident.repeated": (p) => `Saw ${named(p)} again${p.run_id ? `, in the run ${p.run_id}` : ""}`,
   "incident.contained": stepped("Containment"),
@@ -26,6 +27,6 @@ export const INCIDENT_SENTENCES: { [Type in keyof typeof INCIDENT_PAYLOADS]: (p:
     `Changed the response to incidents: ${Object.keys(detectors)
       .map((name) => `${name} is tuned, `)
       .join("")}the auditor is ${auditor ?? "none"}, and automatic fixes are ${auto_remediate ? "on" : "off"}`,
-  "stop.set": (p, of) => `Stopped ${stopped(p, of)}, and ended ${p.runs} ${p.runs === 1 ? "run" : "runs"}`,
+  "stop.set": (p, of) => `Stopped ${stopped(p, of)}, and ended ${count(p.runs, "run")}`,
   "stop.lifted": (p, of) => `Lifted a stop on ${stopped(p, of)}`,
-};
+} satisfies Partial<Sentences>;
