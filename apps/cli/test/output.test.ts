@@ -1,7 +1,7 @@
 import type { RunEvent } from "@remit/contracts";
 import { expect, test } from "vitest";
+import { colourDiff } from "../src/output/diff.ts";
 import { describeFailure } from "../src/output/failure.ts";
-import { colourDiff } from "../src/output/runs.ts";
 import { table } from "../src/output/table.ts";
 import { escapeText, toJson } from "../src/output/terminal.ts";
 import { createTimeline, timelineLine } from "../src/output/timeline.ts";

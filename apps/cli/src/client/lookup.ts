@@ -1,5 +1,5 @@
 import type { Client, Grant, Member, Team } from "@remit/contracts";
-import { collect, PAGE_SIZE } from "./pages.ts";
+import { listAll } from "./pages.ts";
 
 /** People type slugs, and the API takes ids. */
 export interface Teams {
@@ -28,7 +28,7 @@ export async function readTeams(client: Client): Promise<Teams> {
 }
 
 export async function requireAgent(client: Client, name: string): Promise<void> {
-  const agents = await collect((cursor) => client.call("listAgents", { cursor, limit: PAGE_SIZE }));
+  const agents = await listAll(client, "listAgents", {});
   if (agents.some((agent) => agent.name === name)) return;
   const next =
     agents.length > 0
@@ -39,7 +39,7 @@ export async function requireAgent(client: Client, name: string): Promise<void> 
 
 export async function memberAt(client: Client, address: string): Promise<Member> {
   const search = address.trim().toLowerCase();
-  const alike = await collect((cursor) => client.call("listMembers", { search, cursor, limit: PAGE_SIZE }));
+  const alike = await listAll(client, "listMembers", { search });
   const member = alike.find(({ email }) => email === search);
   if (member) return member;
   throw new Error(`No member has the address ${address}. \`remit members list --state all\` shows them.`);

@@ -9,7 +9,7 @@ import { escapeLine } from "../output/terminal.ts";
 import { createBundle } from "./bundle.ts";
 import { resourceName } from "./git.ts";
 import { requireAgent } from "./lookup.ts";
-import { collect, PAGE_SIZE } from "./pages.ts";
+import { listAll } from "./pages.ts";
 
 type Source = Pick<NewRun, "repository" | "ref">;
 
@@ -35,7 +35,7 @@ async function upload(client: Client, folder: string, ref: string | undefined): 
 }
 
 async function isRegistered(client: Client, name: string): Promise<boolean> {
-  const all = await collect((cursor) => client.call("listRepositories", { cursor, limit: PAGE_SIZE }));
+  const all = await listAll(client, "listRepositories", {});
   return all.some((repository) => repository.name === name && repository.url !== null);
 }
 

@@ -11,8 +11,8 @@ import { note } from "../../bootstrap/progress.js";
 import { readText, resourceFiles, STDIN } from "../client/files.ts";
 import { locate } from "../client/origin.ts";
 import { connect } from "../client/session.ts";
+import { colourDiff } from "../output/diff.ts";
 import { printResult } from "../output/result.ts";
-import { colourDiff } from "../output/runs.ts";
 import { table } from "../output/table.ts";
 import { repeated } from "./arguments.ts";
 

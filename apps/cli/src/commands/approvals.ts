@@ -2,12 +2,12 @@ import type { Approval, Client, GrantRequest } from "@remit/contracts";
 import { starterOf } from "@remit/core";
 import { Argument, type Command } from "commander";
 import { note as tell } from "../../bootstrap/progress.js";
-import { collect, PAGE_SIZE } from "../client/pages.ts";
+import { listAll } from "../client/pages.ts";
 import { connect, type Session } from "../client/session.ts";
 import { printResult, wantsJson } from "../output/result.ts";
-import { shortTime } from "../output/runs.ts";
 import { fields } from "../output/table.ts";
 import { escapeLine, toJson } from "../output/terminal.ts";
+import { shortTime } from "../output/time.ts";
 import { describeGrant } from "../output/timeline.ts";
 import { parseCount, repeated } from "./arguments.ts";
 import { runOption, shortIdArgument } from "./short-ids.ts";
@@ -59,9 +59,8 @@ async function list({ all, mine, run }: { all?: true; mine?: true; run?: string 
     status: all ? "all" : "pending",
     whose: mine ? "mine" : "all",
     run_id: run,
-    limit: PAGE_SIZE,
   } as const;
-  const approvals = await collect((cursor) => session.client.call("listApprovals", { ...query, cursor }));
+  const approvals = await listAll(session.client, "listApprovals", query);
   printResult(
     command,
     approvals,

@@ -1,10 +1,10 @@
+import { count } from "@remit/core/report";
 import type { Command } from "commander";
 import { note } from "../../bootstrap/progress.js";
 import { printResult } from "../output/result.ts";
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const contents = ({ organisations, files }: { organisations: number; files: number }): string =>
-  `${counted(organisations, "organisation")} and ${counted(files, "file")}`;
+  `${count(organisations, "organisation")} and ${count(files, "file")}`;
 
 export function addBackup(program: Command): void {
   program
@@ -14,7 +14,7 @@ export function addBackup(program: Command): void {
     .action(async (file: string, _options: object, command: Command) => {
       const written = await (await import("../operator/backup.ts")).backup(file);
       if (written.missing_files > 0)
-        note(`Note: the store no longer has ${counted(written.missing_files, "recorded file")}.`);
+        note(`Note: the store no longer has ${count(written.missing_files, "recorded file")}.`);
       const keys =
         written.root_key === "file"
           ? "It holds the keys, so whoever reads it has every secret. Encrypt it."
@@ -40,7 +40,7 @@ export function addBackup(program: Command): void {
         [
           `Restored ${contents(restored)}, as of ${restored.created_at}.`,
           ...(restored.cancelled_runs > 0
-            ? [`Cancelled ${counted(restored.cancelled_runs, "run")} that had not ended by then.`]
+            ? [`Cancelled ${count(restored.cancelled_runs, "run")} that had not ended by then.`]
             : []),
           "If Remit went on after that time, run `remit admin restart-log` for each organisation. Then start Remit.",
         ].join("\n"),

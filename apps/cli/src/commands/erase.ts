@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { note } from "../../bootstrap/progress.js";
 import { describePreview } from "../output/erasure.ts";
 import { escapeLine } from "../output/terminal.ts";
-import { action, changing, type Outcome, said } from "./organisation/action.ts";
+import { action, changing, type Outcome, said } from "./action.ts";
 import { shortIdArgument } from "./short-ids.ts";
 
 export interface Consent {

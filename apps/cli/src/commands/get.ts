@@ -1,6 +1,6 @@
 import type { ResourceKind, ResourceText } from "@remit/contracts";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { collect, PAGE_SIZE } from "../client/pages.ts";
+import { listAll } from "../client/pages.ts";
 import { connect } from "../client/session.ts";
 import { describeOrigin } from "../output/origin.ts";
 import { printResult } from "../output/result.ts";
@@ -44,8 +44,8 @@ async function get(
 ): Promise<void> {
   const { client } = await connect();
   const kind = given === "all" ? undefined : given;
-  const query = { kind, name, state: archived ? "archived" : "active", limit: PAGE_SIZE } as const;
-  const resources = await collect((cursor) => client.call("listResources", { ...query, cursor }));
+  const query = { kind, name, state: archived ? "archived" : "active" } as const;
+  const resources = await listAll(client, "listResources", query);
   if (name && resources.length === 0) {
     throw new Error(
       `There is no ${kind?.toLowerCase() ?? "resource"} ${name}. \`remit get\` lists them, and --archived the rest.`,

@@ -2,18 +2,19 @@ import type { Client, Policy } from "@remit/contracts";
 import { unifiedDiff } from "@remit/core";
 import type { Command } from "commander";
 import { note } from "../../bootstrap/progress.js";
-import { collect, PAGE_SIZE } from "../client/pages.ts";
+import { listAll } from "../client/pages.ts";
 import { connect } from "../client/session.ts";
+import { colourDiff } from "../output/diff.ts";
 import { describeOrigin } from "../output/origin.ts";
 import { printResult } from "../output/result.ts";
-import { colourDiff, shortTime } from "../output/runs.ts";
 import { table } from "../output/table.ts";
 import { escapeLine } from "../output/terminal.ts";
+import { shortTime } from "../output/time.ts";
 import { parseCount } from "./arguments.ts";
 
 /** Newest first. */
 function versionsOf(client: Client, name: string): Promise<Policy[]> {
-  return collect((cursor) => client.call("listPolicyVersions", { name, cursor, limit: PAGE_SIZE }));
+  return listAll(client, "listPolicyVersions", { name });
 }
 
 function pick(versions: Policy[], wanted = versions.length): Policy {

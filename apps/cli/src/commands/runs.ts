@@ -3,10 +3,11 @@ import { type Client, hasPayload, RunStatus } from "@remit/contracts";
 import { type Command, Option } from "commander";
 import { note } from "../../bootstrap/progress.js";
 import { type AnyRunEvent, followEvents } from "../client/follow.ts";
-import { collect, PAGE_SIZE } from "../client/pages.ts";
+import { collect, listAll } from "../client/pages.ts";
 import { connect } from "../client/session.ts";
+import { colourDiff } from "../output/diff.ts";
 import { printResult, wantsJson } from "../output/result.ts";
-import { colourDiff, describeRun, runTable } from "../output/runs.ts";
+import { describeRun, runTable } from "../output/runs.ts";
 import { escapeLine, escapeText, print } from "../output/terminal.ts";
 import { createTimeline, emptiedLine } from "../output/timeline.ts";
 import { parseCount } from "./arguments.ts";
@@ -23,8 +24,7 @@ async function list(
   command: Command,
 ): Promise<void> {
   const { client } = await connect();
-  const query = { ...options, limit: Math.min(options.limit, PAGE_SIZE) };
-  const runs = await collect((cursor) => client.call("listRuns", { ...query, cursor }), options.limit);
+  const runs = await listAll(client, "listRuns", options, options.limit);
   const empty = options.status || options.agent || options.trigger ? "No run matches." : NO_RUNS;
   printResult(command, runs, () => (runs.length > 0 ? runTable(runs) : empty));
 }

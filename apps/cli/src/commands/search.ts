@@ -5,8 +5,8 @@ import { note } from "../../bootstrap/progress.js";
 import { collect, PAGE_SIZE } from "../client/pages.ts";
 import { connect } from "../client/session.ts";
 import { printResult } from "../output/result.ts";
-import { shortTime } from "../output/runs.ts";
 import { escapeLine, paint } from "../output/terminal.ts";
+import { shortTime } from "../output/time.ts";
 import { parseCount } from "./arguments.ts";
 
 const NONE = "No run matches. --file, --command, --tool and --verdict must all fit one call.";

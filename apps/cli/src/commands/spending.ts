@@ -5,9 +5,9 @@ import { note } from "../../bootstrap/progress.js";
 import { connect } from "../client/session.ts";
 import { capTable, warnOfCaps } from "../output/caps.ts";
 import { printResult, wantsJson } from "../output/result.ts";
-import { shortTime } from "../output/runs.ts";
 import { table } from "../output/table.ts";
 import { printExact } from "../output/terminal.ts";
+import { shortTime } from "../output/time.ts";
 import { parseDollars } from "./arguments.ts";
 
 type Period = { since?: string; until?: string };

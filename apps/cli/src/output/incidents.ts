@@ -1,7 +1,7 @@
 import { DETECTORS, type Incident, type IncidentSummary, StepName } from "@remit/contracts";
-import { shortTime } from "./runs.ts";
 import { fields, table } from "./table.ts";
 import { escapeLine, paint } from "./terminal.ts";
+import { shortTime } from "./time.ts";
 
 export function standingOf({ resolution, pausing }: IncidentSummary): string {
   return `${resolution?.replace("_", " ") ?? "open"}${pausing ? ", agent paused" : ""}`;

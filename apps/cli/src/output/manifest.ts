@@ -1,7 +1,8 @@
 import type { ConfigChange, ConfigEffect, ManifestReview } from "@remit/contracts";
-import { colourDiff, shortTime } from "./runs.ts";
+import { colourDiff } from "./diff.ts";
 import { fields } from "./table.ts";
 import { escapeLine, paint } from "./terminal.ts";
+import { shortTime } from "./time.ts";
 
 const HEADINGS: [title: string, kinds: ConfigEffect["kind"][]][] = [
   ["Executes in the sandbox, without passing the gate:", ["hook", "mcp"]],

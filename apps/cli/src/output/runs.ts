@@ -2,11 +2,8 @@ import type { Run, WorkspaceTrust } from "@remit/contracts";
 import { formatUsd, headingOf, starterOf, whyTainted } from "@remit/core";
 import { describePublication } from "./publication.ts";
 import { fields, table } from "./table.ts";
-import { escapeLine, escapeText, paint, type Style } from "./terminal.ts";
-
-export function shortTime(timestamp: string): string {
-  return `${timestamp.slice(0, 16).replace("T", " ")} UTC`;
-}
+import { escapeLine, escapeText } from "./terminal.ts";
+import { shortTime } from "./time.ts";
 
 export function runTable(runs: Run[]): string {
   return table(
@@ -60,21 +57,4 @@ export function describeRun(run: Run, page: string | null): string {
     Page: page,
   });
   return outcome?.message ? `${summary}\n\n${escapeText(outcome.message).replace(/^/gm, "  ")}` : summary;
-}
-
-const DIFF_STYLES: [RegExp, Style][] = [
-  [/^(diff --git|\+\+\+|---) /, "bold"],
-  [/^@@/, "cyan"],
-  [/^\+/, "green"],
-  [/^-/, "red"],
-];
-
-export function colourDiff(diff: string): string {
-  const lines = escapeText(diff).replace(/\n$/, "").split("\n");
-  return lines
-    .map((line) => {
-      const style = DIFF_STYLES.find(([pattern]) => pattern.test(line))?.[1];
-      return style ? paint(style, line) : line;
-    })
-    .join("\n");
 }

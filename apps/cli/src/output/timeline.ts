@@ -1,7 +1,8 @@
 import type { CommandGrant, ErasedEvent, HostDecision, RunEvent, SetupStep, Verdict } from "@remit/contracts";
 import { endpointLabel, whyTainted } from "@remit/core";
-import { describeWorkspace, shortTime } from "./runs.ts";
+import { describeWorkspace } from "./runs.ts";
 import { escapeLine, paint, type Style } from "./terminal.ts";
+import { shortTime } from "./time.ts";
 
 type Line = [label: string, style: Style, text: string];
 

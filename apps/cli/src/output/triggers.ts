@@ -1,9 +1,9 @@
 import { type Receipt, type Trigger, USUAL_RUNS_PER_HOUR } from "@remit/contracts";
 import { localTime, sourceOf } from "@remit/core";
 import { describeOrigin } from "./origin.ts";
-import { shortTime } from "./runs.ts";
 import { fields } from "./table.ts";
 import { escapeLine, escapeText } from "./terminal.ts";
+import { shortTime } from "./time.ts";
 
 export function stateOf({ paused }: Trigger): string {
   if (!paused) return "active";

@@ -1,9 +1,9 @@
 import { type Fault, shortId, type Verification } from "@remit/contracts";
 import type { RunStory } from "@remit/core/evidence";
-import { UNREPLAYABLE_MEANING } from "@remit/core/report";
-import { shortTime } from "./runs.ts";
+import { count, UNREPLAYABLE_MEANING } from "@remit/core/report";
 import { fields, table } from "./table.ts";
 import { escapeLine, paint } from "./terminal.ts";
+import { shortTime } from "./time.ts";
 import { describeCall } from "./timeline.ts";
 
 const MOST_SHOWN = 20;
@@ -61,8 +61,6 @@ export function summarise({
   };
 }
 
-const count = (number: number, noun: string): string =>
-  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const parts = (...all: (string | false | 0)[]): string => all.filter(Boolean).join(", ");
 
 function describeFault({ code, message, stream, line }: Fault, orgId: string | undefined): string {

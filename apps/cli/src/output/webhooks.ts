@@ -1,7 +1,7 @@
 import { type DeliveryAttempt, type DeliveryDetail, STOP_MEANING, type Webhook } from "@remit/contracts";
-import { shortTime } from "./runs.ts";
 import { fields, table } from "./table.ts";
 import { escapeLine, escapeText } from "./terminal.ts";
+import { shortTime } from "./time.ts";
 
 export function answerOf(attempt: DeliveryAttempt | null, width?: number): string {
   return attempt ? [attempt.http_status, escapeLine(attempt.detail, width)].filter(Boolean).join(" ") : "";

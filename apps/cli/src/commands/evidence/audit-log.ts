@@ -6,7 +6,7 @@ import { connect } from "../../client/session.ts";
 import { printResult } from "../../output/result.ts";
 import { escapeLine, escapeText, print, toJson } from "../../output/terminal.ts";
 import { readWitness } from "../../witness/kept.ts";
-import { action } from "../organisation/action.ts";
+import { action } from "../action.ts";
 import { checkAndPrint, type CheckOptions, keysFor, withChecks } from "./verify.ts";
 import { addWatch } from "./watch.ts";
 

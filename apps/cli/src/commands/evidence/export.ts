@@ -4,7 +4,7 @@ import { connect } from "../../client/session.ts";
 import { printResult } from "../../output/result.ts";
 import { escapeLine } from "../../output/terminal.ts";
 import { readCheckpoint } from "../../witness/files.ts";
-import { changing } from "../organisation/action.ts";
+import { changing } from "../action.ts";
 import { shortIdArgument } from "../short-ids.ts";
 
 interface ExportOptions {

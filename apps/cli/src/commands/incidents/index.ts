@@ -1,16 +1,16 @@
 import type { Client } from "@remit/contracts";
 import type { Command } from "commander";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
+import { listAll } from "../../client/pages.ts";
 import { describeIncident, standingOf } from "../../output/incidents.ts";
-import { shortTime } from "../../output/runs.ts";
-import { action, changing, listed, type Outcome } from "../organisation/action.ts";
+import { shortTime } from "../../output/time.ts";
+import { action, changing, listed, type Outcome } from "../action.ts";
 import { runOption, shortIdArgument } from "../short-ids.ts";
 import { addResponseSettings } from "./settings.ts";
 import { addStop } from "./stop.ts";
 
 async function list(client: Client, { all, run }: { all?: true; run?: string }): Promise<Outcome> {
-  const query = { status: all ? undefined : ("open" as const), run_id: run, limit: PAGE_SIZE };
-  const incidents = await collect((cursor) => client.call("listIncidents", { ...query, cursor }));
+  const query = { status: all ? undefined : ("open" as const), run_id: run };
+  const incidents = await listAll(client, "listIncidents", query);
   const headings = ["ID", "OPENED", "DETECTOR", "AGENT", "SEEN", "STATUS"];
   return listed(incidents, all ? "There are none." : "None is open.", headings, (one) => [
     one.id,

@@ -1,7 +1,7 @@
 import { type Client, Detector, DetectorResponse, DETECTORS, type ResponseSettings } from "@remit/contracts";
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { fields, table } from "../../output/table.ts";
-import { action, changing, type Outcome } from "../organisation/action.ts";
+import { action, changing, type Outcome } from "../action.ts";
 
 function shown(settings: ResponseSettings): Outcome {
   const rows = Detector.options.map((detector) => {

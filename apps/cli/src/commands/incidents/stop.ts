@@ -1,8 +1,8 @@
 import type { Client } from "@remit/contracts";
 import type { Command } from "commander";
-import { shortTime } from "../../output/runs.ts";
 import { escapeLine } from "../../output/terminal.ts";
-import { action, changing, listed, type Outcome } from "../organisation/action.ts";
+import { shortTime } from "../../output/time.ts";
+import { action, changing, listed, type Outcome } from "../action.ts";
 
 interface Subject {
   agent?: string;

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import { printResult } from "../../output/result.ts";
-import { shortTime } from "../../output/runs.ts";
 import { fields, table } from "../../output/table.ts";
-import { changing, type Outcome } from "./action.ts";
+import { shortTime } from "../../output/time.ts";
+import { changing, type Outcome } from "../action.ts";
 
 const loadHost = () => import("../../operator/keys.ts");
 

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { printResult } from "../../output/result.ts";
 import { fields, table } from "../../output/table.ts";
 import { readCheckpoint } from "../../witness/files.ts";
-import { changing, type Outcome, said } from "./action.ts";
+import { changing, type Outcome, said } from "../action.ts";
 import { addKeys } from "./admin-keys.ts";
 
 const loadHost = () => import("../../operator/admin.ts");

@@ -7,8 +7,8 @@ import { connect } from "../../client/session.ts";
 import { printResult, wantsJson } from "../../output/result.ts";
 import { table } from "../../output/table.ts";
 import { escapeLine, escapeText } from "../../output/terminal.ts";
+import { action, type Outcome, said } from "../action.ts";
 import { shortIdArgument } from "../short-ids.ts";
-import { action, type Outcome, said } from "./action.ts";
 
 interface Which {
   diff?: true;

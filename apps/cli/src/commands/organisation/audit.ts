@@ -2,15 +2,15 @@ import { type Client, TrailCategory, type TrailFilter } from "@remit/contracts";
 import { type Command, Option } from "commander";
 import { save, toStdout } from "../../client/download.ts";
 import { memberAt } from "../../client/lookup.ts";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
+import { listAll } from "../../client/pages.ts";
 import { connect } from "../../client/session.ts";
 import { printResult } from "../../output/result.ts";
-import { shortTime } from "../../output/runs.ts";
 import { escapeLine } from "../../output/terminal.ts";
+import { shortTime } from "../../output/time.ts";
+import { action, changing, listed, type Outcome } from "../action.ts";
 import { parseCount } from "../arguments.ts";
 import { addAuditLog } from "../evidence/audit-log.ts";
 import { exportEvidence, type PeriodOptions } from "../evidence/export.ts";
-import { action, changing, listed, type Outcome } from "./action.ts";
 
 type Filters = Omit<TrailFilter, "member_id"> & { member?: string };
 type ExportOptions = Filters & PeriodOptions & { format?: "csv" | "jsonl" | "evidence" };
@@ -30,8 +30,7 @@ async function filterOf(client: Client, { category, type, from, to, search, memb
 }
 
 async function list(client: Client, { limit, ...filters }: Filters & { limit: number }): Promise<Outcome> {
-  const query = { ...(await filterOf(client, filters)), limit: Math.min(limit, PAGE_SIZE) };
-  const entries = await collect((cursor) => client.call("searchTrail", { ...query, cursor }), limit);
+  const entries = await listAll(client, "searchTrail", await filterOf(client, filters), limit);
   return listed(entries, "No event matches.", ["WHEN", "WHO", "WHAT", "WHY"], ({ event, actor, summary, reason }) => [
     shortTime(event.at),
     escapeLine(actor, 50),

@@ -1,9 +1,9 @@
 import { type Client, type Connection, type ConnectionTools, STALE_AFTER_DAYS } from "@remit/contracts";
 import type { Command } from "commander";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
+import { listAll } from "../../client/pages.ts";
 import { table } from "../../output/table.ts";
 import { escapeLine, escapeText } from "../../output/terminal.ts";
-import { action, changing, listed, type Outcome, said } from "./action.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 
 function notesOn({ type, status, stale, tools, last_test, untrusted }: Connection): string {
   const notes = [
@@ -17,7 +17,7 @@ function notesOn({ type, status, stale, tools, last_test, untrusted }: Connectio
 }
 
 async function list(client: Client): Promise<Outcome> {
-  const all = await collect<Connection>((cursor) => client.call("listConnections", { cursor, limit: PAGE_SIZE }));
+  const all = await listAll(client, "listConnections", {});
   const headings = ["NAME", "TYPE", "OF", "STATUS", "ADDRESS", "NOTES"];
   return listed(all, "There are none. `remit init` writes one.", headings, (one) => [
     one.name,

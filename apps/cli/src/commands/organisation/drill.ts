@@ -3,11 +3,11 @@ import { type Client, type Drill, type DrillSchedule, type Play, SCENARIO_TITLES
 import { describeResult, summariseDrill } from "@remit/core/drill";
 import { Argument, type Command } from "commander";
 import { note } from "../../../bootstrap/progress.js";
-import { shortTime } from "../../output/runs.ts";
 import { table } from "../../output/table.ts";
 import { escapeLine, paint } from "../../output/terminal.ts";
+import { shortTime } from "../../output/time.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 import { idArgument } from "../arguments.ts";
-import { action, changing, listed, type Outcome, said } from "./action.ts";
 
 const POLL_MS = 500;
 

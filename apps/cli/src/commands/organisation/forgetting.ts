@@ -2,8 +2,8 @@ import { type Client, MAX_RETENTION_DAYS, type Retention } from "@remit/contract
 import { count, describeSkipped } from "@remit/core/report";
 import { type Command, InvalidArgumentError } from "commander";
 import { note } from "../../../bootstrap/progress.js";
+import { action, changing, type Outcome, said } from "../action.ts";
 import { afterPreview, type Consent, destroying } from "../erase.ts";
-import { action, changing, type Outcome, said } from "./action.ts";
 import { addHolds } from "./holds.ts";
 
 async function purge(client: Client, name: string, consent: Consent): Promise<Outcome> {

@@ -1,12 +1,12 @@
-import { type Client, type GitHubReply, newAppPath, NewGitHubApp } from "@remit/contracts";
+import { type Client, newAppPath, NewGitHubApp } from "@remit/contracts";
 import type { Command } from "commander";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
+import { listAll, PAGE_SIZE } from "../../client/pages.ts";
 import { connect } from "../../client/session.ts";
 import { printResult } from "../../output/result.ts";
-import { shortTime } from "../../output/runs.ts";
 import { fields } from "../../output/table.ts";
+import { shortTime } from "../../output/time.ts";
+import { action, listed, type Outcome, said } from "../action.ts";
 import { shortIdArgument } from "../short-ids.ts";
-import { action, listed, type Outcome, said } from "./action.ts";
 
 interface NewOptions {
   team?: string;
@@ -38,8 +38,8 @@ async function show(client: Client, name: string): Promise<Outcome> {
 }
 
 async function replies(client: Client, name: string, { problems }: { problems?: boolean }): Promise<Outcome> {
-  const query = { name, limit: PAGE_SIZE, only: problems ? ("problems" as const) : undefined };
-  const all = await collect<GitHubReply>((cursor) => client.call("listReplies", { ...query, cursor }), PAGE_SIZE);
+  const query = { name, only: problems ? ("problems" as const) : undefined };
+  const all = await listAll(client, "listReplies", query, PAGE_SIZE);
   if (all.length === 0 && (await client.call("getTrigger", { name })).type !== "github")
     throw new Error(`Only a github trigger replies, and ${name} is not one. Try: remit triggers receipts ${name}`);
   const none = problems ? "No reply has a problem." : "There are none. Each run that the trigger starts gets one.";

@@ -1,10 +1,10 @@
 import type { Client, Hold } from "@remit/contracts";
 import type { Command } from "commander";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
-import { shortTime } from "../../output/runs.ts";
+import { listAll } from "../../client/pages.ts";
+import { shortTime } from "../../output/time.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 import { idArgument } from "../arguments.ts";
 import { runOption } from "../short-ids.ts";
-import { action, changing, listed, type Outcome, said } from "./action.ts";
 
 function subjectOf({ run_id, repository }: Hold): string {
   return run_id ? `the run ${run_id}` : repository ? `the repository ${repository.name}` : "the whole organisation";
@@ -12,7 +12,7 @@ function subjectOf({ run_id, repository }: Hold): string {
 
 async function list(client: Client, { all }: { all?: true }): Promise<Outcome> {
   const state = all ? "all" : "active";
-  const holds = await collect((cursor) => client.call("listHolds", { state, cursor, limit: PAGE_SIZE }));
+  const holds = await listAll(client, "listHolds", { state });
   return listed(holds, "There are none.", ["ID", "ON", "PLACED", "BY", "STATE", "REASON"], (hold) => [
     hold.id,
     subjectOf(hold),

@@ -27,24 +27,37 @@ import { addTokens } from "./tokens.ts";
 import { addTrust } from "./trust.ts";
 import { addWebhooks } from "./webhooks.ts";
 
+const COMMANDS = [
+  addLogin,
+  addMembers,
+  addInvitations,
+  addTeams,
+  addRoles,
+  addTokens,
+  addShare,
+  addSso,
+  addAudit,
+  addTrust,
+  addSkills,
+  addConnections,
+  addGitHub,
+  addMcp,
+  addExport,
+  addVerify,
+  addArtifacts,
+  addRedaction,
+  addForgetting,
+  addTriggers,
+  addTemplates,
+  addWebhooks,
+  addIncidents,
+  addNotes,
+  addDrill,
+  addReviews,
+];
+
 export function addOrganisationCommands(program: Command): void {
-  for (const add of [addLogin, addMembers, addInvitations, addTeams, addRoles, addTokens, addShare, addSso, addAudit])
-    add(program);
-  for (const add of [
-    addTrust,
-    addSkills,
-    addConnections,
-    addGitHub,
-    addMcp,
-    addExport,
-    addVerify,
-    addArtifacts,
-    addRedaction,
-    addForgetting,
-  ])
-    add(program);
-  for (const add of [addTriggers, addTemplates, addWebhooks, addIncidents, addNotes, addDrill, addReviews])
-    add(program);
+  for (const add of COMMANDS) add(program);
   const admin = program.commands.find((command) => command.name() === "admin");
   if (admin) addAdmin(admin);
 }

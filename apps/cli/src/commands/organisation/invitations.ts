@@ -1,11 +1,11 @@
 import type { Client, Invitation } from "@remit/contracts";
 import type { Command } from "commander";
 import { readTeams } from "../../client/lookup.ts";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
-import { shortTime } from "../../output/runs.ts";
+import { listAll } from "../../client/pages.ts";
 import { fields } from "../../output/table.ts";
+import { shortTime } from "../../output/time.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 import { parseCount, repeated } from "../arguments.ts";
-import { action, changing, listed, type Outcome, said } from "./action.ts";
 
 const MAIL = {
   sent: "Sent",
@@ -14,7 +14,7 @@ const MAIL = {
 };
 
 function openInvitations(client: Client): Promise<Invitation[]> {
-  return collect((cursor) => client.call("listInvitations", { cursor, limit: PAGE_SIZE }));
+  return listAll(client, "listInvitations", {});
 }
 
 async function create(

@@ -1,11 +1,11 @@
 import type { Client, Member, OwnedThing } from "@remit/contracts";
 import { type Command, Option } from "commander";
 import { memberAt, readTeams, type Teams } from "../../client/lookup.ts";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
-import { shortTime } from "../../output/runs.ts";
+import { listAll } from "../../client/pages.ts";
 import { fields, table } from "../../output/table.ts";
 import { escapeLine } from "../../output/terminal.ts";
-import { action, changing, listed, type Outcome, said } from "./action.ts";
+import { shortTime } from "../../output/time.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 
 interface ListOptions {
   state: "active" | "removed" | "all";
@@ -24,8 +24,8 @@ const ownedTable = (owned: OwnedThing[]): string =>
 
 async function list(client: Client, { state, team, search }: ListOptions): Promise<Outcome> {
   const teams = await readTeams(client);
-  const query = { state, search, team_id: teams.idOf(team) ?? undefined, limit: PAGE_SIZE };
-  const members = await collect((cursor) => client.call("listMembers", { ...query, cursor }));
+  const query = { state, search, team_id: teams.idOf(team) ?? undefined };
+  const members = await listAll(client, "listMembers", query);
   return listed(members, "Nobody matches.", ["E-MAIL", "NAME", "ROLES", "LAST SIGN-IN"], (member) => [
     member.email,
     member.name,

@@ -2,13 +2,13 @@ import { type Client, type Note, NoteStatus } from "@remit/contracts";
 import { count } from "@remit/core/report";
 import { type Command, Option } from "commander";
 import { save, toStdout } from "../../client/download.ts";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
+import { listAll } from "../../client/pages.ts";
 import { connect } from "../../client/session.ts";
 import { printResult } from "../../output/result.ts";
-import { shortTime } from "../../output/runs.ts";
 import { escapeLine, paint } from "../../output/terminal.ts";
+import { shortTime } from "../../output/time.ts";
+import { action, changing, type Outcome, said } from "../action.ts";
 import { idArgument, parseCount } from "../arguments.ts";
-import { action, changing, type Outcome, said } from "./action.ts";
 
 interface Filters {
   repo?: string;
@@ -23,8 +23,7 @@ function describe({ id, status, moved, repository, agent, written_at, text }: No
 
 async function list(client: Client, options: Filters & { search?: string; limit: number }): Promise<Outcome> {
   const { repo: repository, status, search, limit } = options;
-  const query = { repository, status, search, limit: Math.min(limit, PAGE_SIZE) };
-  const notes = await collect((cursor) => client.call("listNotes", { ...query, cursor }), limit);
+  const notes = await listAll(client, "listNotes", { repository, status, search }, limit);
   const none =
     repository || status || search
       ? "No note matches."

@@ -2,7 +2,7 @@ import { text as readText } from "node:stream/consumers";
 import type { Client } from "@remit/contracts";
 import type { Command } from "commander";
 import { escapeText } from "../../output/terminal.ts";
-import { action, changing, listed, type Outcome, said } from "./action.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 
 const NONE = "There are none, so only the built-in kinds are hidden. Add one with `remit redaction add NAME PATTERN`.";
 

@@ -1,19 +1,19 @@
 import type { Client, ReviewSummary } from "@remit/contracts";
 import { reviewSections } from "@remit/core/report";
 import type { Command } from "commander";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
-import { shortTime } from "../../output/runs.ts";
+import { listAll } from "../../client/pages.ts";
 import { fields } from "../../output/table.ts";
 import { escapeLine, paint } from "../../output/terminal.ts";
+import { shortTime } from "../../output/time.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 import { idArgument } from "../arguments.ts";
-import { action, changing, listed, type Outcome, said } from "./action.ts";
 
 function standingOf({ signed }: ReviewSummary): string {
   return signed ? `signed off ${shortTime(signed.at)} by ${signed.by.name}` : "open";
 }
 
 async function list(client: Client): Promise<Outcome> {
-  const reviews = await collect((cursor) => client.call("listReviews", { cursor, limit: PAGE_SIZE }));
+  const reviews = await listAll(client, "listReviews", {});
   const none = "There has been none. `remit reviews open` opens one early.";
   return listed(reviews, none, ["ID", "QUARTER", "OPENED", "STATUS"], (one) => [
     one.id,

@@ -1,6 +1,6 @@
 import { type Client, Permission, PERMISSIONS } from "@remit/contracts";
 import { type Command, InvalidArgumentError } from "commander";
-import { action, changing, listed, type Outcome, said } from "./action.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 
 function parsePermissions(value: string, earlier: Permission[] = []): Permission[] {
   const given = Permission.array().safeParse(value.split(",").map((name) => name.trim()));

@@ -1,9 +1,9 @@
 import type { Client } from "@remit/contracts";
 import { Argument, type Command, Option } from "commander";
 import { readTeams } from "../../client/lookup.ts";
+import { action, changing, type Outcome, said } from "../action.ts";
 import { repeated } from "../arguments.ts";
 import { shortIdArgument } from "../short-ids.ts";
-import { action, changing, type Outcome, said } from "./action.ts";
 
 type Share = (client: Client, which: string, team_ids: string[]) => Promise<{ shared_with: string[] }>;
 

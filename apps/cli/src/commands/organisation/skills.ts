@@ -1,14 +1,14 @@
 import type { Client, SkillNeeds } from "@remit/contracts";
 import type { Command } from "commander";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
+import { listAll } from "../../client/pages.ts";
 import { readSkillFolder } from "../../client/skill-folder.ts";
-import { shortTime } from "../../output/runs.ts";
 import { fields } from "../../output/table.ts";
 import { escapeLine, escapeText } from "../../output/terminal.ts";
-import { action, changing, listed, type Outcome, said } from "./action.ts";
+import { shortTime } from "../../output/time.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 
 async function list(client: Client): Promise<Outcome> {
-  const all = await collect((cursor) => client.call("listSkills", { cursor, limit: PAGE_SIZE }));
+  const all = await listAll(client, "listSkills", {});
   const none = "There are none. `remit skills publish FOLDER` adds one.";
   return listed(all, none, ["NAME", "VERSION", "PUBLISHED", "DESCRIPTION"], (one) => [
     one.name,

@@ -2,7 +2,7 @@ import type { Client, GroupMapping, SsoDomain, SsoSettings } from "@remit/contra
 import type { Command } from "commander";
 import { readTeams, type Teams } from "../../client/lookup.ts";
 import { fields, table } from "../../output/table.ts";
-import { action, changing, type Outcome, said } from "./action.ts";
+import { action, changing, type Outcome, said } from "../action.ts";
 
 function mappingTable(mappings: GroupMapping[], teams: Teams): string {
   const rows = mappings.map((mapping) => [mapping.group, teams.describe(mapping)]);

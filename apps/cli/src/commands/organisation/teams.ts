@@ -1,7 +1,7 @@
 import type { Client } from "@remit/contracts";
 import type { Command } from "commander";
 import { readTeams } from "../../client/lookup.ts";
-import { action, changing, listed, type Outcome, said } from "./action.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 
 async function list(client: Client): Promise<Outcome> {
   const { items } = await client.call("listTeams", {});

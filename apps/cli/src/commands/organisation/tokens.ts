@@ -1,17 +1,15 @@
 import type { Client, Token } from "@remit/contracts";
 import type { Command } from "commander";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
-import { shortTime } from "../../output/runs.ts";
-import { action, changing, listed, type Outcome, said } from "./action.ts";
+import { listAll } from "../../client/pages.ts";
+import { shortTime } from "../../output/time.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 
 interface Kind {
   service?: true;
 }
 
 function tokensOf(client: Client, { service }: Kind): Promise<Token[]> {
-  return collect<Token>((cursor) =>
-    client.call(service ? "listServiceTokens" : "listTokens", { cursor, limit: PAGE_SIZE }),
-  );
+  return listAll(client, service ? "listServiceTokens" : "listTokens", {});
 }
 
 async function list(client: Client, kind: Kind): Promise<Outcome> {

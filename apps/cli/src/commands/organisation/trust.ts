@@ -1,15 +1,13 @@
 import { type Client, ManifestStatus } from "@remit/contracts";
 import { Argument, type Command, Option } from "commander";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
+import { listAll } from "../../client/pages.ts";
 import { describeManifest } from "../../output/manifest.ts";
-import { shortTime } from "../../output/runs.ts";
+import { shortTime } from "../../output/time.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 import { idArgument } from "../arguments.ts";
-import { action, changing, listed, type Outcome, said } from "./action.ts";
 
 async function list(client: Client, { repo, status }: { repo?: string; status?: ManifestStatus }): Promise<Outcome> {
-  const all = await collect((cursor) =>
-    client.call("listManifests", { repository: repo, status, cursor, limit: PAGE_SIZE }),
-  );
+  const all = await listAll(client, "listManifests", { repository: repo, status });
   const none = "There are none. A run puts its repository's CLAUDE.md, AGENTS.md, hooks and MCP servers up for review.";
   return listed(all, none, ["ID", "REPOSITORY", "STATUS", "FILES", "EXECUTES", "COMMIT", "FOUND"], (one) => [
     one.id,

@@ -1,15 +1,15 @@
 import { type Client, DeliveryStatus, durationMs, Moment, USUAL_OVERLAP_HOURS } from "@remit/contracts";
 import { count } from "@remit/core/report";
 import { type Argument, type Command, InvalidArgumentError, Option } from "commander";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
-import { shortTime } from "../../output/runs.ts";
+import { listAll } from "../../client/pages.ts";
 import { table } from "../../output/table.ts";
+import { shortTime } from "../../output/time.ts";
 import { answerOf, describeDelivery, describeWebhook } from "../../output/webhooks.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 import { idArgument, parseCount } from "../arguments.ts";
-import { action, changing, listed, type Outcome, said } from "./action.ts";
 
 async function list(client: Client): Promise<Outcome> {
-  const all = await collect((cursor) => client.call("listWebhooks", { cursor, limit: PAGE_SIZE }));
+  const all = await listAll(client, "listWebhooks", {});
   const headings = ["NAME", "STATUS", "ADDRESS", "PENDING", "FAILED", "OWNER"];
   return listed(all, "There are none. `remit apply` adds one, from a `kind: Webhook`.", headings, (one) => [
     one.name,
@@ -52,8 +52,7 @@ async function log(
   name: string,
   { limit, ...filter }: { status?: DeliveryStatus; type?: string; limit: number },
 ): Promise<Outcome> {
-  const query = { name, ...filter, limit: Math.min(limit, PAGE_SIZE) };
-  const all = await collect((cursor) => client.call("listDeliveries", { ...query, cursor }), limit);
+  const all = await listAll(client, "listDeliveries", { name, ...filter }, limit);
   if (all.length === 0 && filter.type) await requireEvent(client, filter.type);
   return listed(all, "There are none.", ["ID", "EVENT", "STATUS", "CREATED", "ATTEMPTS", "LAST ANSWER"], (one) => [
     one.id,

@@ -4,7 +4,7 @@ import { note } from "../../../bootstrap/progress.js";
 import { connect } from "../../client/session.ts";
 import { printResult } from "../../output/result.ts";
 import { escapeLine, escapeText } from "../../output/terminal.ts";
-import { action, type Outcome } from "../organisation/action.ts";
+import { action, type Outcome } from "../action.ts";
 import { report } from "../run.ts";
 import { type PayloadOptions, readPayload, withPayloadOptions } from "./payload.ts";
 

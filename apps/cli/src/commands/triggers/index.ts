@@ -2,19 +2,19 @@ import { type Client, ReceiptOutcome } from "@remit/contracts";
 import { sourceOf } from "@remit/core";
 import { type Command, Option } from "commander";
 import { note } from "../../../bootstrap/progress.js";
-import { collect, PAGE_SIZE } from "../../client/pages.ts";
-import { shortTime } from "../../output/runs.ts";
+import { listAll } from "../../client/pages.ts";
 import { table } from "../../output/table.ts";
 import { escapeText } from "../../output/terminal.ts";
+import { shortTime } from "../../output/time.ts";
 import { describeTrigger, receiptRow, stateOf } from "../../output/triggers.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 import { idArgument, parseCount } from "../arguments.ts";
-import { action, changing, listed, type Outcome, said } from "../organisation/action.ts";
 import { addFiring } from "./fire.ts";
 
 const RECEIPT = ["ID", "RECEIVED", "EVENT", "OUTCOME", "RUN", "WHY"];
 
 async function list(client: Client, { agent }: { agent?: string }): Promise<Outcome> {
-  const items = await collect((cursor) => client.call("listTriggers", { agent, cursor, limit: PAGE_SIZE }));
+  const items = await listAll(client, "listTriggers", { agent });
   const none = "There are no triggers. `remit templates list` shows some ready ones.";
   return listed(items, none, ["NAME", "AGENT", "STATE", "LAST", "STARTS"], (trigger) => {
     const { name, agent: of, last_receipt: last } = trigger;
@@ -38,8 +38,7 @@ async function receipts(
   name: string,
   { outcome, limit }: { outcome?: ReceiptOutcome; limit: number },
 ): Promise<Outcome> {
-  const query = { name, outcome, limit: Math.min(limit, PAGE_SIZE) };
-  const items = await collect((cursor) => client.call("listReceipts", { ...query, cursor }), limit);
+  const items = await listAll(client, "listReceipts", { name, outcome }, limit);
   return listed(items, outcome ? "None matches." : "Nothing has reached it.", RECEIPT, receiptRow);
 }
 

@@ -3,9 +3,9 @@ import { ApiError, type Client, Name, type TemplateChoices, TemplateName } from 
 import { Argument, type Command, InvalidArgumentError } from "commander";
 import { note } from "../../../bootstrap/progress.js";
 import { escapeText } from "../../output/terminal.ts";
+import { action, changing, listed, type Outcome, said } from "../action.ts";
 import { describeApplied } from "../apply.ts";
 import { repeated } from "../arguments.ts";
-import { action, changing, listed, type Outcome, said } from "../organisation/action.ts";
 
 interface UseOptions extends Omit<TemplateChoices, "registry_host" | "repository"> {
   repo?: string;

@@ -1,10 +1,10 @@
 import type { Client } from "@remit/contracts";
 import type { Command } from "commander";
-import { note } from "../../../bootstrap/progress.js";
-import { connect } from "../../client/session.ts";
-import { printResult } from "../../output/result.ts";
-import { table } from "../../output/table.ts";
-import { escapeLine } from "../../output/terminal.ts";
+import { note } from "../../bootstrap/progress.js";
+import { connect } from "../client/session.ts";
+import { printResult } from "../output/result.ts";
+import { table } from "../output/table.ts";
+import { escapeLine } from "../output/terminal.ts";
 
 /** A result for scripts, its text for people, and any advice to follow it on stderr. */
 export type Outcome = [value: unknown, text: string, advice?: string];
