@@ -35,7 +35,7 @@ test("a quarantined diff is explained, reviewed and released, and a file is save
   expect(await json(`artifacts release ${id} --diff --reason`, "It is a sample.")).toMatchObject({
     quarantined: false,
   });
-  expect(await text(`artifacts get ${id} --diff`)).toBe(diff);
+  for (const to of ["", " -o -"]) expect(await text(`artifacts get ${id} --diff${to}`)).toBe(diff);
 });
 
 test("a pattern is added, tried on standard input and removed", async () => {

@@ -69,7 +69,7 @@ async function get(
       : client.call("getRunFile", { run_id, path: name.path, review })),
   );
   const about = { ...name, size: bytes.length };
-  if (output !== undefined) {
+  if (output !== undefined && output !== "-") {
     await writeFile(output, bytes);
     printResult(command, { ...about, file: output }, () => escapeLine(`Saved ${titleOf(name)} as ${output}.`));
   } else if (!wantsJson(command) && !process.stdout.isTTY) process.stdout.write(bytes);
@@ -97,7 +97,7 @@ export function addArtifacts(program: Command): void {
 
   onRun("list", "list a run's diff, log and files, and why any is quarantined").action(action(list));
   onOne("get", "print an artifact, or save it")
-    .option("-o, --output <file>", "save it as this file")
+    .option("-o, --output <file>", "save it as this file, or - for stdout")
     .option("--review", "look at it although it is quarantined")
     .action(get);
   onOne("release", "release an artifact from quarantine")
