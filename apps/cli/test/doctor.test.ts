@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { chmodSync, existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { inspectDatabase } from "@remit/db";
 import { signLogs } from "@remit/services";
 import * as doctor from "@remit/services/doctor";
 import { steps } from "@remit/testkit";
@@ -109,6 +110,14 @@ describe("the gate fails", () => {
     expect(found).toMatchObject({ status: "failed", detail: expect.stringContaining(detail) });
   }
 
+  const app = () => inspectDatabase(settings.appDatabaseUrl);
+  const auth = () => inspectDatabase(settings.authDatabaseUrl!);
+  const fromCatalogue = {
+    isolationVerdict: async () => doctor.isolationVerdict(await app(), await auth()),
+    appendingVerdict: async () => doctor.appendingVerdict(await app()),
+    signInVerdict: async () => doctor.signInVerdict(await auth(), settings),
+  };
+
   test.each([
     [
       "isolationVerdict",
@@ -145,7 +154,7 @@ describe("the gate fails", () => {
     ],
   ] as const)("%s after `%s`", (verdict, harm, mend, detail) =>
     expectFailure(
-      () => doctor[verdict](settings),
+      fromCatalogue[verdict],
       () => admin.unsafe(harm),
       () => admin.unsafe(mend),
       detail,
@@ -154,8 +163,8 @@ describe("the gate fails", () => {
 
   test("behind a proxy whose word on addresses is not taken", async () => {
     const served = { ...settings, publicUrl: "https://remit.example.com" };
-    expect((await doctor.signInVerdict(served)).status).toBe("failed");
-    expect((await doctor.signInVerdict({ ...served, proxyHops: 1 })).status).toBe("ok");
+    expect(doctor.signInVerdict(await auth(), served).status).toBe("failed");
+    expect(doctor.signInVerdict(await auth(), { ...served, proxyHops: 1 }).status).toBe("ok");
   });
 
   test("on a stale secret", async () => {

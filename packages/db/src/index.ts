@@ -3,7 +3,7 @@ export { type AuthStore, openAuthStore } from "./auth-store.ts";
 export { copyIn, copyOut, type Owner, type Snapshot } from "./copy.ts";
 export { type Database, openDatabase } from "./database.ts";
 export { DatabaseError, withoutValues } from "./errors.ts";
-export { inspectDatabase } from "./inspect.ts";
+export { type Catalogue, inspectDatabase } from "./inspect.ts";
 export {
   holdsRows,
   loginUrlsOf,

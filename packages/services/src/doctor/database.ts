@@ -1,12 +1,11 @@
-import { inspectDatabase, migrationsOf } from "@remit/db";
+import { type Catalogue, migrationsOf } from "@remit/db";
 import { isLoopback } from "../platform/addresses.ts";
 import type { Settings } from "../platform/settings.ts";
 import { failed, ok, some, unverified, type Verdict } from "./finding.ts";
 
 const RESTORE_GRANTS = "Someone has changed the database by hand. Undo that, or restore a backup.";
 
-export async function databaseVerdict({ appDatabaseUrl }: Settings): Promise<Verdict> {
-  const { version, role, readOnly } = await inspectDatabase(appDatabaseUrl);
+export function databaseVerdict({ version, role, readOnly }: Catalogue): Verdict {
   if (readOnly) return failed("PostgreSQL takes no writes, so nothing can run.", "Point DATABASE_URL at the primary.");
   return ok(`PostgreSQL ${version} answers ${role}.`);
 }
@@ -23,11 +22,8 @@ export async function schemaVerdict(url: string | undefined): Promise<Verdict> {
   return failed(`The database has ${applied} migrations, and this version ${known}.`, fix);
 }
 
-export async function isolationVerdict({ appDatabaseUrl, authDatabaseUrl }: Settings): Promise<Verdict> {
-  const app = await inspectDatabase(appDatabaseUrl);
-  const unbound = [app, ...(authDatabaseUrl ? [await inspectDatabase(authDatabaseUrl)] : [])].find(
-    (one) => one.unbound,
-  );
+export function isolationVerdict(app: Catalogue, auth: Catalogue | undefined): Verdict {
+  const unbound = [app, auth].find((one) => one?.unbound);
   if (unbound) {
     return failed(
       `The role ${unbound.role} can bypass it.`,
@@ -40,8 +36,7 @@ export async function isolationVerdict({ appDatabaseUrl, authDatabaseUrl }: Sett
   return ok(`It is forced on all ${app.isolated} tables, and the servers' roles cannot bypass it.`);
 }
 
-export async function appendingVerdict({ appDatabaseUrl }: Settings): Promise<Verdict> {
-  const { role, readOnly, appendsEvents, altersEvents } = await inspectDatabase(appDatabaseUrl);
+export function appendingVerdict({ role, readOnly, appendsEvents, altersEvents }: Catalogue): Verdict {
   if (readOnly) return failed("PostgreSQL takes no writes.", "Point DATABASE_URL at the primary.");
   if (!appendsEvents) return failed(`The role ${role} may not append events.`, RESTORE_GRANTS);
   return altersEvents
@@ -49,9 +44,9 @@ export async function appendingVerdict({ appDatabaseUrl }: Settings): Promise<Ve
     : ok("The servers may append events, and may not change one.");
 }
 
-export async function signInVerdict({ authDatabaseUrl, publicUrl, proxyHops }: Settings): Promise<Verdict> {
-  if (!authDatabaseUrl) return unverified("Web's database role is not known here.", "Run this with web's settings.");
-  const { role, countsSignIns } = await inspectDatabase(authDatabaseUrl);
+export function signInVerdict(auth: Catalogue | undefined, { publicUrl, proxyHops }: Settings): Verdict {
+  if (!auth) return unverified("Web's database role is not known here.", "Run this with web's settings.");
+  const { role, countsSignIns } = auth;
   if (!countsSignIns) return failed(`The role ${role} cannot count attempts.`, RESTORE_GRANTS);
   if (proxyHops > 0) return ok("Attempts are counted for each account and each caller's address.");
   if (isLoopback(new URL(publicUrl))) return ok("Attempts are counted for each account, and in all.");

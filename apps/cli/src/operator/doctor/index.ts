@@ -1,3 +1,4 @@
+import { inspectDatabase } from "@remit/db";
 import { openPlatform, type Platform, type Settings } from "@remit/services";
 import * as doctor from "@remit/services/doctor";
 import { examine, failed, type Finding, ok, unverified, type Verdict } from "@remit/services/doctor";
@@ -26,6 +27,12 @@ function readingOnly(settings: Settings): Settings {
   };
 }
 
+/** Work that begins when a check first needs it, and that later checks share. */
+function shared<Result>(work: () => Promise<Result>): () => Promise<Result> {
+  let result: Promise<Result> | undefined;
+  return () => (result ??= work());
+}
+
 async function examineInstall(patient: Patient, deploy: boolean): Promise<Finding[]> {
   const { settings, exists, hasDatabase, hasRedis } = patient;
   // A release gate must not pass because there was nothing to look at.
@@ -37,12 +44,13 @@ async function examineInstall(patient: Patient, deploy: boolean): Promise<Findin
     is ? look() : away;
 
   await using stack = new AsyncDisposableStack();
-  let opening: Promise<Platform> | undefined;
+  const platform = shared(async () =>
+    stack.adopt(await openPlatform(readingOnly(settings), "doctor"), (open) => open.close()),
+  );
   const ofTenants = (look: (platform: Platform) => Promise<Verdict>): (() => Verdict | Promise<Verdict>) =>
-    given(hasDatabase, async () => {
-      opening ??= openPlatform(readingOnly(settings), "doctor").then((open) => stack.adopt(open, () => open.close()));
-      return look(await opening);
-    });
+    given(hasDatabase, async () => look(await platform()));
+  const app = shared(() => inspectDatabase(settings.appDatabaseUrl));
+  const auth = shared(async () => (settings.authDatabaseUrl ? inspectDatabase(settings.authDatabaseUrl) : undefined));
 
   const always = [
     ...examineMachine(patient),
@@ -55,7 +63,7 @@ async function examineInstall(patient: Patient, deploy: boolean): Promise<Findin
     examine(
       "database",
       REACH,
-      given(hasDatabase, () => doctor.databaseVerdict(settings)),
+      given(hasDatabase, async () => doctor.databaseVerdict(await app())),
     ),
     examine(
       "schema",
@@ -74,18 +82,18 @@ async function examineInstall(patient: Patient, deploy: boolean): Promise<Findin
     examine(
       "row-level-security",
       REACH,
-      given(hasDatabase, () => doctor.isolationVerdict(settings)),
+      given(hasDatabase, async () => doctor.isolationVerdict(await app(), await auth())),
     ),
     examine(
       "ledger-writing",
       REACH,
-      given(hasDatabase, () => doctor.appendingVerdict(settings)),
+      given(hasDatabase, async () => doctor.appendingVerdict(await app())),
     ),
     examine("ledger-signing", "Put the other failures right first.", ofTenants(doctor.signingVerdict)),
     examine(
       "sign-in-limits",
       REACH,
-      given(hasDatabase, () => doctor.signInVerdict(settings)),
+      given(hasDatabase, async () => doctor.signInVerdict(await auth(), settings)),
     ),
     examine(
       "certificate-authority",
