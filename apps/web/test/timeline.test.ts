@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { createFolder, foldEvents } from "../src/lib/fold-events.ts";
 import { filterRows } from "../src/lib/timeline-filter.ts";
-import { type CallRow, createFolder, foldEvents, remarkOn, stateOf } from "../src/lib/timeline.ts";
+import { type CallRow, remarkOn, stateOf } from "../src/lib/timeline.ts";
 
 type Entry = [type: string, payload: object];
 

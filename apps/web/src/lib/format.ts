@@ -5,10 +5,7 @@ export function formatCount(value: number): string {
   return value.toLocaleString("en-US");
 }
 
-export function plural(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
-}
-
+export { count as plural } from "@remit/core/report";
 export { formatDuration };
 
 export function formatAgo(ms: number): string {

@@ -1,16 +1,15 @@
 import { hasPayload, type TrailEntry } from "@remit/contracts";
 import { ArrowLeft } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { AgentBlock, AgentText } from "../../components/agent-text.tsx";
 import { Button } from "../../components/button.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Facts, Section } from "../../components/page.tsx";
 import { Loaded, NothingHere } from "../../components/states.tsx";
-import { useOrg, useRead } from "../../lib/queries.ts";
+import { useRead } from "../../lib/queries.ts";
 import { CategoryBadge } from "./categories.tsx";
 
 function Recorded({ event, entry }: { event: TrailEntry["event"]; entry?: TrailEntry }): ReactNode {
-  const org = useOrg();
   const reason = entry?.reason ?? event.payload?.reason;
   const runId = event.payload && "run_id" in event.payload && event.payload.run_id;
   const code = (text: string): ReactNode => <code className="text-xs">{text}</code>;
@@ -26,15 +25,9 @@ function Recorded({ event, entry }: { event: TrailEntry["event"]; entry?: TrailE
           Reason: reason && <AgentText>{reason}</AgentText>,
           Event: code(event.type),
           Approval: hasPayload(event) && "approval_id" in event.payload && (
-            <Link href={`/${org}/approvals/${event.payload.approval_id}`} prefetch={false} className="link">
-              Open it
-            </Link>
+            <OrgLink to={`approvals/${event.payload.approval_id}`}>Open it</OrgLink>
           ),
-          Run: runId && (
-            <Link href={`/${org}/runs/${runId}`} prefetch={false} className="link">
-              Open the run
-            </Link>
-          ),
+          Run: runId && <OrgLink to={`runs/${runId}`}>Open the run</OrgLink>,
         }}
       />
       <Section title="As recorded">

@@ -71,7 +71,7 @@ export function TrailFilters({
         </SelectFilter>
         <DayFilter label="From" value={from} onChange={(day) => choose({ from: day })} />
         <DayFilter label="To" value={to} onChange={(day) => choose({ to: day })} />
-      </div>{" "}
+      </div>
     </div>
   );
 }

@@ -2,14 +2,15 @@
 
 import type { Connection } from "@remit/contracts";
 import { Plug } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { CardRows } from "../../components/card-rows.tsx";
 import { ErrorNotice } from "../../components/notice.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Page } from "../../components/page.tsx";
 import { Row } from "../../components/panel.tsx";
-import { Empty, Loaded } from "../../components/states.tsx";
+import { Empty } from "../../components/states.tsx";
 import { plural } from "../../lib/format.ts";
-import { useAll, useOrg } from "../../lib/queries.ts";
+import { useAll } from "../../lib/queries.ts";
 import { NewGitHubApp } from "../github/new-app.tsx";
 import { AddConnection } from "./add-connection.tsx";
 import { ConnectionBadges } from "./badges.tsx";
@@ -21,11 +22,7 @@ function ConnectionRow({ connection }: { connection: Connection }): ReactNode {
   const notes = [person?.name, tools && plural(tools.count, "tool"), last_test?.ok === false && "Its last test failed"];
   return (
     <Row
-      title={
-        <Link href={`/${useOrg()}/connections/${name}`} className="link">
-          {name}
-        </Link>
-      }
+      title={<OrgLink to={`connections/${name}`}>{name}</OrgLink>}
       badges={<ConnectionBadges of={connection} />}
       detail={
         <>
@@ -41,6 +38,12 @@ function ConnectionRow({ connection }: { connection: Connection }): ReactNode {
   );
 }
 
+const EMPTY = (
+  <Empty icon={Plug} title="No connections yet">
+    Add a connection with your model key, then create an agent that uses it.
+  </Empty>
+);
+
 export function ConnectionsPage(): ReactNode {
   const about = "Credentials for models, repositories, tools and packages. An agent never sees them.";
   const actions = (
@@ -51,23 +54,9 @@ export function ConnectionsPage(): ReactNode {
   );
   return (
     <Page title="Connections" about={about} actions={actions}>
-      <div className="card">
-        <Loaded query={useAll("listConnections", {})}>
-          {(connections) =>
-            connections.length === 0 ? (
-              <Empty icon={Plug} title="No connections yet">
-                Add a connection with your model key, then create an agent that uses it.
-              </Empty>
-            ) : (
-              <ul className="divide-y">
-                {connections.map((connection) => (
-                  <ConnectionRow key={connection.id} connection={connection} />
-                ))}
-              </ul>
-            )
-          }
-        </Loaded>
-      </div>
+      <CardRows query={useAll("listConnections", {})} empty={EMPTY}>
+        {(connection) => <ConnectionRow key={connection.id} connection={connection} />}
+      </CardRows>
     </Page>
   );
 }

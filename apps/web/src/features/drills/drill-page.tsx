@@ -6,13 +6,13 @@ import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { AgentBlock } from "../../components/agent-text.tsx";
 import { Badge, type Tone } from "../../components/badge.tsx";
+import { OrgLink, RunLink } from "../../components/org-link.tsx";
 import { Page } from "../../components/page.tsx";
 import { Panel, Row, Rows } from "../../components/panel.tsx";
 import { Reason } from "../../components/reason.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { formatDate } from "../../lib/format.ts";
 import { REFRESH_MS, useRead } from "../../lib/queries.ts";
-import { OrgLink, RunLink } from "../security/parts.tsx";
 import { DrillBadge } from "./status.tsx";
 
 const TONES: Record<DrillFinding["result"], Tone> = {

@@ -7,15 +7,15 @@ import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Button } from "../../components/button.tsx";
+import { PagedRows } from "../../components/card-rows.tsx";
 import { ErrorNotice } from "../../components/notice.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Page } from "../../components/page.tsx";
-import { PagedRows } from "../../components/paged-rows.tsx";
 import { Panel, Row } from "../../components/panel.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
 import { formatDate } from "../../lib/format.ts";
 import { SLOW_REFRESH_MS, useChange, useClient, useOrg, usePaged, useRead } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
-import { OrgLink } from "../security/parts.tsx";
 import { DrillBadge } from "./status.tsx";
 
 function Weekly({ weekly, next_at }: DrillSchedule): ReactNode {

@@ -1,15 +1,15 @@
 import { type Hold, shortId } from "@remit/contracts";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Button } from "../../components/button.tsx";
 import { Confirm } from "../../components/confirm.tsx";
 import { Input, ReasonInput, Select } from "../../components/fields.tsx";
 import { FormDialog } from "../../components/form-dialog.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Panel, Row, Rows } from "../../components/panel.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { formatDay } from "../../lib/format.ts";
-import { useAll, useClient, useCreate, useOrg } from "../../lib/queries.ts";
+import { useAll, useClient, useCreate } from "../../lib/queries.ts";
 import { useRecordedRepositories } from "../../lib/repositories.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 
@@ -46,20 +46,12 @@ export function PlaceHold({ run_id }: { run_id?: string }): ReactNode {
 }
 
 function HoldRow({ hold: { id, run_id, repository, reason, placed_by, created_at } }: { hold: Hold }): ReactNode {
-  const [org, client] = [useOrg(), useClient()];
+  const client = useClient();
   const broad = repository ? `The repository ${repository.name}` : "The whole organisation";
   const subject = run_id ? `The run ${shortId(run_id)}` : broad;
   return (
     <Row
-      title={
-        run_id ? (
-          <Link href={`/${org}/runs/${run_id}`} prefetch={false} className="link">
-            {subject}
-          </Link>
-        ) : (
-          subject
-        )
-      }
+      title={run_id ? <OrgLink to={`runs/${run_id}`}>{subject}</OrgLink> : subject}
       detail={<AgentText>{`${reason} · ${placed_by.name} · ${formatDay(created_at)}`}</AgentText>}
       actions={
         <Confirm

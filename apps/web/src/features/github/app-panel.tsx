@@ -1,15 +1,15 @@
 import type { Connection, GitHubApp } from "@remit/contracts";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { NewTabLink } from "../../components/button.tsx";
 import { CopyField } from "../../components/copy.tsx";
 import { Notice } from "../../components/notice.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Facts } from "../../components/page.tsx";
 import { Panel } from "../../components/panel.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
 import { plural } from "../../lib/format.ts";
-import { SLOW_REFRESH_MS, useOrg, useRead } from "../../lib/queries.ts";
+import { SLOW_REFRESH_MS, useRead } from "../../lib/queries.ts";
 
 /** What keeps an App's events from reaching its triggers, if anything does. */
 export function AppNotices({ app }: { app: GitHubApp }): ReactNode {
@@ -39,11 +39,7 @@ export function AppPanel({ connection: { name } }: { connection: Connection }): 
       title="Events"
       about={
         <>
-          To start runs from what the App hears, add a GitHub trigger under{" "}
-          <Link href={`/${useOrg()}/triggers`} className="link">
-            Triggers
-          </Link>
-          .
+          To start runs from what the App hears, add a GitHub trigger under <OrgLink to="triggers">Triggers</OrgLink>.
         </>
       }
       actions={install && <NewTabLink href={install}>Install on repositories</NewTabLink>}

@@ -1,15 +1,15 @@
-import { type GitHubReply, type Run, shortId, type Trigger } from "@remit/contracts";
+import type { GitHubReply, Run, Trigger } from "@remit/contracts";
 import { MessageSquare } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Badge, type Tone } from "../../components/badge.tsx";
 import { Button } from "../../components/button.tsx";
 import { ErrorNotice, Notice } from "../../components/notice.tsx";
+import { RunLink } from "../../components/org-link.tsx";
 import { Row } from "../../components/panel.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
-import { REFRESH_MS, SLOW_REFRESH_MS, useChange, useClient, useOrg, usePaged, useRead } from "../../lib/queries.ts";
+import { REFRESH_MS, SLOW_REFRESH_MS, useChange, useClient, usePaged, useRead } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 
 const STATES: Record<GitHubReply["status"], [label: string, tone: Tone]> = {
@@ -59,10 +59,7 @@ function ReplyRow({ trigger, reply }: { trigger: Trigger; reply: GitHubReply }):
       badges={<Badge tone={tone}>{label}</Badge>}
       detail={
         <>
-          <Link href={`/${useOrg()}/runs/${run_id}`} prefetch={false} className="link">
-            Run {shortId(run_id)}
-          </Link>{" "}
-          on <span className="font-mono">{commit.slice(0, 7)}</span> · <Ago at={created_at} />
+          <RunLink id={run_id} /> on <span className="font-mono">{commit.slice(0, 7)}</span> · <Ago at={created_at} />
         </>
       }
     >

@@ -5,6 +5,7 @@ import { Mail, UserPlus } from "lucide-react";
 import { parseAsBoolean, useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { Button } from "../../components/button.tsx";
+import { CardRows } from "../../components/card-rows.tsx";
 import { Confirm } from "../../components/confirm.tsx";
 import { CopyField, ShownOnce } from "../../components/copy.tsx";
 import { ExpirySelect, Input } from "../../components/fields.tsx";
@@ -12,7 +13,7 @@ import { Form } from "../../components/form.tsx";
 import { Modal } from "../../components/modal.tsx";
 import { Page } from "../../components/page.tsx";
 import { Row } from "../../components/panel.tsx";
-import { Empty, Loaded } from "../../components/states.tsx";
+import { Empty } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
 import type { FormValues } from "../../lib/form-values.ts";
 import { formatDay } from "../../lib/format.ts";
@@ -90,6 +91,12 @@ function InvitationRow({
   );
 }
 
+const EMPTY = (
+  <Empty icon={Mail} title="No open invitations">
+    Invite someone by their address, and choose their roles. With single sign-on, people need no invitation.
+  </Empty>
+);
+
 export function InvitationsPage(): ReactNode {
   const invitations = useAll("listInvitations", {});
   const [fresh, setFresh] = useState<Made>();
@@ -101,23 +108,9 @@ export function InvitationsPage(): ReactNode {
           <p className={fresh.mail === "failed" ? "font-medium text-bad" : ""}>{MAIL[fresh.mail]}</p>
         </ShownOnce>
       )}
-      <div className="card">
-        <Loaded query={invitations}>
-          {(items) =>
-            items.length === 0 ? (
-              <Empty icon={Mail} title="No open invitations">
-                Invite someone by their address, and choose their roles. With single sign-on, people need no invitation.
-              </Empty>
-            ) : (
-              <ul className="divide-y">
-                {items.map((invitation) => (
-                  <InvitationRow key={invitation.id} invitation={invitation} />
-                ))}
-              </ul>
-            )
-          }
-        </Loaded>
-      </div>
+      <CardRows query={invitations} empty={EMPTY}>
+        {(invitation) => <InvitationRow key={invitation.id} invitation={invitation} />}
+      </CardRows>
     </Page>
   );
 }

@@ -2,19 +2,19 @@
 
 import type { MemberAccess, Removal } from "@remit/contracts";
 import { can, teamsWith } from "@remit/core";
-import Link from "next/link";
 import { useParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Badge } from "../../components/badge.tsx";
 import { Notice } from "../../components/notice.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Facts, Page } from "../../components/page.tsx";
 import { Panel } from "../../components/panel.tsx";
 import { Unloaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
 import { revealText } from "../../lib/escapes.ts";
 import { plural } from "../../lib/format.ts";
-import { useOrg, useRead } from "../../lib/queries.ts";
+import { useRead } from "../../lib/queries.ts";
 import { useViewer } from "../../lib/viewer.ts";
 import { MemberAbilities } from "./member-abilities.tsx";
 import { RemoveOrRestore, ResetSignIn } from "./member-actions.tsx";
@@ -22,7 +22,7 @@ import { MemberRoles } from "./member-roles.tsx";
 import { Owned } from "./owned.tsx";
 
 function SignInFacts({ member, groups }: MemberAccess): ReactNode {
-  const [org, viewer] = [useOrg(), useViewer()];
+  const viewer = useViewer();
   const { id, account, sso_linked, last_signed_in_at } = member;
   return (
     <Panel title="Sign-in" actions={sso_linked && <ResetSignIn member={member} />}>
@@ -33,9 +33,7 @@ function SignInFacts({ member, groups }: MemberAccess): ReactNode {
           Groups: groups.length > 0 && <AgentText>{groups.join(", ")}</AgentText>,
           "Last signed in": last_signed_in_at ? <Ago at={last_signed_in_at} /> : "Never",
           Activity: can(viewer.member.grants, "ledger:read") && (
-            <Link href={`/${org}/audit?member=${id}`} prefetch={false} className="link">
-              In the audit trail
-            </Link>
+            <OrgLink to={`audit?member=${id}`}>In the audit trail</OrgLink>
           ),
         }}
       />

@@ -5,12 +5,12 @@ import { Badge } from "../../components/badge.tsx";
 import { Button } from "../../components/button.tsx";
 import { Confirm } from "../../components/confirm.tsx";
 import { ErrorNotice } from "../../components/notice.tsx";
+import { RunLink } from "../../components/org-link.tsx";
 import { Row } from "../../components/panel.tsx";
 import { TeamBadge } from "../../components/team-badge.tsx";
 import { Ago } from "../../components/time.tsx";
 import { useChange, useClient } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
-import { RunLink } from "../security/parts.tsx";
 
 export function NoteRow({ note }: { note: Note }): ReactNode {
   const { id: note_id, text, status, moved, repository, team_id, agent, run_id, written_at, accepted } = note;

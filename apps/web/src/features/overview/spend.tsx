@@ -8,11 +8,10 @@ import { Panel } from "../../components/panel.tsx";
 import { runningTotals } from "../../lib/chart.ts";
 import { useOrg } from "../../lib/queries.ts";
 import { useViewer } from "../../lib/viewer.ts";
-import { formatReset, shareOf, subjectOf } from "../usage/use-caps.ts";
+import { CAP_TONES, formatReset, shareOf, subjectOf } from "../usage/use-caps.ts";
 import { DayChart } from "./day-chart.tsx";
 
 const FILLS = ["bg-series-1", "bg-series-2", "bg-series-3", "bg-series-4", "bg-series-5", "bg-edge"];
-const CAP_TONES = { ok: "accent", warning: "wait", reached: "bad" } as const;
 const CAPS_SHOWN = 5;
 
 interface SpendProps {

@@ -6,11 +6,12 @@ import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Badge } from "../../components/badge.tsx";
 import { ButtonLink } from "../../components/button.tsx";
+import { CardRows } from "../../components/card-rows.tsx";
 import { ManagedBadge } from "../../components/origin.tsx";
 import { Page } from "../../components/page.tsx";
 import { Row } from "../../components/panel.tsx";
 import { SharedBadge, ShareDialog } from "../../components/share-dialog.tsx";
-import { Empty, Loaded } from "../../components/states.tsx";
+import { Empty } from "../../components/states.tsx";
 import { TeamBadge } from "../../components/team-badge.tsx";
 import { useAll, useClient, useOrg } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
@@ -59,26 +60,18 @@ function RepositoryRow({ repository }: { repository: Repository }): ReactNode {
   );
 }
 
+const EMPTY = (
+  <Empty icon={FolderGit2} title="No repositories yet">
+    Add one, or start a run on a git address or a folder.
+  </Empty>
+);
+
 export function RepositoriesPage(): ReactNode {
   return (
     <Page title="Repositories" about="What agents can run on." actions={<AddRepository />}>
-      <div className="card">
-        <Loaded query={useAll("listRepositories", {})}>
-          {(repositories) =>
-            repositories.length === 0 ? (
-              <Empty icon={FolderGit2} title="No repositories yet">
-                Add one, or start a run on a git address or a folder.
-              </Empty>
-            ) : (
-              <ul className="divide-y">
-                {repositories.map((repository) => (
-                  <RepositoryRow key={repository.id} repository={repository} />
-                ))}
-              </ul>
-            )
-          }
-        </Loaded>
-      </div>
+      <CardRows query={useAll("listRepositories", {})} empty={EMPTY}>
+        {(repository) => <RepositoryRow key={repository.id} repository={repository} />}
+      </CardRows>
       <ArchivedRepositories />
     </Page>
   );

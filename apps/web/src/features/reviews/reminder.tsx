@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Notice } from "../../components/notice.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { useRead } from "../../lib/queries.ts";
-import { OrgLink } from "../security/parts.tsx";
 
 /** It shows nothing to someone who may not read reviews. */
 export function ReviewReminder(): ReactNode {

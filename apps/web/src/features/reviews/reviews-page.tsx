@@ -7,15 +7,15 @@ import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Badge } from "../../components/badge.tsx";
 import { Button } from "../../components/button.tsx";
+import { PagedRows } from "../../components/card-rows.tsx";
 import { FormDialog } from "../../components/form-dialog.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Page } from "../../components/page.tsx";
-import { PagedRows } from "../../components/paged-rows.tsx";
 import { Row } from "../../components/panel.tsx";
 import { Empty } from "../../components/states.tsx";
 import { formatDay } from "../../lib/format.ts";
 import { SLOW_REFRESH_MS, useClient, useOrg, usePaged } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
-import { OrgLink } from "../security/parts.tsx";
 import { ReviewReminder } from "./reminder.tsx";
 
 function ReviewRow({ review: { id, quarter, opened_at, opened_by, signed } }: { review: ReviewSummary }): ReactNode {

@@ -1,12 +1,12 @@
 import type { Run } from "@remit/contracts";
 import { MessageSquarePlus } from "lucide-react";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Button } from "../../components/button.tsx";
 import { BudgetFields, TextArea } from "../../components/fields.tsx";
 import { FormDialog } from "../../components/form-dialog.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { budgetOf, type FormValues } from "../../lib/form-values.ts";
 import { useCreate, useOrg, useRead } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
@@ -60,9 +60,9 @@ function RunLink({ lead, id, task }: { lead: string; id: string; task: string })
   return (
     <span className="max-w-80 truncate">
       {lead}{" "}
-      <Link href={`/${useOrg()}/runs/${id}`} prefetch={false} className="link">
+      <OrgLink to={`runs/${id}`}>
         <AgentText>{task.slice(0, 100)}</AgentText>
-      </Link>
+      </OrgLink>
     </span>
   );
 }

@@ -1,26 +1,22 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { StateBadge } from "../../components/badge.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Facts, Section } from "../../components/page.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { plural } from "../../lib/format.ts";
-import { useOrg } from "../../lib/queries.ts";
 import { type CallRow, usedFallback } from "../../lib/timeline.ts";
 import { Grant } from "../approvals/grant.tsx";
 import { useApproval } from "../approvals/use-approvals.ts";
 
 function GrantUsed({ id, uses }: { id: string; uses: number }): ReactNode {
-  const org = useOrg();
   return (
     <Loaded query={useApproval(id)}>
       {({ votes, grant, run_id }) => (
         <>
           <p>
             Nobody was asked: it took {plural(uses, "use")} of the grant from{" "}
-            <Link href={`/${org}/approvals/${id}`} className="link">
-              an earlier approval
-            </Link>{" "}
-            by {votes.map(({ by }) => by.name).join(" and ")}.
+            <OrgLink to={`approvals/${id}`}>an earlier approval</OrgLink> by{" "}
+            {votes.map(({ by }) => by.name).join(" and ")}.
           </p>
           {grant && <Grant grant={grant} runId={run_id} />}
         </>

@@ -1,18 +1,16 @@
 import { DRILL_STAND_IN, type Run } from "@remit/contracts";
 import { starterOf } from "@remit/core";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { AgentMarkdown } from "../../components/agent-markdown.tsx";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Notice } from "../../components/notice.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Facts, Section } from "../../components/page.tsx";
 import { formatDate } from "../../lib/format.ts";
-import { useOrg } from "../../lib/queries.ts";
 import { useTeamName } from "../../lib/teams.ts";
 import { describeTaint, WorkspaceText } from "../trust/run-notices.tsx";
 
 export function RunFacts({ run }: { run: Run }): ReactNode {
-  const org = useOrg();
   const { agent, ref, commit, rerun_of } = run;
   return (
     <>
@@ -26,13 +24,11 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
           facts={{
             Agent:
               agent.name === DRILL_STAND_IN.name ? (
-                <Link href={`/${org}/security/drills`} className="link">
-                  {agent.name}
-                </Link>
+                <OrgLink to="security/drills">{agent.name}</OrgLink>
               ) : (
-                <Link href={`/${org}/agents/${agent.name}?version=${agent.version}`} className="link">
+                <OrgLink to={`agents/${agent.name}?version=${agent.version}`}>
                   {agent.name}, version {agent.version}
-                </Link>
+                </OrgLink>
               ),
             Model: run.model,
             Team: useTeamName(run.team_id),
@@ -44,11 +40,7 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
             Configuration: run.workspace && <WorkspaceText of={run.workspace} />,
             Oversight: run.autonomous ? "autonomous" : "waits for approvals",
             Started: `${formatDate(run.created_at)}, by ${starterOf(run)}`,
-            Repeats: rerun_of && (
-              <Link href={`/${org}/runs/${rerun_of}`} className="link">
-                an earlier run
-              </Link>
-            ),
+            Repeats: rerun_of && <OrgLink to={`runs/${rerun_of}`}>an earlier run</OrgLink>,
           }}
         />
       </Section>

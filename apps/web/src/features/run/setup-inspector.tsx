@@ -1,10 +1,9 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { AgentBlock, AgentText } from "../../components/agent-text.tsx";
 import { CommandBadge, SetupBadge } from "../../components/dependency-badges.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Facts, Section } from "../../components/page.tsx";
 import { formatDuration } from "../../lib/format.ts";
-import { useOrg } from "../../lib/queries.ts";
 import type { CommandRow, SetupRow } from "../../lib/timeline.ts";
 import { InspectorHeading, type InspectorProps } from "./inspector-heading.tsx";
 
@@ -40,7 +39,6 @@ function Paths({ title, note, paths }: { title: string; note: string; paths: str
 }
 
 export function SetupInspector({ run, row: { seq, result }, close }: InspectorProps<SetupRow>): ReactNode {
-  const org = useOrg();
   const { message, cache, left_out, restored } = result;
   return (
     <>
@@ -61,9 +59,7 @@ export function SetupInspector({ run, row: { seq, result }, close }: InspectorPr
                 cache.run_id === run.id ? (
                   "this run"
                 ) : (
-                  <Link href={`/${org}/runs/${cache.run_id}`} className="link">
-                    an earlier run, which has the log
-                  </Link>
+                  <OrgLink to={`runs/${cache.run_id}`}>an earlier run, which has the log</OrgLink>
                 ),
             }}
           />

@@ -1,7 +1,8 @@
 import { type ErasedEvent, hasPayload, type RunEvent } from "@remit/contracts";
 import { useEffect, useState } from "react";
+import { createFolder } from "../../lib/fold-events.ts";
 import { useClient } from "../../lib/queries.ts";
-import { createFolder, type Row } from "../../lib/timeline.ts";
+import type { Row } from "../../lib/timeline.ts";
 
 export type Liveness = "connecting" | "live" | "reconnecting" | "ended";
 

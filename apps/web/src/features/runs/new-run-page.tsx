@@ -1,13 +1,13 @@
 "use client";
 
 import { type Agent, type Repository, TrustTier } from "@remit/contracts";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { BudgetFields, NameOptions, Select, TextArea } from "../../components/fields.tsx";
 import { Form } from "../../components/form.tsx";
 import { Notice } from "../../components/notice.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Page } from "../../components/page.tsx";
 import { Loaded, together } from "../../components/states.tsx";
 import { budgetOf, type FormValues } from "../../lib/form-values.ts";
@@ -60,10 +60,7 @@ function NewRunForm({ agents, repositories }: { agents: Agent[]; repositories: R
       {!isOwnAgent(agent) && (
         <Notice tone="accent">
           This agent's model is scripted and knows only the sample's task. For your own,{" "}
-          <Link href={`/${org}/guide`} className="link">
-            add a model key
-          </Link>
-          .
+          <OrgLink to="guide">add a model key</OrgLink>.
         </Notice>
       )}
       <RepositoryFields key={agent.team_id} repositories={repositories.filter((one) => usableBy(one, agent.team_id))} />

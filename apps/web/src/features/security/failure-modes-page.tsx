@@ -4,13 +4,13 @@ import type { FailureMode } from "@remit/contracts";
 import { BookOpen } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "../../components/badge.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Page } from "../../components/page.tsx";
 import { Row } from "../../components/panel.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
 import { formatDay, plural } from "../../lib/format.ts";
 import { useRead } from "../../lib/queries.ts";
-import { OrgLink } from "./parts.tsx";
 
 function ModeRow({ of }: { of: FailureMode }): ReactNode {
   return (

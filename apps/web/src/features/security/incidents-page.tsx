@@ -5,13 +5,14 @@ import { ShieldCheck } from "lucide-react";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { SelectFilter } from "../../components/filters.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Page } from "../../components/page.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
 import { VirtualList } from "../../components/virtual-list.tsx";
 import { usePaged } from "../../lib/queries.ts";
 import { ReviewReminder } from "../reviews/reminder.tsx";
-import { IncidentBadges, OrgLink } from "./parts.tsx";
+import { IncidentBadges } from "./badges.tsx";
 
 const REFRESH_MS = 5000;
 

@@ -2,9 +2,9 @@ import { type Incident, StepName, type StepOutcome } from "@remit/contracts";
 import type { ReactNode } from "react";
 import { AgentBlock } from "../../components/agent-text.tsx";
 import { Badge, type Tone } from "../../components/badge.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Panel, Row, Rows } from "../../components/panel.tsx";
 import { Ago } from "../../components/time.tsx";
-import { OrgLink } from "./parts.tsx";
 
 const NAMES: Record<StepName, string> = {
   contain: "Contain",

@@ -2,10 +2,10 @@ import type { Stop } from "@remit/contracts";
 import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
 import { Badge } from "../../components/badge.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Panel, Row, Rows } from "../../components/panel.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
-import { OrgLink } from "./parts.tsx";
 import { OrganisationSwitch, ResumeAgent } from "./switch.tsx";
 import { useStops } from "./use-stops.ts";
 

@@ -2,18 +2,18 @@
 
 import type { Team } from "@remit/contracts";
 import { Plus } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Button } from "../../components/button.tsx";
 import { Confirm } from "../../components/confirm.tsx";
 import { Input } from "../../components/fields.tsx";
 import { FormDialog } from "../../components/form-dialog.tsx";
 import { NameAndSlug } from "../../components/name-and-slug.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Page } from "../../components/page.tsx";
 import { Row } from "../../components/panel.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { plural } from "../../lib/format.ts";
-import { useClient, useCreate, useOrg, useRead } from "../../lib/queries.ts";
+import { useClient, useCreate, useRead } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 
 function TeamRow({
@@ -23,17 +23,14 @@ function TeamRow({
   team: Team & { members: number };
   only: boolean;
 }): ReactNode {
-  const [org, client, refusal] = [useOrg(), useClient(), useRefusal("org:manage")];
+  const [client, refusal] = [useClient(), useRefusal("org:manage")];
   const inUse = members > 0 ? "People have roles on it. Take those away first." : null;
   return (
     <Row
       title={name}
       detail={
         <>
-          <code>team:{slug}</code> ·{" "}
-          <Link href={`/${org}/settings/members?team=${id}`} prefetch={false} className="link">
-            {plural(members, "member")}
-          </Link>
+          <code>team:{slug}</code> · <OrgLink to={`settings/members?team=${id}`}>{plural(members, "member")}</OrgLink>
         </>
       }
       actions={

@@ -2,23 +2,24 @@
 
 import type { ServiceToken } from "@remit/contracts";
 import { KeyRound, Plus } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { Badge } from "../../components/badge.tsx";
 import { Button } from "../../components/button.tsx";
+import { CardRows } from "../../components/card-rows.tsx";
 import { FormDialog } from "../../components/form-dialog.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Page } from "../../components/page.tsx";
 import { ProductionBadge, ProductionSwitch } from "../../components/production.tsx";
-import { Empty, Loaded } from "../../components/states.tsx";
+import { Empty } from "../../components/states.tsx";
 import type { FormValues } from "../../lib/form-values.ts";
-import { useAll, useClient, useOrg } from "../../lib/queries.ts";
+import { useAll, useClient } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { GrantFields, grantsOf } from "../members/grant-fields.tsx";
 import { GrantBadges } from "../members/grants.tsx";
 import { FreshToken, NameAndExpiry, newTokenOf, ScopeFields, TokenRow } from "./token-parts.tsx";
 
 function ServiceTokenRow({ token }: { token: ServiceToken }): ReactNode {
-  const [org, client] = [useOrg(), useClient()];
+  const client = useClient();
   const { id, grants, production, owner } = token;
   return (
     <TokenRow
@@ -32,9 +33,7 @@ function ServiceTokenRow({ token }: { token: ServiceToken }): ReactNode {
       more={
         <>
           {" · Owned by "}
-          <Link href={`/${org}/settings/members/${owner.id}`} prefetch={false} className="link">
-            {owner.name}
-          </Link>
+          <OrgLink to={`settings/members/${owner.id}`}>{owner.name}</OrgLink>
         </>
       }
       refusal={useRefusal("tokens:manage")}
@@ -42,6 +41,12 @@ function ServiceTokenRow({ token }: { token: ServiceToken }): ReactNode {
     />
   );
 }
+
+const EMPTY = (
+  <Empty icon={KeyRound} title="No service tokens">
+    Create one for each system that calls Remit, with the least role that it needs.
+  </Empty>
+);
 
 export function ServiceTokensPage(): ReactNode {
   const [client, tokens] = [useClient(), useAll("listServiceTokens", {})];
@@ -76,23 +81,9 @@ export function ServiceTokensPage(): ReactNode {
       actions={add}
     >
       {fresh && tokens.data?.some(({ id }) => id === fresh.id) && <FreshToken key={fresh.id} token={fresh.token} />}
-      <div className="card">
-        <Loaded query={tokens}>
-          {(items) =>
-            items.length === 0 ? (
-              <Empty icon={KeyRound} title="No service tokens">
-                Create one for each system that calls Remit, with the least role that it needs.
-              </Empty>
-            ) : (
-              <ul className="divide-y">
-                {items.map((token) => (
-                  <ServiceTokenRow key={token.id} token={token} />
-                ))}
-              </ul>
-            )
-          }
-        </Loaded>
-      </div>
+      <CardRows query={tokens} empty={EMPTY}>
+        {(token) => <ServiceTokenRow key={token.id} token={token} />}
+      </CardRows>
     </Page>
   );
 }

@@ -1,12 +1,12 @@
 import { type Trigger, TriggerDocument, type TriggerSettings } from "@remit/contracts";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { NewTabLink } from "../../components/button.tsx";
 import { Checkbox } from "../../components/checkbox.tsx";
 import { Input, NameOptions, Select } from "../../components/fields.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Facts } from "../../components/page.tsx";
 import type { FormValues } from "../../lib/form-values.ts";
-import { SLOW_REFRESH_MS, useAll, useOrg, useRead } from "../../lib/queries.ts";
+import { SLOW_REFRESH_MS, useAll, useRead } from "../../lib/queries.ts";
 import { AppNotices } from "../github/app-panel.tsx";
 
 const EVENTS = {
@@ -43,11 +43,7 @@ export function AppFields({ settings }: { settings?: TriggerSettings }): ReactNo
   const apps = useAll("listConnections", {}).data?.filter((one) => one.settings.app_id !== undefined && !one.person);
   const none = (
     <>
-      There is none yet. Register one under{" "}
-      <Link href={`/${useOrg()}/connections`} className="link">
-        Connections
-      </Link>
-      .
+      There is none yet. Register one under <OrgLink to="connections">Connections</OrgLink>.
     </>
   );
   return (
@@ -110,7 +106,6 @@ export function GitHubFields({ settings }: { settings?: TriggerSettings }): Reac
 
 /** On a trigger's page. */
 export function GitHubSource({ trigger: { connection: name = "", events, labels } }: { trigger: Trigger }): ReactNode {
-  const org = useOrg();
   const { data: app } = useRead(
     "getGitHubApp",
     { name },
@@ -120,11 +115,7 @@ export function GitHubSource({ trigger: { connection: name = "", events, labels 
     <>
       <Facts
         facts={{
-          App: (
-            <Link href={`/${org}/connections/${name}`} className="link">
-              {name}
-            </Link>
-          ),
+          App: <OrgLink to={`connections/${name}`}>{name}</OrgLink>,
           Mention: events?.includes("mention") && app?.mention && <code className="text-xs">{app.mention}</code>,
           Labels: labels?.join(", "),
         }}

@@ -1,8 +1,8 @@
+import { OrgLink } from "../../components/org-link.tsx";
 import { type Selectable, SelectableRow } from "../../components/selectable-row.tsx";
 import { InspectorPane } from "../../components/inspector-pane.tsx";
 import { type Receipt, ReceiptOutcome, type Trigger } from "@remit/contracts";
 import { ArrowLeft, Inbox, MousePointerClick } from "lucide-react";
-import Link from "next/link";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { AgentBlock, AgentText } from "../../components/agent-text.tsx";
@@ -14,7 +14,7 @@ import { Empty, Loaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
 import { VirtualList } from "../../components/virtual-list.tsx";
 import { formatDate, plural } from "../../lib/format.ts";
-import { SLOW_REFRESH_MS, useOrg, usePaged, useRead } from "../../lib/queries.ts";
+import { SLOW_REFRESH_MS, usePaged, useRead } from "../../lib/queries.ts";
 import { OutcomeBadge, OUTCOMES } from "./badges.tsx";
 
 const OUTCOME = parseAsStringLiteral(ReceiptOutcome.options);
@@ -44,7 +44,6 @@ function ReceiptRow({ receipt, ...choice }: { receipt: Receipt } & Selectable): 
 }
 
 function Inspector({ name, receipt_id }: { name: string; receipt_id: string }): ReactNode {
-  const org = useOrg();
   return (
     <Loaded query={useRead("getReceipt", { name, receipt_id }, { refetchInterval: SLOW_REFRESH_MS })}>
       {(receipt) => (
@@ -58,11 +57,7 @@ function Inspector({ name, receipt_id }: { name: string; receipt_id: string }): 
               Why: <AgentText>{receipt.reason}</AgentText>,
               Received: formatDate(receipt.received_at),
               Repeats: receipt.repeats > 0 && `${plural(receipt.repeats, "more arrival")} of it started nothing.`,
-              Run: receipt.run && (
-                <Link href={`/${org}/runs/${receipt.run.id}`} prefetch={false} className="link">
-                  Open the run
-                </Link>
-              ),
+              Run: receipt.run && <OrgLink to={`runs/${receipt.run.id}`}>Open the run</OrgLink>,
             }}
           />
           <Section title="Payload" aside={receipt.payload && "Redacted"}>

@@ -1,10 +1,10 @@
 import { type Trigger, USUAL_RUNS_PER_HOUR } from "@remit/contracts";
 import { sourceOf } from "@remit/core";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { AgentBlock, AgentText } from "../../components/agent-text.tsx";
 import { Confirm } from "../../components/confirm.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Facts, Section } from "../../components/page.tsx";
 import { useClient, useOrg } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
@@ -74,11 +74,7 @@ export function Setup({ trigger }: { trigger: Trigger }): ReactNode {
       <Section title="What it starts">
         <Facts
           facts={{
-            Agent: (
-              <Link href={`/${useOrg()}/agents/${agent}`} className="link">
-                {agent}
-              </Link>
-            ),
+            Agent: <OrgLink to={`agents/${agent}`}>{agent}</OrgLink>,
             Repository: trigger.repository,
             Ref: code(trigger.ref),
             Owner: `${owner.name}${owner.active ? "" : ", who has been removed"}`,

@@ -1,7 +1,6 @@
 "use client";
 
 import type { ManifestReview } from "@remit/contracts";
-import Link from "next/link";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
@@ -9,12 +8,13 @@ import { Button } from "../../components/button.tsx";
 import { Confirm } from "../../components/confirm.tsx";
 import { ReasonInput } from "../../components/fields.tsx";
 import { FormDialog } from "../../components/form-dialog.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { Facts, Page } from "../../components/page.tsx";
 import { Panel } from "../../components/panel.tsx";
 import { Unloaded } from "../../components/states.tsx";
 import { Ago } from "../../components/time.tsx";
 import { plural } from "../../lib/format.ts";
-import { useClient, useOrg, useRead } from "../../lib/queries.ts";
+import { useClient, useRead } from "../../lib/queries.ts";
 import { useRefusal } from "../../lib/viewer.ts";
 import { ManifestBadges } from "./badges.tsx";
 import { Changes } from "./changes.tsx";
@@ -64,16 +64,12 @@ function Decide({
 }
 
 function Review({ review }: { review: ManifestReview }): ReactNode {
-  const org = useOrg();
   const { repository, url, commit, run_id, captured_at, digest, decided, compared_with, changes } = review;
   const changed = changes.filter(({ change }) => change !== "unchanged").length;
   const since = compared_with && (
     <>
       {plural(changed, "file")} changed since{" "}
-      <Link href={`/${org}/security/trust/${compared_with.id}`} className="link">
-        the last approval
-      </Link>
-      .
+      <OrgLink to={`security/trust/${compared_with.id}`}>the last approval</OrgLink>.
     </>
   );
   return (
@@ -88,11 +84,8 @@ function Review({ review }: { review: ManifestReview }): ReactNode {
             Source: <AgentText>{url ?? "Uploaded from someone's machine"}</AgentText>,
             Found: (
               <>
-                <Ago at={captured_at} /> by{" "}
-                <Link href={`/${org}/runs/${run_id}`} className="link">
-                  a run
-                </Link>
-                , at <code className="text-xs">{commit.slice(0, 12)}</code>
+                <Ago at={captured_at} /> by <OrgLink to={`runs/${run_id}`}>a run</OrgLink>, at{" "}
+                <code className="text-xs">{commit.slice(0, 12)}</code>
               </>
             ),
             Decided: decided && (

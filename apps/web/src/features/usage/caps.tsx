@@ -11,9 +11,8 @@ import { Empty, Loaded } from "../../components/states.tsx";
 import type { FormValues } from "../../lib/form-values.ts";
 import { useAll, useClient } from "../../lib/queries.ts";
 import { useRefusal, useViewer } from "../../lib/viewer.ts";
-import { formatReset, shareOf, subjectOf, useCaps } from "./use-caps.ts";
+import { CAP_TONES, formatReset, shareOf, subjectOf, useCaps } from "./use-caps.ts";
 
-const TONES = { ok: "accent", warning: "wait", reached: "bad" } as const;
 const ABOUT = "People are warned at 80%. At the cap, runs stop and no new one starts. Months are counted in UTC.";
 
 function useSetCap(): (scope: string, name: string, usd: number | null) => Promise<unknown> {
@@ -80,12 +79,12 @@ function CapRow({ cap }: { cap: Cap }): ReactNode {
       <div>
         <div className="flex flex-wrap items-center gap-x-2">
           <span className="font-medium wrap-anywhere first-letter:uppercase">{subject}</span>
-          {state !== "ok" && <Badge tone={TONES[state]}>{state === "reached" ? "Reached" : "Nearly spent"}</Badge>}
+          {state !== "ok" && <Badge tone={CAP_TONES[state]}>{state === "reached" ? "Reached" : "Nearly spent"}</Badge>}
           <span className="ml-auto tabular-nums">
             {formatUsd(spent_nano_usd)} <span className="text-muted">of {formatUsd(limit_nano_usd)}</span>
           </span>
         </div>
-        <Meter share={shareOf(cap)} tone={TONES[state]} />
+        <Meter share={shareOf(cap)} tone={CAP_TONES[state]} />
       </div>
       <div className="flex justify-end gap-2">
         <FormDialog

@@ -3,6 +3,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { useRead } from "../../lib/queries.ts";
 
 export const SPENDING_REFRESH_MS = 20_000;
+export const CAP_TONES = { ok: "accent", warning: "wait", reached: "bad" } as const;
 
 export function useCaps(): UseQueryResult<RouteOutput<"listCaps">> {
   return useRead("listCaps", {}, { refetchInterval: SPENDING_REFRESH_MS });

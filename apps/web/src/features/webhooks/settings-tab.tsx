@@ -1,5 +1,4 @@
 import { USUAL_OVERLAP_HOURS, type Webhook } from "@remit/contracts";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { AgentText } from "../../components/agent-text.tsx";
@@ -7,6 +6,7 @@ import { Button } from "../../components/button.tsx";
 import { Confirm } from "../../components/confirm.tsx";
 import { Select } from "../../components/fields.tsx";
 import { FormDialog } from "../../components/form-dialog.tsx";
+import { OrgLink } from "../../components/org-link.tsx";
 import { ManagedWarning, OriginText } from "../../components/origin.tsx";
 import { Facts } from "../../components/page.tsx";
 import { Row } from "../../components/panel.tsx";
@@ -69,9 +69,9 @@ export function SettingsTab({ webhook }: { webhook: Webhook }): ReactNode {
     Events: events.includes("*") ? "Every event" : events.join(", "),
     Teams: teams?.join(", "),
     Owner: (
-      <Link href={`/${org}/settings/members/${owner.id}`} prefetch={false} className="link">
+      <OrgLink to={`settings/members/${owner.id}`}>
         <AgentText>{owner.active ? owner.name : `${owner.name} (removed)`}</AgentText>
-      </Link>
+      </OrgLink>
     ),
     "Applied from": managed_by && <OriginText origin={managed_by} />,
   };
