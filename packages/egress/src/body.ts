@@ -1,4 +1,4 @@
-import { pipeline, type Readable, type Transform } from "node:stream";
+import { pipeline, type Transform } from "node:stream";
 import { createBrotliDecompress, createGunzip, createInflate } from "node:zlib";
 import { EgressError, tooLarge } from "./error.ts";
 
@@ -11,7 +11,18 @@ const DECODERS = new Map<string, () => Transform>([
 
 export const ACCEPT_ENCODING = "gzip, br";
 
-export function decode(raw: Readable, contentEncoding: string | undefined, label: string): Readable {
+type Chunks = AsyncIterable<Uint8Array>;
+
+interface Reading {
+  label: string;
+  maxBytes: number;
+  signal: AbortSignal | undefined;
+  explain(this: void, error: unknown): unknown;
+  /** Called when the reader has left, whether or not at the end. */
+  cancel(this: void): void;
+}
+
+export function decode(raw: Chunks, contentEncoding: string | undefined, label: string): Chunks {
   const encoding = contentEncoding?.trim().toLowerCase() || "identity";
   if (encoding === "identity") return raw;
   const createDecoder = DECODERS.get(encoding);
@@ -26,17 +37,20 @@ export function decode(raw: Readable, contentEncoding: string | undefined, label
 }
 
 export async function* readLimited(
-  decoded: AsyncIterable<Uint8Array>,
-  { label, maxBytes, explain }: { label: string; maxBytes: number; explain: (error: unknown) => unknown },
+  decoded: Chunks,
+  { label, maxBytes, signal, explain, cancel }: Reading,
 ): AsyncGenerator<Uint8Array> {
   let total = 0;
   try {
     for await (const chunk of decoded) {
+      signal?.throwIfAborted();
       total += chunk.length;
       if (total > maxBytes) throw tooLarge(label, maxBytes);
       yield chunk;
     }
   } catch (error) {
     throw explain(error);
+  } finally {
+    cancel();
   }
 }

@@ -1,9 +1,9 @@
 import { Agent, type Dispatcher } from "undici";
-import { unlessAborted } from "@remit/core/abort";
 import { ACCEPT_ENCODING, decode, readLimited } from "./body.ts";
 import { type Network, openSocket, secureSocket } from "./connect.ts";
 import { codeOf, EgressError } from "./error.ts";
 import { endToEnd } from "./headers.ts";
+import { Reply } from "./reply.ts";
 import { parseUrl, targetOf } from "./target.ts";
 
 export interface EgressRequest {
@@ -59,46 +59,44 @@ function explainFailure(error: unknown, label: string, idleTimeoutMs: number): E
 }
 
 export async function sendRequest(pool: Dispatcher, request: EgressRequest): Promise<EgressResponse> {
-  const { method, body, idleTimeoutMs = 5 * 60_000, timeoutMs = 120 * 60_000, maxBytes = 64 * 1024 ** 2 } = request;
-  request.signal?.throwIfAborted();
+  const { method, signal, idleTimeoutMs = 5 * 60_000, timeoutMs = 120 * 60_000, maxBytes = 64 * 1024 ** 2 } = request;
+  signal?.throwIfAborted();
   const url = parseUrl(request.url);
   const { label } = targetOf(url);
-  const late = new AbortController();
-  const deadline = setTimeout(() => {
-    late.abort(new EgressError("timeout", `${label} did not finish within ${timeoutMs / 1000} s. Try again later.`));
-  }, timeoutMs).unref();
-  const signal = request.signal ? AbortSignal.any([request.signal, late.signal]) : late.signal;
-  const explain = (error: unknown): unknown =>
-    signal.aborted ? signal.reason : explainFailure(error, label, idleTimeoutMs);
-
-  const sent = pool.request({
+  const options = {
     origin: url.origin,
     path: url.pathname + url.search,
     method,
     headers: { ...endToEnd(request.headers ?? {}, ["host", "content-length"]), "accept-encoding": ACCEPT_ENCODING },
-    body,
-    signal,
+    body: request.body,
     headersTimeout: idleTimeoutMs,
     bodyTimeout: idleTimeoutMs,
-  });
-  const reply = await unlessAborted(sent, signal).catch((error: unknown) => {
+  };
+
+  const reply = new Reply(() => {
     clearTimeout(deadline);
-    throw explain(error);
+    signal?.removeEventListener("abort", cancel);
   });
-  // The body can fail before anyone reads it. The reader still gets the error.
-  reply.body.on("error", () => {}).on("close", () => clearTimeout(deadline));
+  const cancel = (): void => reply.cancel();
+  const deadline = setTimeout(() => {
+    reply.cancel(new EgressError("timeout", `${label} did not finish within ${timeoutMs / 1000} s. Try again later.`));
+  }, timeoutMs).unref();
+  signal?.addEventListener("abort", cancel);
+  const explain = (error: unknown): unknown =>
+    signal?.aborted ? signal.reason : explainFailure(error, label, idleTimeoutMs);
 
   try {
-    const status = reply.statusCode;
+    pool.dispatch(options, reply);
+    const { status, headers: given } = await reply.head;
     if (status >= 300 && status < 400 && status !== 304) {
       throw new EgressError("redirect", `${label} answered with a redirect (${status}). Use the address it leads to.`);
     }
-    const { "content-encoding": encoding, ...headers } = endToEnd(reply.headers, ["content-length"]);
-    const isEmpty = method === "HEAD" || status === 204 || status === 304 || reply.headers["content-length"] === "0";
-    const decoded = isEmpty ? reply.body : decode(reply.body, encoding, label);
-    return { status, headers, body: readLimited(decoded, { label, maxBytes, explain }) };
+    const { "content-encoding": encoding, ...headers } = endToEnd(given, ["content-length"]);
+    const isEmpty = method === "HEAD" || status === 204 || status === 304 || given["content-length"] === "0";
+    const decoded = isEmpty ? reply.body() : decode(reply.body(), encoding, label);
+    return { status, headers, body: readLimited(decoded, { label, maxBytes, signal, explain, cancel }) };
   } catch (error) {
-    reply.body.destroy();
-    throw error;
+    cancel();
+    throw explain(error);
   }
 }

@@ -8,6 +8,9 @@ export const SERVER_ENTRY = [
   // V8 sizes a heap by the machine's memory, and on a large one lets it grow to several times what is in use.
   "--max-semi-space-size=16",
   "--heap-growing-percent=50",
+  "--initial-old-space-size=160",
+  // Requests outlive a young collection under load. V8 would conclude that they always will, and collect them the slow way.
+  "--no-allocation-site-pretenuring",
   ...(IS_PACKAGE ? ["main.js"] : ["--import", new URL("quick-imports.js", import.meta.url).href, "src/main.ts"]),
 ];
 

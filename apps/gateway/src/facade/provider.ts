@@ -71,14 +71,13 @@ export async function callProvider(egress: Egress, exchange: Exchange, maxOutput
   const { credential, spec, scrub } = session;
   const { path, headers, body } = request.toProvider(maxOutput, credential.secret);
   const own = Object.entries(credential.headers).map(([name, value]) => [name.toLowerCase(), value] as const);
-  const done = new AbortController();
   try {
     const response = await egress.request({
       url: spec.model.base_url + path,
       method: "POST",
       headers: { "content-type": "application/json", "user-agent": "remit", ...headers, ...Object.fromEntries(own) },
       body,
-      signal: AbortSignal.any([channel.signal, done.signal]),
+      signal: channel.signal,
       idleTimeoutMs: request.stream ? IDLE_MS.stream : IDLE_MS.whole,
       maxBytes: MAX_REPLY_BYTES,
     });
@@ -88,8 +87,6 @@ export async function callProvider(egress: Egress, exchange: Exchange, maxOutput
       reply: await readStreamed(response.body, { dialect, extra, scrub, pass: (event) => channel.pass(event) }),
     };
   } catch (error) {
-    // Frees the connection of a reply that was not read to its end.
-    done.abort();
     channel.signal.throwIfAborted();
     const event = error instanceof BadReply && error.event ? session.redactor.exact(error.event) : undefined;
     return { failure: failureOf(error), event };

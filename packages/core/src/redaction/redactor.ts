@@ -108,19 +108,17 @@ function redactorOf(known: () => Spellings, unmistakable: () => Spellings, own: 
   ];
   const clean: Clean = (value) => storable(value, findAll(value, known()));
   const cleanForReview: Clean = (value) => storable(value, [...findExact(value, known()), ...findInertPatterns(value)]);
-  const builtIn = own.length > 0 ? redactorOf(known, unmistakable, []) : undefined;
 
-  return {
+  const redactor: Omit<Redactor, "builtIn"> = {
     text: (value) => clean(value) as Redacted<string>,
     json: <T>(value: T) => (copy(value, clean, []) ?? null) as Redacted<T>,
     forReview: <T>(value: T) => (copy(value, cleanForReview, []) ?? null) as T,
     exact: (value) => hideSpans(value, findExact(value, unmistakable())),
     find: (value) => findAll(value, unmistakable()),
     renewed: () => redactorOf(known, unmistakable, own),
-    get builtIn() {
-      return builtIn ?? this;
-    },
   };
+  const builtIn = own.length > 0 ? redactorOf(known, unmistakable, []) : (redactor as Redactor);
+  return Object.assign(redactor, { builtIn });
 }
 
 /** For what a server says to whoever sent it these secrets. Hides them, short ones too, and guesses at nothing else. */
