@@ -11,7 +11,7 @@ import {
   settleExchange,
 } from "@remit/services";
 import { rotateDataKeys } from "@remit/services/keys";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { newKey, ofType, resources, startStack } from "../../web/test/support/stack.ts";
 import { launch } from "./support/live-run.ts";
 
@@ -116,6 +116,57 @@ describe("requests that have read the same", () => {
     const results = [{ modelId: "one", isError: false, output: "Listed." }];
     expect(await together(request({ results }), request({ results }))).toEqual(["wait", "wait"]);
     expect(await payloads("tool.result")).toHaveLength(1);
+  });
+});
+
+describe("a request that goes on from the last reply", () => {
+  const results = [{ modelId: "one", isError: false, output: "Listed." }];
+  const following = { results, earlier: [{ digest: "00", bound: 100 }], prompt: { digest: "01", bound: 130 } };
+  async function replied(policy = {}) {
+    const run = await started(policy);
+    await run.during(async () => {});
+    const goOn = async (changes = {}) =>
+      beginExchange((await recallRun(platform, run.token))!, run.request({ ...following, ...changes }));
+    return { ...run, goOn };
+  }
+
+  test("is reserved without a read, from the last count", async () => {
+    const { id, goOn, payloads } = await replied();
+    using reads = vi.spyOn(platform.database, "atOnce");
+    expect(await goOn()).toMatchObject({ kind: "granted" });
+    expect(reads).not.toHaveBeenCalled();
+    expect(await payloads("tool.result")).toMatchObject([{ output: "Listed." }]);
+    expect(await admin`select reserved_tokens::int from exchanges where run_id = ${id} and state = 'reserved'`).toEqual(
+      [{ reserved_tokens: USAGE.input + 30 + 600 }],
+    );
+  });
+
+  test("is held to what has been spent since", async () => {
+    const { id, goOn } = await replied({ budget: { tokens: 1000 } });
+    await admin`update runs set tokens = 900 where id = ${id}`;
+    expect(await goOn()).toMatchObject({ kind: "exceeded" });
+  });
+
+  test("reserves nothing under a key that has been replaced", async () => {
+    const { org, id, goOn } = await replied();
+    await org.apply(resources({ key: newKey() })[0]);
+    await expect(goOn()).rejects.toThrow(Outdated);
+    expect(await admin`select from exchanges where run_id = ${id}`).toHaveLength(1);
+  });
+
+  test("gets the stored reply if its id has been used", async () => {
+    const { id, goOn } = await replied();
+    const [used] = await admin`select id from exchanges where run_id = ${id}`;
+    expect(await goOn({ id: used!.id })).toEqual({ kind: "stored", reply: {} });
+  });
+
+  test("opens an incident if the call that it answers is not a released one", async () => {
+    const { id, goOn } = await replied();
+    await admin`update exchanges set state = 'dropped' where run_id = ${id}`;
+    await goOn().catch((error) => expect(error).toBeInstanceOf(RunEnded));
+    expect(await admin`select detector from incidents where run_id = ${id}`).toEqual([
+      { detector: "unreleased_result" },
+    ]);
   });
 });
 

@@ -13,7 +13,7 @@ export {
   type ProvisionOptions,
 } from "./provision.ts";
 export * from "./schema/index.ts";
-export { prepare, type Statement } from "./statement.ts";
+export { prepare, type Slot, type Statement } from "./statement.ts";
 export { assumeTenant, type Tenant, type TenantDb } from "./tenant.ts";
 export { takingTurns } from "./turns.ts";
 export { inserting, presuming, updating, wasPresumedWrongly } from "./writes.ts";

@@ -9,11 +9,18 @@ import { requestStop } from "../runs/end.ts";
 import type { RunRow } from "../runs/rows.ts";
 import { lockCaps } from "../spending/standing.ts";
 import { dropExchange } from "./drop.ts";
-import { type Footing, onFooting } from "./footing.ts";
+import { type Footing, ifStillSo, onFooting } from "./footing.ts";
 import { findExchange, insertExchange, replyBinding } from "./meter.ts";
-import { footingOfRequest, type ModelRequest, type ReportedResult, type RequestFooting } from "./request.ts";
+import {
+  confirming,
+  footingOfRequest,
+  type ModelRequest,
+  type ReportedResult,
+  type RequestFooting,
+} from "./request.ts";
 import { keepReserved, type Reserved } from "./reserved.ts";
 import { Outdated, RunEnded, type RunSession, STOPPED } from "./session.ts";
+import { expectFooting } from "./settled.ts";
 
 export type Beginning =
   | { kind: "granted"; maxOutput: number }
@@ -25,6 +32,8 @@ export type Beginning =
   | { kind: "lost" }
   /** Its id was used for another request. */
   | { kind: "mismatch" };
+
+type Begun = Beginning & { reserved?: Reserved };
 
 const MAX_OUTPUT_TEXT = 8000;
 
@@ -88,7 +97,7 @@ async function begin(
   { spec: { budget, model, drill } }: RunSession,
   run: RequestFooting,
   request: ModelRequest,
-): Promise<(Beginning & { reserved?: Reserved }) | typeof STOPPED> {
+): Promise<Begun | typeof STOPPED> {
   const { db } = work;
   if (run.settingUp) throw new RunEnded("Setup's token opens no model.");
   if (run.seen) return beginAgain(work, run, request);
@@ -117,18 +126,35 @@ async function begin(
   return { kind: "granted", maxOutput: reservation.maxOutput, reserved: { run, exchange } };
 }
 
-/** Reserves a request's upper bound before the model is called. A re-sent request is never charged again. */
-export async function beginExchange(session: RunSession, request: ModelRequest): Promise<Beginning> {
+/** A request that goes on from the last one needs no read, since the write checks all that was expected of it. */
+function beginAsExpected(session: RunSession, request: ModelRequest): Promise<Begun | null> {
+  const { spec, recalled } = session;
+  return ifStillSo(
+    session,
+    recalled === undefined ? undefined : expectFooting(spec, request, recalled),
+    (work, run) => {
+      work.db.later(confirming(spec, request, run));
+      return begin(work, session, run, request);
+    },
+  );
+}
+
+async function beginAsRead(session: RunSession, request: ModelRequest): Promise<Begun> {
   const { platform, tenant, spec, recalled } = session;
   const statement = footingOfRequest(spec, request);
   const [[known]] = await platform.database.atOnce(tenant, statement);
   if (recalled !== undefined && known?.stamp !== recalled) throw new Outdated();
-  const { reserved, ...beginning } = await onFooting(
+  return onFooting(
     session,
     known,
     async (db) => only(await db.run(statement)),
     (work, run) => begin(work, session, run, request),
   );
-  if (reserved) keepReserved(spec, reserved);
+}
+
+/** Reserves a request's upper bound before the model is called. A re-sent request is never charged again. */
+export async function beginExchange(session: RunSession, request: ModelRequest): Promise<Beginning> {
+  const { reserved, ...beginning } = (await beginAsExpected(session, request)) ?? (await beginAsRead(session, request));
+  if (reserved) keepReserved(session.spec, reserved);
   return beginning;
 }

@@ -18,7 +18,7 @@ export type Release =
   | { kind: "held"; until: Date }
   | { kind: "lost" };
 
-export function releaseOf(calls: readonly DecidedCall[]): Release {
+export function releaseOf(calls: readonly DecidedCall[]): Extract<Release, { kind: "released" }> {
   return {
     kind: "released",
     stubs: calls.map(({ id, verdict, execution }) => (verdict === "allow" && !execution ? null : id)),
