@@ -77,16 +77,25 @@ export type Converse = (stream: boolean) => Promise<void>;
 
 const agent = new Agent({ keepAlive: true, maxFreeSockets: 2000, timeout: 3000 });
 
-export function post(to: Destination, body: Buffer): Promise<{ status: number; text: string }> {
-  const headers = { "content-type": "application/json", "anthropic-version": "2023-06-01", ...to.headers };
+/** The body is sent from its pieces, since a copy of it for each call would keep the client's collector busy. */
+export function post(to: Destination, ...pieces: Buffer[]): Promise<{ status: number; text: string }> {
+  const headers = {
+    "content-type": "application/json",
+    "content-length": pieces.reduce((sum, { length }) => sum + length, 0),
+    "anthropic-version": "2023-06-01",
+    ...to.headers,
+  };
   return new Promise((resolve, reject) => {
-    request({ ...to, host: "127.0.0.1", method: "POST", path: "/v1/messages", headers, agent }, (response) => {
-      let text = "";
-      response.setEncoding("utf8").on("data", (chunk: string) => (text += chunk));
-      response.on("end", () => resolve({ status: response.statusCode ?? 0, text })).on("error", reject);
-    })
-      .on("error", reject)
-      .end(body);
+    const sent = request(
+      { ...to, host: "127.0.0.1", method: "POST", path: "/v1/messages", headers, agent },
+      (response) => {
+        let text = "";
+        response.setEncoding("utf8").on("data", (chunk: string) => (text += chunk));
+        response.on("end", () => resolve({ status: response.statusCode ?? 0, text })).on("error", reject);
+      },
+    ).on("error", reject);
+    for (const piece of pieces) sent.write(piece);
+    sent.end();
   });
 }
 
@@ -95,8 +104,8 @@ export function converse(to: Destination, light = false): Converse {
   let answered: Buffer | undefined;
   return async (stream) => {
     const { first, later } = requestsOf({ stream, light });
-    const body = answered ? Buffer.concat(later.flatMap((piece) => [answered!, piece]).slice(1)) : first;
-    const { status, text } = await post(to, body);
+    const body = answered ? later.flatMap((piece) => [answered!, piece]).slice(1) : [first];
+    const { status, text } = await post(to, ...body);
     const id = CALL_ID.exec(text)?.[1];
     if (status !== 200 || !id || (stream && !text.includes("message_stop")))
       throw new Error(`A model call failed with ${status}: ${text.slice(-500)}`);
