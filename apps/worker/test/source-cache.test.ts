@@ -39,8 +39,42 @@ test("the cache does not answer for a ref or commit that the remote has dropped"
 test("the cache does not answer for a remote that now refuses", async () => {
   const { fetch, server, head } = await createFixture();
   await fetch();
-  server.handler = (_, response) => response.writeHead(401).end();
-  await expect(fetch({ ref: head })).rejects.toMatchObject({ code: "repository_unavailable" });
+  server.handler = (_, response) => response.writeHead(401).end(`0032${head} HEAD\n0000`);
+  for (const ref of [head, "main", null])
+    await expect(fetch({ ref })).rejects.toMatchObject({ code: "repository_unavailable" });
+});
+
+test.each(["sha1", "sha256"])("a %s branch that has not moved costs one request", async (format) => {
+  const { fetch, server, head, feature } = await createFixture(format);
+  for (const [ref, found] of [
+    [null, { commit: head, branch: "main", isDefault: true }],
+    ["feature/x", { commit: feature, branch: "feature/x", isDefault: false }],
+  ] as const) {
+    const request = { ref, findBranch: true, findDefault: true };
+    expect(await fetch(request)).toMatchObject(found);
+    server.requests.length = 0;
+    const again = await fetch(request);
+    expect([again, server.requests.length]).toMatchObject([found, 1]);
+    git(again.gitDir, ["fsck", "--strict"]);
+  }
+});
+
+test("a new tag wins over the cached branch of its name", async () => {
+  const { fetch, inRepository, first } = await createFixture();
+  await fetch({ ref: "main" });
+  inRepository("tag", "main", first);
+  expect((await fetch({ ref: "main" })).commit).toBe(first);
+});
+
+test("a host that speaks only the first protocol is still fetched from twice", async () => {
+  const { fetch, server, backend, head, commit } = await createFixture();
+  server.handler = (request, response) => {
+    delete request.headers["git-protocol"];
+    backend(request, response);
+  };
+  expect([(await fetch()).commit, (await fetch()).commit]).toEqual([head, head]);
+  const moved = commit("moved");
+  expect((await fetch()).commit).toBe(moved);
 });
 
 test("a damaged cache is fetched again", async () => {

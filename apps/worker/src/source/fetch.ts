@@ -1,13 +1,14 @@
 import { rm } from "node:fs/promises";
 import { resolve } from "node:path";
-import { type Egress, EgressError } from "@remit/egress";
+import { type Egress, EgressError, parseUrl } from "@remit/egress";
 import type { GitLogin } from "@remit/services/publishing";
 import { fetchBundle } from "./bundle.ts";
 import { createEntry, emptyEntry, publishEntry, removeExpired, seedEntry } from "./cache.ts";
 import { unavailable } from "./error.ts";
-import { initRepository, runGit, type Scratch } from "./git.ts";
+import { initRepository, type ObjectFormat, runGit, type Scratch } from "./git.ts";
 import { checkRefName } from "./refs.ts";
 import { branchFor, defaultTip, fetchRemote, FormatMismatch, type Remote } from "./remote.ts";
+import { askForTip } from "./tip.ts";
 
 export type SourceOrigin = { kind: "url"; url: string } | { kind: "bundle"; path: string };
 
@@ -39,51 +40,65 @@ export interface FetchedSource {
   isDefault?: boolean | undefined;
 }
 
-async function fetchWithSeed(
-  scratch: Scratch,
-  seed: string | null,
-  remote: Remote,
-  ref: string | null,
-): Promise<string> {
-  const format = seed?.length === 64 ? "sha256" : "sha1";
+type Found = Omit<FetchedSource, "gitDir">;
+
+/** Makes the repository, and says whether it has the seed. One that git cannot read is dropped. */
+async function plant(scratch: Scratch, seed: string | null, format: ObjectFormat): Promise<boolean> {
   await initRepository(scratch, format);
-  // The ref tells the remote what need not be sent again. A seed that git cannot read is dropped.
-  if (seed !== null && !(await runGit(scratch, ["update-ref", "refs/seed", `${seed}^{commit}`])).ok) {
-    await emptyEntry(scratch.gitDir);
-    await initRepository(scratch, format);
-  }
-  try {
-    return await fetchRemote(scratch, remote, ref);
-  } catch (error) {
+  if (seed === null) return false;
+  // The ref tells the remote what need not be sent again.
+  if ((await runGit(scratch, ["update-ref", "refs/seed", `${seed}^{commit}`])).ok) return true;
+  await emptyEntry(scratch.gitDir);
+  await initRepository(scratch, format);
+  return false;
+}
+
+async function fetchWithGit(
+  scratch: Scratch,
+  remote: Remote,
+  format: ObjectFormat,
+  { ref, findBranch, findDefault }: SourceRequest,
+): Promise<Found> {
+  const commit = await fetchRemote(scratch, remote, ref).catch(async (error: unknown) => {
     if (!(error instanceof FormatMismatch)) throw error;
     await emptyEntry(scratch.gitDir);
     await initRepository(scratch, format === "sha1" ? "sha256" : "sha1");
     return fetchRemote(scratch, remote, ref);
-  }
+  });
+  const branch = findBranch ? await branchFor(scratch, remote, ref) : undefined;
+  const isDefault = findDefault ? ref === null || (await defaultTip(scratch, remote)) === commit : undefined;
+  return { commit, branch, isDefault };
 }
 
-async function fetchInto(
-  scratch: Scratch,
-  { cacheDir, origin, ref, egress, login, findBranch, findDefault, limits }: SourceRequest,
-): Promise<FetchedSource> {
+async function fetchUrl(scratch: Scratch, url: URL, request: SourceRequest, maxBytes: number): Promise<FetchedSource> {
+  const { cacheDir, ref, egress, login, findBranch, findDefault } = request;
+  const key = login ? `${url.href} ${login.connectionId}` : url.href;
+  const seed = await seedEntry(cacheDir, scratch.gitDir, key);
+  const format = seed?.length === 64 ? "sha256" : "sha1";
+  const [tip, hasSeed] = await Promise.all([
+    seed === null ? null : askForTip({ egress, url, login, format, signal: scratch.signal }, ref),
+    plant(scratch, seed, format),
+  ]);
+  const found: Found =
+    hasSeed && seed !== null && tip?.commit === seed
+      ? {
+          commit: seed,
+          branch: findBranch ? tip.branch : undefined,
+          isDefault: findDefault ? tip.isDefault : undefined,
+        }
+      : await egress.withProxy(url, (proxy) => fetchWithGit(scratch, { url, proxy, login }, format, request), {
+          maxBytes,
+        });
+  return { ...found, gitDir: await publishEntry(scratch.gitDir, key, found.commit) };
+}
+
+async function fetchInto(scratch: Scratch, request: SourceRequest): Promise<FetchedSource> {
+  const { origin, ref, limits } = request;
   const maxBytes = limits?.maxBytes ?? 2 * 1024 ** 3;
   if (ref !== null) await checkRefName(scratch, ref);
+  if (origin.kind === "url") return fetchUrl(scratch, parseUrl(origin.url), request, maxBytes);
   // An upload holds someone's uncommitted work, so it is never a seed and never starts from one.
-  if (origin.kind === "bundle") {
-    return { gitDir: scratch.gitDir, commit: await fetchBundle(scratch, origin.path, ref, maxBytes) };
-  }
-  return egress.withProxy(
-    origin.url,
-    async (proxy) => {
-      const remote = { url: new URL(origin.url), proxy, login };
-      const key = login ? `${remote.url.href} ${login.connectionId}` : remote.url.href;
-      const commit = await fetchWithSeed(scratch, await seedEntry(cacheDir, scratch.gitDir, key), remote, ref);
-      const branch = findBranch ? await branchFor(scratch, remote, ref) : undefined;
-      const isDefault = findDefault ? ref === null || (await defaultTip(scratch, remote)) === commit : undefined;
-      return { gitDir: await publishEntry(scratch.gitDir, key, commit), commit, branch, isDefault };
-    },
-    { maxBytes },
-  );
+  return { gitDir: scratch.gitDir, commit: await fetchBundle(scratch, origin.path, ref, maxBytes) };
 }
 
 export async function fetchSource(request: SourceRequest): Promise<FetchedSource> {
