@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { checkLogs, signLogs } from "@remit/services";
 import type { Install } from "@remit/testkit/stack";
 import { CHECKOUT } from "../../apps/cli/bootstrap/places.js";
-import { SERVER_ENTRY, webEntry } from "../../apps/cli/src/local/entries.ts";
+import { serverEntry, webEntry } from "../../apps/cli/src/local/entries.ts";
 import { freePort } from "../../apps/cli/src/local/ports.ts";
 
 export interface Started extends AsyncDisposable {
@@ -48,7 +48,7 @@ export async function startListener(name: string, ...args: string[]): Promise<St
 
 /** One of Remit's servers, as `remit up` starts it. */
 export function startServer(name: "gateway" | "worker", env: Environment): Promise<Started> {
-  return startProgram(SERVER_ENTRY, env, join(CHECKOUT, "apps", name));
+  return startProgram(serverEntry(name), env, join(CHECKOUT, "apps", name));
 }
 
 /** Each log has had its daily self-check by then, which would otherwise fall into a new install's first minute. */

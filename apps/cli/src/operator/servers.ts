@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { CHECKOUT, COMPILED } from "../../bootstrap/places.js";
 import type { Environment } from "../local/data-folder.ts";
-import { SERVER_ENTRY, webEntry } from "../local/entries.ts";
+import { serverEntry, webEntry } from "../local/entries.ts";
 import { type NodeServerPlan, startNodeServer } from "../local/node-server.ts";
 import { startTogether, supervise } from "../local/supervise.ts";
 import { loopbackUrl } from "../settings.ts";
@@ -29,7 +29,7 @@ export function serverCommand(app: ServerName, environment: Environment, host = 
   const { REMIT_AUTH_DATABASE_URL: _onlyForSignIn, ...backEnd } = shared;
   const { REMIT_SMTP_URL: _onlyForMail, REMIT_S3_SECRET_ACCESS_KEY: _onlyForFiles, ...nearSandboxes } = backEnd;
   const cwd = join(CHECKOUT, "apps", app);
-  if (app !== "web") return { cwd, args: SERVER_ENTRY, env: app === "gateway" ? nearSandboxes : backEnd };
+  if (app !== "web") return { cwd, args: serverEntry(app), env: app === "gateway" ? nearSandboxes : backEnd };
   const { args, env } = webEntry(host, Number(environment.REMIT_PORT));
   return { cwd, args, env: { ...shared, ...env } };
 }
