@@ -1,7 +1,7 @@
+import { count } from "@remit/core/report";
 import { readReport, writeReport } from "../operating/reports.ts";
 import { sendMail } from "../platform/mail.ts";
 import type { Platform } from "../platform/platform.ts";
-import { plural } from "../trail/plural.ts";
 import { type Advisory, findAdvisories } from "./find.ts";
 
 const DAY_MS = 86_400_000;
@@ -13,7 +13,7 @@ async function tell(platform: Platform, news: Advisory[]): Promise<boolean> {
   if (!advisories.operatorEmail) return true;
   const sent = await sendMail(platform, {
     to: advisories.operatorEmail,
-    subject: `Remit: ${plural(news.length, "new security warning")} for its dependencies`,
+    subject: `Remit: ${count(news.length, "new security warning")} for its dependencies`,
     text: [
       `The Remit at ${publicUrl} depends on packages that now have an advisory:`,
       news.map(({ id, name, severity, title }) => `${id}, ${severity}, in ${name}: ${title}`).join("\n"),

@@ -1,14 +1,14 @@
 import { STALE_AFTER_DAYS } from "@remit/contracts";
+import { count } from "@remit/core/report";
 import { connections, logStates, type TenantDb } from "@remit/db";
 import { isNull } from "drizzle-orm";
 import { isStale } from "../connections/read.ts";
-import { readKeyring } from "../log/keys.ts";
+import { keyringOf, readStoredKeys } from "../log/keys.ts";
 import { recall } from "../log/memory.ts";
 import { latestCheckpoint, ownCheckpoint } from "../log/state.ts";
 import { readBacklog } from "../operating/backlog.ts";
 import { eachOrganisation } from "../organisations/operator.ts";
 import type { Platform } from "../platform/platform.ts";
-import { plural } from "../trail/plural.ts";
 import { failed, ok, some, unverified, type Verdict } from "./finding.ts";
 
 const MOST_LAG_SECONDS = 30;
@@ -28,7 +28,7 @@ async function logFault(platform: Platform, db: TenantDb): Promise<string[]> {
   if (state?.selfCheck?.faults.length) return [" (its last self-check found faults)"];
   // In this order, since a rotation writes the key first.
   const row = await latestCheckpoint(db);
-  const keyring = await readKeyring(platform, db, (await recall(platform, db)).keys);
+  const keyring = keyringOf(platform, db, (await recall(platform, db)).keys, await readStoredKeys(db));
   const isOwn = keyring.signer && (!row || (await ownCheckpoint(row.note, keyring)));
   return isOwn ? [] : [" (the keys here did not sign its checkpoint)"];
 }
@@ -47,7 +47,7 @@ export async function signingVerdict(platform: Platform): Promise<Verdict> {
   const signed = await ofEach(platform, async (db) => ((await latestCheckpoint(db)) ? [""] : []));
   if (signed.length === 0)
     return unverified("Nothing has been signed yet.", "Create an organisation, and run this again.");
-  return ok(`The keys here signed the newest checkpoint of ${plural(signed.length, "log")}, and no event is overdue.`);
+  return ok(`The keys here signed the newest checkpoint of ${count(signed.length, "log")}, and no event is overdue.`);
 }
 
 const inUse = (db: TenantDb): Promise<(typeof connections.$inferSelect)[]> =>

@@ -1,9 +1,9 @@
 import type { RunPayload } from "@remit/contracts";
 import { formatUsd } from "@remit/core";
+import { count } from "@remit/core/report";
 import type { TenantDb } from "@remit/db";
 import { newestOfType } from "../ledger/read.ts";
 import { readSpec } from "../runs/rows.ts";
-import { plural } from "../trail/plural.ts";
 
 /** A run as its ledger tells it, in figures and in the names of policies. It outlasts an erasure, so it quotes nothing. */
 export interface Account {
@@ -37,12 +37,12 @@ export async function accountOf(db: TenantDb, runId: string): Promise<Account> {
     `Version ${agent.version} of the agent ${agent.name} ran ${tier} on ${model.name}, under ${under}.`,
     trigger && `The ${trigger.type} trigger ${trigger.name} started it.`,
     decisions.length > 0 &&
-      `Of its ${decisions.length === MOST_DECISIONS ? "last " : ""}${plural(decisions.length, "call")}, the gate ` +
+      `Of its ${decisions.length === MOST_DECISIONS ? "last " : ""}${count(decisions.length, "call")}, the gate ` +
         `allowed ${having("allow").length}, denied ${having("deny").length} and asked about ${having("ask").length}.`,
-    ...deniers.slice(0, MOST_DENIERS).map(([by, { length }]) => `${plural(length, "denial")} came from ${by}.`),
-    withheld && `Remit withheld ${plural(withheld.call_ids.length, "allowed call")} of its last reply.`,
+    ...deniers.slice(0, MOST_DENIERS).map(([by, { length }]) => `${count(length, "denial")} came from ${by}.`),
+    withheld && `Remit withheld ${count(withheld.call_ids.length, "allowed call")} of its last reply.`,
     end &&
-      `It ended as ${end.code.replaceAll("_", " ")}, after ${plural(Math.round(end.usage.wall_clock_ms / 1000), "second")} ` +
+      `It ended as ${end.code.replaceAll("_", " ")}, after ${count(Math.round(end.usage.wall_clock_ms / 1000), "second")} ` +
         `of work and ${formatUsd(end.usage.cost_nano_usd)}.`,
   ];
   return { lines: lines.filter((line) => typeof line === "string"), mostDeniedBy: deniers[0]?.[0] ?? null };

@@ -1,6 +1,6 @@
 import { createPrivateKey, createPublicKey, hkdfSync, sign } from "node:crypto";
 import { formatKey, type NoteSigner, originOf, parseKey, parseOrigin } from "@remit/core/log";
-import { logKeys, prepare, type TenantDb } from "@remit/db";
+import { logKeys, prepare, type Tenant, type TenantDb } from "@remit/db";
 import { LRUCache } from "lru-cache";
 import type { Platform } from "../platform/platform.ts";
 import { readSigningSecrets } from "../secrets/keys.ts";
@@ -44,23 +44,31 @@ export function nameOf(key: string): string {
   return parseKey(key)?.name ?? "";
 }
 
+export function readStoredKeys(db: TenantDb): Promise<Keyring["stored"]> {
+  return db.run(storedKeys({}));
+}
+
 /** A key that only the database knows counts only if this host can sign with it, which its owner cannot arrange. */
-export async function readKeyring(platform: Platform, db: TenantDb, remembered: LogKey[]): Promise<Keyring> {
+export function keyringOf(
+  platform: Platform,
+  { orgId }: Tenant,
+  remembered: LogKey[],
+  stored: Keyring["stored"],
+): Keyring {
   const secrets = readSigningSecrets(platform.settings.dataDir);
   const newest = (origin: string): NoteSigner => derive(secrets[0], origin);
   const signerFor = (key: string): NoteSigner | null => {
     const origin = nameOf(key);
-    const ours = parseOrigin(origin)?.orgId === db.orgId ? secrets : [];
+    const ours = parseOrigin(origin)?.orgId === orgId ? secrets : [];
     return ours.map((secret) => derive(secret, origin)).find((signer) => signer.key === key) ?? null;
   };
 
-  const stored = await db.run(storedKeys({}));
   const isKnown = (row: LogKey): boolean => remembered.some(({ key }) => key === row.key);
   const later = stored.slice(stored.findLastIndex(isKnown) + 1).map(({ key, handover }) => ({ key, handover }));
   const claimed = later.at(-1);
   const stranger = claimed !== undefined && !signerFor(claimed.key);
   const believed = stranger ? remembered : [...remembered, ...later];
-  const last = believed.at(-1) ?? { key: newest(originOf(db.orgId, 1)).key, handover: null };
+  const last = believed.at(-1) ?? { key: newest(originOf(orgId, 1)).key, handover: null };
   const { key } = last;
   const keys = [...believed.slice(0, -1), last];
   return { keys, key, origin: nameOf(key), signer: stranger ? null : signerFor(key), stored, newest };

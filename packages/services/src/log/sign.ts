@@ -1,6 +1,6 @@
 import { RemitError } from "@remit/contracts";
 import { checkpointText, type NoteSigner, signNote } from "@remit/core/log";
-import { checkpoints, inserting, logStates, prepare, type Tenant } from "@remit/db";
+import { checkpoints, inserting, logStates, type Tenant } from "@remit/db";
 import { openIncident } from "../incidents/open.ts";
 import { systemActor, transact, type Work } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
@@ -22,13 +22,11 @@ export type Signing = { keys: LogKey[]; key: string } & (
   | { refusal: null; head: Head; /** Whether events are still waiting for a leaf. */ more: boolean }
 );
 
-const refusalNow = prepare()((db) => db.select({ refusal: logStates.refusal }).from(logStates));
 const insertCheckpoint = inserting(checkpoints);
 
-async function setRefusal(work: Work, refusal: string | null): Promise<void> {
+async function setRefusal(work: Work, state: LogState, refusal: string | null): Promise<void> {
   const { platform, db, audit } = work;
-  const [state] = await db.run(refusalNow({}));
-  if (state?.refusal === refusal) return;
+  if (state.refusal === refusal) return;
   await db.insert(logStates).values({ refusal }).onConflictDoUpdate({ target: logStates.orgId, set: { refusal } });
   // The last check may have failed only for the refusal, and must not go on alarming watchers.
   if (refusal === null) return makeSelfCheckDue(db);
@@ -37,13 +35,13 @@ async function setRefusal(work: Work, refusal: string | null): Promise<void> {
   await openIncident(work, { detector: "ledger_check", detail: "The signer refuses to sign the log." });
 }
 
-async function sign(work: Work, { memory, keyring, tree, row }: LogState, signer: NoteSigner): Promise<Head> {
-  const { platform, db } = work;
+async function sign(work: Work, state: LogState, signer: NoteSigner): Promise<Head> {
+  const [{ platform, db }, { memory, keyring, tree, row }] = [work, state];
   const { keys, origin, stored } = keyring;
   const { size } = tree;
   // Ed25519 is deterministic, so an unchanged tree gives the same note again.
   const note = signNote(checkpointText(origin, tree), signer);
-  await setRefusal(work, null);
+  await setRefusal(work, state, null);
   await storeKeys(db, keys, stored);
   if (size === 0) return { size, note, signer };
   if (row?.note !== note) {
@@ -68,7 +66,7 @@ function ifSound<Result>(
     if (signer && objection === null) return next(work, state, signer);
     const refusal =
       objection ?? "The secret of the log's key is not in the data folder. It was lost, or the key was replaced.";
-    await setRefusal(work, refusal);
+    await setRefusal(work, state, refusal);
     return { keys, key, refusal };
   });
 }

@@ -2,7 +2,7 @@ import {
   type Checkpoint,
   checkpointText,
   consistencyPath,
-  type GrowingTree,
+  GrowingTree,
   isConsistent,
   parseCheckpoint,
   signerOf,
@@ -12,9 +12,9 @@ import { checkpoints, logStates, prepare, type TenantDb } from "@remit/db";
 import { desc, sql } from "drizzle-orm";
 import { takeTurn } from "../operation/locks.ts";
 import type { Work } from "../operation/transact.ts";
-import { type Keyring, readKeyring } from "./keys.ts";
+import { type Keyring, keyringOf, readStoredKeys } from "./keys.ts";
 import { type Memory, recall } from "./memory.ts";
-import { readHashes, readTree } from "./tree.ts";
+import { countLeaves, readEdge, readHashes } from "./tree.ts";
 
 export type CheckpointRow = typeof checkpoints.$inferSelect;
 
@@ -25,10 +25,13 @@ export interface LogState {
   tree: GrowingTree;
   /** The database's newest checkpoint, which proves nothing by being there. */
   row: CheckpointRow | undefined;
+  /** Why it last refused to sign. Undefined for a log that has never been signed. */
+  refusal: string | null | undefined;
   /** The checkpoints of this log that the signer is known to have made: the one it remembers, and the database's. */
   signed: (Checkpoint & { text: string })[];
 }
 
+const refusalNow = prepare()((db) => db.select({ refusal: logStates.refusal }).from(logStates));
 const newestCheckpoint = prepare()((db) => db.select().from(checkpoints).orderBy(desc(checkpoints.number)).limit(1));
 
 export async function latestCheckpoint(db: TenantDb): Promise<CheckpointRow | undefined> {
@@ -50,16 +53,27 @@ export async function ownCheckpoint(
 
 /** Holds the log until the transaction ends. Writers of events never wait for it. */
 export async function lockLog({ platform, db }: Work): Promise<LogState> {
-  await takeTurn(db, "log");
-  const memory = await recall(platform, db);
-  const [keyring, tree, row] = await Promise.all([
-    readKeyring(platform, db, memory.keys),
-    readTree(db),
+  // They leave together and are run in order, so each reads under the lock.
+  const [, stored, size, row, [state]] = await Promise.all([
+    takeTurn(db, "log"),
+    readStoredKeys(db),
+    countLeaves(db),
     latestCheckpoint(db),
+    db.run(refusalNow({})),
   ]);
+  const memory = await recall(platform, db);
+  const keyring = keyringOf(platform, db, memory.keys, stored);
+  const tree = new GrowingTree(size, await readEdge(db, size));
   const notes = [...new Set([memory.checkpoint, row?.note])];
   const signed = await Promise.all(notes.map((note) => ownCheckpoint(note, keyring)));
-  return { memory, keyring, tree, row, signed: signed.filter((checkpoint) => checkpoint !== null) };
+  return {
+    memory,
+    keyring,
+    tree,
+    row,
+    refusal: state?.refusal,
+    signed: signed.filter((checkpoint) => checkpoint !== null),
+  };
 }
 
 /** Why the stored tree must not be signed, if it must not. */

@@ -1,4 +1,4 @@
-import { GrowingTree, HASH_BYTES, joinSubtrees, type Range, subtreesOf } from "@remit/core/log";
+import { HASH_BYTES, joinSubtrees, type Range, subtreesOf } from "@remit/core/log";
 import { logLeaves, prepare, type TenantDb } from "@remit/db";
 import { max, sql } from "drizzle-orm";
 
@@ -40,9 +40,6 @@ export function readEdge(db: TenantDb, size: number): Promise<Uint8Array[]> {
   return readHashes(db, subtreesOf({ start: 0, end: size }));
 }
 
-/** The stored tree, ready to take more leaves. */
-export async function readTree(db: TenantDb): Promise<GrowingTree> {
-  const [last] = await db.run(lastLeaf({}));
-  const size = last?.position ?? 0;
-  return new GrowingTree(size, await readEdge(db, size));
+export async function countLeaves(db: TenantDb): Promise<number> {
+  return (await db.run(lastLeaf({})))[0]?.position ?? 0;
 }

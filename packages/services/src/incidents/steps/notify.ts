@@ -1,9 +1,9 @@
+import { count } from "@remit/core/report";
 import { notices } from "@remit/db";
 import { NOW } from "../../operation/clock.ts";
 import type { Work } from "../../operation/transact.ts";
 import { respondersTo } from "../../notices/incidents.ts";
 import type { IncidentRow } from "../rows.ts";
-import { plural } from "../../trail/plural.ts";
 import type { Step } from "./step.ts";
 
 /** Owes a mail to each person who may resolve the incident, and gives their number. */
@@ -20,5 +20,5 @@ export async function mailResponders(
 
 export const notify: Step = async (work, incident) => {
   if (!work.platform.settings.mail) return ["skipped", "No mail server is set up, so only webhooks were told."];
-  return ["done", `Queued mail for ${plural(await mailResponders(work, incident, "incident"), "responder")}.`];
+  return ["done", `Queued mail for ${count(await mailResponders(work, incident, "incident"), "responder")}.`];
 };

@@ -1,9 +1,9 @@
+import { count } from "@remit/core/report";
 import { artifacts, events, runs } from "@remit/db";
 import { desc, eq } from "drizzle-orm";
 import { only } from "../../access/scope.ts";
 import { countRows } from "../../operation/count.ts";
 import { updateIncident } from "../rows.ts";
-import { plural } from "../../trail/plural.ts";
 import type { Step } from "./step.ts";
 
 /** People must hear of an incident even if its run's worker has gone. */
@@ -24,6 +24,6 @@ export const snapshot: Step = async ({ db }, incident) => {
   const sealed = Boolean(run?.finishedAt);
   await updateIncident(db, incident, { snapshot: { stream, seq, hash, sealed, artifacts: kept } });
   if (!run) return ["done", `Pinned the organisation's trail at event ${seq}.`];
-  if (sealed) return ["done", `Pinned the run's sealed ledger at event ${seq}, with ${plural(kept, "artifact")}.`];
+  if (sealed) return ["done", `Pinned the run's sealed ledger at event ${seq}, with ${count(kept, "artifact")}.`];
   return ["done", `Pinned the run's ledger at event ${seq}. It had not ended, so its workspace is kept when it does.`];
 };
