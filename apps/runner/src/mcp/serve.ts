@@ -8,6 +8,7 @@ import type { RepositoryServers } from "../repository/servers.ts";
 import { type Reply, startServer, type StdioServer } from "./server.ts";
 
 const RETRY_MS = 500;
+const NOT_PASSED = "The server's answer is too large or too deeply nested. The call ran, and its answer was left out.";
 
 /** Runs the calls that the gate releases to the sandbox's own MCP servers, for as long as the run lives. */
 export async function serveLocalCalls(
@@ -39,10 +40,10 @@ export async function serveLocalCalls(
   }
 
   /** A server starts with its first call, and so after any setup has installed it. */
-  function run({ server: name, tool, input }: LocalCall): Promise<Reply> {
+  async function run({ server: name, tool, input }: LocalCall): Promise<Reply> {
     const [known, document] = [running.get(name), declared.get(name)];
     if (!document && name === "repository") return ofRepository(tool, input);
-    if (!document) return Promise.resolve({ outcome: "not_sent", error: `There is no server ${name}.` });
+    if (!document) return { outcome: "not_sent", error: `There is no server ${name}.` };
     const server = known && !known.hasEnded() ? known : startServer(document, log);
     running.set(name, server);
     return server.call(tool, input);
@@ -52,11 +53,10 @@ export async function serveLocalCalls(
     const { id } = call;
     seen.add(id);
     unanswered.add(id);
-    try {
-      await post("/remit/mcp/answer", { id, ...(await run(call)) });
-    } catch (error) {
-      await post("/remit/mcp/answer", { id, outcome: "unknown", error: String(error) });
-    }
+    const reply = await run(call).catch((error: unknown): Reply => ({ outcome: "unknown", error: String(error) }));
+    // Too much nesting cannot even be written. Either way the call must not wait until it lapses.
+    const taken = await post("/remit/mcp/answer", { id, ...reply }).catch(() => null);
+    if (!taken) await post("/remit/mcp/answer", { id, outcome: reply.outcome, error: NOT_PASSED });
     unanswered.delete(id);
   }
 
