@@ -25,6 +25,7 @@ export * from "./mcp/index.ts";
 export * from "./triggers/index.ts";
 export { offerPatterns, type Reach, reachOf } from "./gate/grants.ts";
 export * from "./budget/csv.ts";
+export * from "./spreadsheet.ts";
 export { nameMatcher } from "./policy/glob.ts";
 export { PATCH_HEADER } from "./actions/files.ts";
 export type { Call } from "./actions/tools.ts";

@@ -114,13 +114,15 @@ test("a diff of two unrelated texts still shows every line", () => {
 test("a name stays text in a spreadsheet, and money is exact", () => {
   const reported = { input: 1, output: 2, cache_read: 3, cache_write: 4, cache_write_1h: 5 };
   const total = { runs: 1, model_calls: 2, tokens: 15, reported, unpriced_calls: 0, cost_nano_usd: 7, cost_usd: 7e-9 };
-  const rows = ["=1+1@example.com", "-a", 'a,"b"'].map((name) => ({ name, ...total }));
+  const rows = ["=1+1@example.com", "-a", 'a,"b"', "a;=1", "\u200B＝1"].map((name) => ({ name, ...total }));
   const report: UsageReport = { by: "person", since: "", until: "", rows, total };
   const figures = ",1,2,15,1,2,3,4,5,0,0.000000007";
   expect(usageCsv(report).split("\r\n").slice(1)).toEqual([
     `'=1+1@example.com${figures}`,
     `'-a${figures}`,
     `"a,""b"""${figures}`,
+    `"a;'=1"${figures}`,
+    `'\u200B＝1${figures}`,
     "",
   ]);
 });

@@ -1,4 +1,5 @@
 import type { UsageReport, UsageTotals } from "@remit/contracts";
+import { inertCell } from "../spreadsheet.ts";
 
 /** Exact, and never in exponent form. */
 function dollars(nano: number): string {
@@ -19,9 +20,8 @@ const COLUMNS: Record<string, (row: UsageTotals) => number | string> = {
   cost_usd: (row) => dollars(row.cost_nano_usd),
 };
 
-/** A spreadsheet runs a cell that starts like a formula, even in quotes. The apostrophe keeps it text. */
 function textCell(text: string): string {
-  const inert = /^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text;
+  const inert = inertCell(text);
   return /[",;\r\n\t]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 

@@ -1,4 +1,5 @@
 import type { TrailEntry } from "@remit/contracts";
+import { inertCell } from "@remit/core";
 import { stringify } from "csv-stringify/sync";
 
 const COLUMNS: Record<string, (entry: TrailEntry) => string | number | null | undefined> = {
@@ -16,19 +17,8 @@ const COLUMNS: Record<string, (entry: TrailEntry) => string | number | null | un
   hash: ({ event }) => event.hash,
 };
 
-const SIGN = "[=+\\-@＝＋－＠]";
-/** The library's own option looks at the first character alone. */
-const AT_START = new RegExp(`^(?=[\\t\\r]|[\\s\\p{Cc}\\p{Cf}]*${SIGN})`, "u");
-/** Where Excel expects semicolons, it ignores our quotes, and starts a cell after each semicolon and line break. */
-const AFTER_BREAK = new RegExp(`(?<=[;\\r\\n])(?=[ \\t"]*${SIGN})`, "gu");
-
-/** A spreadsheet runs a cell that starts like a formula, even in quotes. The apostrophe keeps it text. */
-function inert(text: string): string {
-  return text.replace(AT_START, "'").replace(AFTER_BREAK, "'");
-}
-
 function lines(rows: unknown[][]): string {
-  return stringify(rows, { record_delimiter: "windows", quoted_match: /[;\t\r\n]/, cast: { string: inert } });
+  return stringify(rows, { record_delimiter: "windows", quoted_match: /[;\t\r\n]/, cast: { string: inertCell } });
 }
 
 /** Without the byte-order mark, Excel does not read UTF-8. */
