@@ -1,5 +1,6 @@
 import { INSIDE } from "./layout.ts";
-import { LEFT_BY_SETUP, NEW_REPOSITORY, START_PATCH } from "./workspace.ts";
+import { NEW_REPOSITORY } from "./workspace/checkout.ts";
+import { LEFT_BY_SETUP, START_PATCH } from "./workspace/history.ts";
 
 // Scripts for what a setup leaves behind. Each runs in a sandbox with no network, once setup's processes have gone.
 

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, readlinkSync, statSync, writeFil
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createBubblewrapProvider } from "../src/index.ts";
-import { leftOutOfDiff } from "../src/workspace.ts";
+import { leftOutOfDiff } from "../src/workspace/diff.ts";
 import { createFixture, git } from "./support/fixture.ts";
 import { bash, script } from "./support/gateway.ts";
 

@@ -1,6 +1,6 @@
 import { addAbortListener } from "node:events";
 import { storable } from "../outcome.ts";
-import { MAX_DIFF_BYTES } from "../workspace.ts";
+import { MAX_DIFF_BYTES } from "../workspace/diff.ts";
 import type { Box, BoxEnd, BoxRun } from "./engine.ts";
 
 const STDERR_TAIL_BYTES = 2000;

@@ -3,17 +3,9 @@ import { copyFile, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { INSIDE } from "../layout.ts";
 import { type SandboxArtifacts, SandboxError, type SandboxSpec } from "../provider.ts";
-import {
-  CHECKOUT_MS,
-  checkoutCommand,
-  DIFF_MS,
-  diffCommand,
-  leftOutOfDiff,
-  MAX_DIFF_BYTES,
-  NO_ROOM,
-  packSource,
-  START_PATCH,
-} from "../workspace.ts";
+import { checkoutCommand, NO_ROOM } from "../workspace/checkout.ts";
+import { DIFF_MS, diffCommand, leftOutOfDiff, MAX_DIFF_BYTES } from "../workspace/diff.ts";
+import { CHECKOUT_MS, packSource, START_PATCH } from "../workspace/history.ts";
 import { succeeded, whyBoxFailed } from "./end.ts";
 import type { AreaMount, BoxEnd, Chore, Place } from "./engine.ts";
 

@@ -6,7 +6,7 @@ import { INSIDE } from "../layout.ts";
 import * as leftovers from "../leftovers.ts";
 import { describeLimit } from "../limits/breach.ts";
 import type { SandboxExit, SandboxSetup, SandboxSpec, SetupEnd } from "../provider.ts";
-import { START_PATCH } from "../workspace.ts";
+import { START_PATCH } from "../workspace/history.ts";
 import { endOf, succeeded, whyBoxFailed } from "./end.ts";
 import type { AreaMount, BoxEnd, Place, RunnerRun } from "./engine.ts";
 import { GIT_LIMITS } from "./git.ts";

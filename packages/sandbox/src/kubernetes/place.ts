@@ -11,7 +11,7 @@ import { operatorFolder } from "../harnesses/find.ts";
 import { ENVIRONMENT, INSIDE, runnerCommand } from "../layout.ts";
 import { continueLog } from "../log.ts";
 import { SandboxError } from "../provider.ts";
-import { CHECKOUT_MS } from "../workspace.ts";
+import { CHECKOUT_MS } from "../workspace/history.ts";
 import { lostEnd, startInPod } from "./box.ts";
 import type { Cluster } from "./cluster.ts";
 import { notEnforced, requirePolicies } from "./guards.ts";

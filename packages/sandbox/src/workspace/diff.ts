@@ -1,104 +1,11 @@
-import { execFile } from "node:child_process";
-import { mkdir, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
-import { promisify } from "node:util";
-import { ENTRY_BYTES, INSIDE } from "./layout.ts";
-import { SandboxError } from "./provider.ts";
-import type { SandboxHistory, SandboxSource } from "./source.ts";
+import { INSIDE } from "../layout.ts";
+import { NEW_REPOSITORY } from "./checkout.ts";
+import { LEFT_BY_SETUP } from "./history.ts";
 
-export const CHECKOUT_MS = 10 * 60_000;
 export const DIFF_MS = 2 * 60_000;
 export const MAX_DIFF_BYTES = 32 * 1024 * 1024;
 /** Their names must fit in the tail of standard error that a sandbox keeps. */
 const NAMES_SHOWN = 10;
-/** Beside the history, if the workspace starts with changes. */
-export const START_PATCH = "start.patch";
-/** Beside the history, if the run had a setup: what that left in the workspace, as patterns for git to ignore. */
-export const LEFT_BY_SETUP = "setup.exclude";
-
-/** Packs the commit's history, and nothing else of the repository, into `folder`. */
-async function packHistory({ gitDir, commit }: SandboxHistory, folder: string): Promise<void> {
-  if (!/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(commit)) {
-    throw new SandboxError(`${JSON.stringify(commit)} is not a full commit id.`, "Resolve the ref first.");
-  }
-  await mkdir(folder, { recursive: true });
-  // Written through stdout, because git would put its temporary file in the repository.
-  const script = 'echo "$1^{commit}" | git pack-objects --quiet --revs --delta-base-offset --stdout > "$2"';
-  await promisify(execFile)("/bin/sh", ["-c", script, "sh", commit, join(folder, "history.pack")], {
-    timeout: CHECKOUT_MS,
-    env: {
-      PATH: process.env.PATH,
-      GIT_DIR: resolve(gitDir),
-      GIT_CONFIG_NOSYSTEM: "1",
-      GIT_CONFIG_GLOBAL: "/dev/null",
-      GIT_NO_REPLACE_OBJECTS: "1",
-    },
-  }).catch((error: Error & { stderr?: string }) => {
-    const detail = error.stderr?.trim() || error.message;
-    throw new SandboxError(`Commit ${commit} could not be read: ${detail}.`, "Start the run again.");
-  });
-}
-
-/** Packs a source and its submodules into `folder`. */
-export async function packSource(source: SandboxSource, folder: string): Promise<void> {
-  await packHistory(source, folder);
-  for (const [index, submodule] of (source.submodules ?? []).entries()) {
-    const own = join(folder, `submodule-${String(index).padStart(4, "0")}`);
-    await packHistory(submodule, own);
-    for (const name of ["path", "commit"] as const) await writeFile(join(own, name), submodule[name]);
-  }
-}
-
-// Attributes can rewrite content or hide it from a diff. With these, a file holds exactly the bytes of its blob.
-const RAW_ATTRIBUTES = "* -text -ident -filter -working-tree-encoding !eol !diff";
-
-export const NEW_REPOSITORY = `
-  [ \${#1} = 64 ] && format=sha256 || format=sha1
-  git init --quiet --template= --initial-branch=main --object-format=$format
-  mkdir "$GIT_DIR/info"
-  echo '${RAW_ATTRIBUTES}' > "$GIT_DIR/info/attributes"`;
-
-/** The checkout's exit code when it would not fit. */
-export const NO_ROOM = 75;
-
-// A small history can stand for any amount of files, so they are added up before one is written, as the meter counts them.
-const CHECKOUT = `
-  room=$2
-  check_out() {
-    export GIT_DIR="$PWD/.git"
-    ${NEW_REPOSITORY}
-    git index-pack -o "$2/history.idx" "$2/history.pack" > /tmp/name
-    room=$((room - $(wc -c < "$2/history.pack")))
-    [ $room -gt 0 ] || exit ${NO_ROOM}
-    for kind in pack idx; do
-      cp "$2/history.$kind" "$GIT_DIR/objects/pack/pack-$(cat /tmp/name).$kind"
-    done
-    room=$(git ls-tree -r -t -l "$1" | cut -f 1 | tr -s ' ' | cut -d ' ' -f 4 | {
-      while [ $room -gt 0 ] && read -r size; do
-        case $size in *[!0-9]*) size=0;; esac
-        room=$((room - (size > ${ENTRY_BYTES} ? size : ${ENTRY_BYTES})))
-      done
-      echo $room
-    })
-    [ $room -gt 0 ] || exit ${NO_ROOM}
-    git config user.name Agent
-    git config user.email agent@example.com
-    git reset --quiet --hard "$1"
-  }
-  cd ${INSIDE.workspace}
-  check_out "$1" ${INSIDE.history}
-  if [ -f ${INSIDE.history}/${START_PATCH} ]; then
-    git apply --index --whitespace=nowarn ${INSIDE.history}/${START_PATCH}
-  fi
-  # The patch may have removed a submodule, or put something else in its place.
-  for module in ${INSIDE.history}/submodule-*; do
-    [ -d "$module" ] || continue
-    folder="${INSIDE.workspace}/$(cat "$module/path")"
-    [ -d "$folder" ] && [ "$(realpath "$folder")" = "$folder" ] && [ -z "$(ls -A "$folder")" ] || continue
-    cd "$folder"
-    check_out "$(cat "$module/commit")" "$module"
-    echo > "$module/used"
-  done`;
 
 // A diff has only a submodule's commit, and git does not look into its folder.
 // What a setup left there is not the agent's work.
@@ -187,11 +94,6 @@ const DIFF = `
     --no-ext-diff --no-textconv "$1"
   printf '\\nleft out %s\\n' "$(wc -l < /tmp/left)" >&2
   head -n ${NAMES_SHOWN} /tmp/left | sed -E 's/^(.{120}).+/\\1.../; s/^/ /' >&2`;
-
-/** Fills the empty workspace from the history, and indexes the history. Runs in a sandbox. */
-export function checkoutCommand(commit: string, diskBytes: number): string[] {
-  return ["/bin/sh", "-ec", CHECKOUT, "sh", commit, String(diskBytes)];
-}
 
 /** Prints the workspace's diff, using a new git folder instead of the agent's. Runs in a sandbox. */
 export function diffCommand(commit: string): string[] {
