@@ -10,29 +10,25 @@ import { startServer } from "@remit/testkit/stack";
 import { CHECKOUT } from "../../apps/cli/bootstrap/places.js";
 import type { Bench } from "./install.ts";
 import { recordLongRun } from "./long-run.ts";
+import { median, timeOf } from "./sampling.ts";
 
 const SAMPLES = 50;
 const TELL_PEAK = 'data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
-
-async function timed<Value>(work: () => Promise<Value>): Promise<[Value, number]> {
-  const start = performance.now();
-  return [await work(), performance.now() - start];
-}
 
 const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
 
 async function sample(name: string, measure: (turn: number) => Promise<number>): Promise<void> {
   const times: number[] = [];
   for (let turn = 0; turn < SAMPLES; turn++) times.push(Math.round(await measure(turn)));
-  times.sort((a, b) => a - b);
-  console.log(`${name}: median ${times[SAMPLES / 2]} ms, worst of ${SAMPLES} ${times.at(-1)} ms`);
+  console.log(`${name}: median ${median(times)} ms, worst of ${SAMPLES} ${Math.max(...times)} ms`);
 }
 
 /** The real command in a process of its own, which must succeed. */
 async function command({ install, login }: Bench, line: string): Promise<string> {
   const args = ["--import", TELL_PEAK, join(CHECKOUT, "apps/cli/bin/remit.js"), ...line.split(" ")];
   const options = { cwd: install.platform.settings.dataDir, env: { PATH: process.env.PATH, ...login } };
-  const [{ stdout, stderr }, ms] = await timed(() => promisify(execFile)(process.execPath, args, options));
+  const running = promisify(execFile)(process.execPath, args, options);
+  const [ms, { stdout, stderr }] = [await timeOf(() => running), await running];
   const peak = (Number(stderr.trim().split("\n").at(-1)) * 1024) / 1e6;
   console.log(`remit ${line}: ${seconds(ms)}, peak resident memory ${Math.round(peak)} MB`);
   return stdout;
@@ -52,39 +48,33 @@ async function checkpointDelay({ client }: Bench, turn: number): Promise<number>
   // So that events fall at every point of the signer's round.
   await sleep((turn * 37) % 500);
   const before = await size();
-  const [, ms] = await timed(async () => {
+  return timeOf(async () => {
     await client.call("createTeam", { slug: `team-${turn}`, name: "A team" });
     while ((await size()) === before) await sleep(20);
   });
-  return ms;
 }
 
 /** Prints what it costs to sign, prove, export and verify a log whose events are nearly all of one run. */
 export async function benchEvidence(bench: Bench, events: number): Promise<void> {
   const { install, client } = bench;
-  const [stream, recording] = await timed(() => recordLongRun(bench, events));
+  let stream = "";
+  const recording = await timeOf(async () => (stream = await recordLongRun(bench, events)));
   console.log(`recording the run: ${seconds(recording)}`);
-  const [, signing] = await timed(async () => {
+  const signing = await timeOf(async () => {
     while (await signLogs(install.platform, { stoppedToo: false }));
   });
   console.log(`signing that backlog: ${seconds(signing)}`);
 
-  await sample("baseline, a plain read of the API", async () => (await timed(() => client.call("getViewer", {})))[1]);
+  await sample("baseline, a plain read of the API", () => timeOf(() => client.call("getViewer", {})));
   const at = (turn: number): number => 1 + Math.floor((turn * events) / SAMPLES);
-  await sample(
-    "an inclusion proof",
-    async (turn) => (await timed(() => client.call("proveInclusion", { stream, seq: at(turn) })))[1],
-  );
-  await sample(
-    "a consistency proof",
-    async (turn) => (await timed(() => client.call("proveConsistency", { from: at(turn) })))[1],
-  );
+  await sample("an inclusion proof", (turn) => timeOf(() => client.call("proveInclusion", { stream, seq: at(turn) })));
+  await sample("a consistency proof", (turn) => timeOf(() => client.call("proveConsistency", { from: at(turn) })));
 
   await command(bench, "--version");
   await command(bench, "audit watch --once --checkpoint kept");
   await command(bench, `export ${stream} -o run.jsonl`);
   const file = join(install.platform.settings.dataDir, "run.jsonl");
-  const [, reading] = await timed(() => parseAndHash(file));
+  const reading = await timeOf(() => parseAndHash(file));
   console.log(`baseline, parsing and hashing its ${Math.round(statSync(file).size / 1e6)} MB: ${seconds(reading)}`);
   const verified = await command(bench, "verify run.jsonl --checkpoint kept");
   console.log(

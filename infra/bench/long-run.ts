@@ -1,25 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { STARTER_POLICIES } from "@remit/core";
-import {
-  authenticateRun,
-  authoriseLaunch,
-  beginExchange,
-  claimRun,
-  finishRun,
-  type ModelCall,
-  redactorFor,
-  settleExchange,
-} from "@remit/services";
+import { authenticateRun, beginExchange, type ModelCall, settleExchange } from "@remit/services";
 import type { Bench } from "./install.ts";
+import { addAgent, startLightRun } from "./light-runs.ts";
 
 const CALLS_A_REPLY = 20;
 const OUTPUT = "ok 1 - adds the price of each item\n".repeat(10);
-
-const RESOURCES = `${STARTER_POLICIES.standard.replace(/^budget:.*/m, "budget: { cost_usd: 1000, tool_calls: 10000000, wall_clock: 1d }")}
----
-{ kind: Connection, name: model, type: anthropic, base_url: "https://models.example.com", secret: { value: never-sent-anywhere } }
----
-{ kind: Agent, name: fixer, harness: claude-code, model: claude-sonnet-4-5, connection: model, policy: standard }`;
 
 /** No two are alike, so that no cache can flatter the verifier. */
 function callAt(number: number): ModelCall {
@@ -37,13 +22,9 @@ function callAt(number: number): ModelCall {
 
 /** One finished run of at least so many events, made through the real gate with no harness and no model. */
 export async function recordLongRun({ install: { platform }, client }: Bench, events: number): Promise<string> {
-  await client.call("apply", { files: [{ name: "remit.yaml", content: RESOURCES }] });
-  const repository = { url: "https://git.example.com/shop.git" };
-  const { id } = await client.call("createRun", { agent: "fixer", repository, task: "Fix the totals." });
-  const org_id = (await client.call("getViewer", {})).organisation.id;
-  const lease = await claimRun(platform, { id: randomUUID(), org_id, job: { name: "run.start", run_id: id } }, "bench");
-  const token = lease && (await authoriseLaunch(lease, "0".repeat(40), "bench"))?.run_token;
-  const session = token && (await authenticateRun(platform, token));
+  await addAgent(client, "https://models.example.com");
+  await using run = await startLightRun(platform, client);
+  const session = await authenticateRun(platform, run.token);
   if (!session) throw new Error("The run did not start.");
 
   let calls: ModelCall[] = [];
@@ -71,6 +52,5 @@ export async function recordLongRun({ install: { platform }, client }: Bench, ev
     });
     if (kind !== "released") throw new Error(`A reply was ${kind}.`);
   }
-  await finishRun(lease, await redactorFor(lease, token), { code: "completed", message: "Done." });
-  return id;
+  return run.id;
 }

@@ -5,6 +5,7 @@ import { ensureDashboard } from "../../apps/cli/src/local/dashboard.ts";
 import { startInstall } from "../../playwright/support/install.ts";
 import { startLongRun } from "../../playwright/support/long-run.ts";
 import { ensureChromium } from "../testing/chromium.ts";
+import { median, percentile } from "./sampling.ts";
 
 /** How smooth the page was while something was done to it. A frame at 60 Hz lasts 16.7 ms. */
 export interface Smoothness {
@@ -40,10 +41,6 @@ declare const watched: Watched;
 const TIMELINE = "[aria-label=Timeline][role=region]";
 const SCROLLED_FRAMES = 300;
 
-function percentile(values: number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)] ?? 0;
-}
-
 /** Runs in the page, before its own scripts. */
 function watch(): void {
   const seen: Watched = { frames: [], tasks: [] };
@@ -76,8 +73,8 @@ async function instrument(page: Page) {
     const { frames, tasks } = await page.evaluate(() => watched);
     return {
       ...extra,
-      frameP50Ms: percentile(frames, 0.5),
-      frameP95Ms: percentile(frames, 0.95),
+      frameP50Ms: median(frames),
+      frameP95Ms: percentile(frames, 95),
       longTasks: tasks.length,
       longestTaskMs: Math.max(0, ...tasks),
       cpuMs: ((await metric("TaskDuration")) - before.cpu) * 1000,
@@ -123,7 +120,7 @@ async function responses(page: Page, type: string, act: () => Promise<void>): Pr
   }, type);
   await act();
   await pause(500);
-  return { medianMs: percentile(await times.jsonValue(), 0.5) };
+  return { medianMs: median(await times.jsonValue()) };
 }
 
 async function selectRows(page: Page): Promise<void> {

@@ -1,5 +1,6 @@
 import postgres from "postgres";
 import { type Bench, openBench } from "../install.ts";
+import { median, percentile } from "../sampling.ts";
 import { load, type Loaded, type Size } from "./load.ts";
 import { READS, type Request } from "./requests.ts";
 
@@ -15,9 +16,7 @@ export interface Read {
 
 type Sample = { kind: string; ms: number; rows: number };
 
-function percentile(samples: Sample[], share: number): number {
-  return samples.map(({ ms }) => ms).sort((a, b) => a - b)[Math.ceil(samples.length * share) - 1] ?? Number.NaN;
-}
+const timesOf = (samples: Sample[]): number[] => samples.map(({ ms }) => ms);
 
 /** Each request goes to both sizes in turn, and they take turns to be first, so that noise falls on both. */
 async function sample(requests: Record<string, Request>, sizes: [Loaded, Loaded]): Promise<[Sample[], Sample[]]> {
@@ -38,7 +37,7 @@ async function sample(requests: Record<string, Request>, sizes: [Loaded, Loaded]
 function describe(samples: Sample[], wanted: string): string {
   const own = samples.filter(({ kind }) => kind === wanted);
   const rows = own.reduce((total, one) => total + one.rows, 0) / own.length;
-  return `${percentile(own, 0.5).toFixed(1)} ms for ${rows.toFixed(0)} rows`;
+  return `${median(timesOf(own)).toFixed(1)} ms for ${rows.toFixed(0)} rows`;
 }
 
 /** Its database takes gigabytes, which the figures after it should not have to share the disk's cache with. */
@@ -65,7 +64,7 @@ export async function benchReads(options: Size & { say: (line: string) => void }
     const [remit, baseline] = await sample(requests, [whole, tenth]);
     for (const kind of Object.keys(requests))
       say(`${name}, ${kind}: p50 ${describe(remit, kind)}, and with a tenth ${describe(baseline, kind)}`);
-    reads.push({ name, remit: percentile(remit, 0.95), baseline: percentile(baseline, 0.95) });
+    reads.push({ name, remit: percentile(timesOf(remit), 95), baseline: percentile(timesOf(baseline), 95) });
   }
   return reads;
 }
