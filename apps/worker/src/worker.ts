@@ -38,7 +38,6 @@ const EXPIRY_MS = 10 * 60_000;
 const SIGN_MS = 500;
 /** Search may lag by this much. Each pass costs every busy organisation a transaction. */
 const DIGEST_MS = 3000;
-/** With many busy organisations a round takes long, and search can better fall behind than model calls can. */
 const [DIGEST_REST, LONGEST_REST_MS] = [10, 25_000];
 /** For drills and self-checks, and for a log that the signer refused, which may have been put right. */
 const REVISIT_MS = 60_000;
@@ -56,6 +55,15 @@ async function repeat(
     await watch.next(ms, closing);
   }
   watch.close();
+}
+
+/** With many busy organisations a round takes long, and search can better fall behind than model calls can. */
+async function digestAndRest({ platform, closing }: WorkerContext): Promise<void> {
+  let began: number;
+  do began = performance.now();
+  while ((await digestLogs(platform)) && !closing.aborted);
+  const restMs = Math.min(DIGEST_REST * (performance.now() - began), LONGEST_REST_MS);
+  await sleep(restMs, undefined, { signal: closing }).catch(() => {});
 }
 
 export async function startWorker(platform: Platform): Promise<{ stop(limit: AbortSignal): Promise<void> }> {
@@ -103,13 +111,7 @@ export async function startWorker(platform: Platform): Promise<{ stop(limit: Abo
     repeat(context, "signing", SIGN_MS, async () => {
       while ((await signLogs(platform, { stoppedToo: false })) && !closing.signal.aborted);
     }),
-    repeat(context, "digest", DIGEST_MS, async () => {
-      let began: number;
-      do began = performance.now();
-      while ((await digestLogs(platform)) && !closing.signal.aborted);
-      const restMs = Math.min(DIGEST_REST * (performance.now() - began), LONGEST_REST_MS);
-      await sleep(restMs, undefined, { signal: closing.signal }).catch(() => {});
-    }),
+    repeat(context, "digest", DIGEST_MS, () => digestAndRest(context)),
     repeat(context, "refused-logs", REVISIT_MS, async () => {
       await signLogs(platform, { stoppedToo: true });
     }),

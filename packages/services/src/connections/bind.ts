@@ -2,7 +2,7 @@ import { type BoundConnection, type ConnectionType, RemitError, type RunSpec } f
 import { connections, prepare, type TenantDb } from "@remit/db";
 import { and, eq, isNull, or, sql } from "drizzle-orm";
 import { usableBy } from "../access/scope.ts";
-import type { Work } from "../operation/transact.ts";
+import type { Access } from "../operation/transact.ts";
 import { type Credential, destinationOf, openCredential } from "./credential.ts";
 import type { ConnectionRow } from "./read.ts";
 import { connectionWithId } from "./rows.ts";
@@ -89,7 +89,7 @@ export function whyUnbound(
 
 /** Every use of a bound connection begins here, so a revocation stops the next one. Throws ConnectionUnusable. */
 export async function openBound(
-  access: Pick<Work, "db" | "platform">,
+  access: Access,
   bound: BoundConnection,
   user: User,
 ): Promise<{ row: ConnectionRow; credential: Credential }> {

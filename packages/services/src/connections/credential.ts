@@ -1,5 +1,5 @@
 import { isModelProvider } from "@remit/contracts";
-import type { Work } from "../operation/transact.ts";
+import type { Access } from "../operation/transact.ts";
 import type { Binding } from "../secrets/binding.ts";
 import type { ConnectionRow } from "./read.ts";
 
@@ -37,7 +37,6 @@ export interface Credential {
 }
 
 export type Place = Pick<ConnectionRow, "id" | "type" | "baseUrl" | "settings">;
-type Access = Pick<Work, "db" | "platform">;
 
 /** Any other header is a setting, such as a team or a region, and hiding it would mangle ordinary text. */
 const CREDENTIAL_HEADER = /auth|key|token|secret|pass|cookie|credential|signature|jwt|assertion/i;

@@ -1,5 +1,5 @@
 import type { ToolAnswer } from "@remit/core";
-import type { Work } from "../operation/transact.ts";
+import type { Access } from "../operation/transact.ts";
 
 /** A tool call as the model made it. */
 export interface ModelCall {
@@ -26,8 +26,6 @@ export interface KeptCall {
   /** For a call to an MCP server. */
   result?: CallResult;
 }
-
-type Access = Pick<Work, "db" | "platform">;
 
 export function sealCall({ db, platform }: Access, id: string, call: KeptCall): Promise<Buffer> {
   return platform.vault.seal(db, { purpose: "call", row: id }, call);

@@ -10,10 +10,10 @@ import {
   isNoteTool,
   isReadOnly,
 } from "@remit/core";
-import { approvals, inserting, toolCalls } from "@remit/db";
-import { only } from "../access/scope.ts";
+import { inserting, toolCalls } from "@remit/db";
 import { closeApproval } from "../approvals/close.ts";
 import { liveGrants, spendUses, suggestPatterns } from "../approvals/grants.ts";
+import { openApproval } from "../approvals/open.ts";
 import type { Work } from "../operation/transact.ts";
 import { type RunRow, workedMs } from "../runs/rows.ts";
 import { type ModelCall, sealCall } from "./calls.ts";
@@ -116,18 +116,13 @@ export async function gateCall(
   if (verdict !== "ask") return { id, verdict, execution, ...(decision.violation && { violation: decision.reason }) };
 
   if (!terms) throw new Error("The gate asked for an approval without its terms.");
-  const [createdAt, decisionSeq] = [new Date(), await work.flush(run)];
-  const expiresAt = new Date(createdAt.getTime() + terms.expires_in_ms);
-  const values = { runId: run.id, callId: id, decisionSeq, inputDigest, terms, createdAt, expiresAt };
-  const approval = only(
-    await db
-      .insert(approvals)
-      .values({ ...values, status: "pending", suggestedPatterns: suggestPatterns(work, spec, call, facts.tainted) })
-      .returning(),
-  );
-  record(run, {
-    type: "approval.requested",
-    payload: { approval_id: approval.id, call_id: id, terms, expires_at: expiresAt.toISOString() },
+  const approval = await openApproval(work, {
+    runId: run.id,
+    callId: id,
+    decisionSeq: await work.flush(run),
+    inputDigest,
+    terms,
+    suggestedPatterns: suggestPatterns(work, spec, call, facts.tainted),
   });
   if (!spec.drill) return { id, verdict, execution };
   // In the commit that asks, so that no approver ever finds it pending.

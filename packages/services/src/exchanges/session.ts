@@ -12,7 +12,7 @@ import {
   knownCredential,
   watchCredentials,
 } from "../incidents/detectors/credentials.ts";
-import { type Principal, systemActor, transact, type Work } from "../operation/transact.ts";
+import { type Access, type Principal, systemActor, transact, type Work } from "../operation/transact.ts";
 import type { Platform } from "../platform/platform.ts";
 import { requestStop } from "../runs/end.ts";
 import { lockRun, mayAct, type RunRow } from "../runs/rows.ts";
@@ -62,12 +62,7 @@ interface Opened {
 /** Working out every spelling of the secrets costs more than gating a call does. */
 const opened = new WeakMap<Pass, Opened>();
 
-async function openSecrets(
-  access: Pick<Work, "db" | "platform">,
-  pass: Pass,
-  credential: Credential,
-  token: string,
-): Promise<Opened> {
+async function openSecrets(access: Access, pass: Pass, credential: Credential, token: string): Promise<Opened> {
   const model = knownCredential(modelConnection(pass), secretsOf(credential));
   const others: KnownCredential[] = [];
   for (const other of pass.connections.filter((one) => one !== model.connection))

@@ -36,6 +36,9 @@ export interface Work {
   enqueue(this: void, job: Job): Promise<void>;
 }
 
+/** Enough of a transaction to read and to unseal. */
+export type Access = Pick<Work, "db" | "platform">;
+
 /** No text in an event is longer than about this. */
 const MAX_EVENT_TEXT = 16_000;
 

@@ -2,7 +2,7 @@ import type { Organisation } from "@remit/contracts";
 import { organisations, policies, type TenantDb } from "@remit/db";
 import { eq } from "drizzle-orm";
 import { only } from "../access/scope.ts";
-import type { Work } from "../operation/transact.ts";
+import type { Access } from "../operation/transact.ts";
 
 export type OrganisationRow = typeof organisations.$inferSelect;
 
@@ -28,11 +28,11 @@ export async function readOrganisation(db: TenantDb): Promise<Organisation> {
 }
 
 /** The organisation's slug, and the address of its pages. */
-export async function homeOf({ db, platform }: Pick<Work, "db" | "platform">): Promise<{ org: string; home: string }> {
+export async function homeOf({ db, platform }: Access): Promise<{ org: string; home: string }> {
   const { slug } = await organisationRow(db);
   return { org: slug, home: `${platform.settings.publicUrl}/${slug}` };
 }
 
-export async function pageOfRun(work: Pick<Work, "db" | "platform">, runId: string): Promise<string> {
+export async function pageOfRun(work: Access, runId: string): Promise<string> {
   return `${(await homeOf(work)).home}/runs/${runId}`;
 }

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { GateFacts, PublishInput, RunSpec } from "@remit/contracts";
 import { canonicalJson, decideCall, ENGINE_VERSION } from "@remit/core";
-import { approvals, toolCalls } from "@remit/db";
-import { only } from "../access/scope.ts";
+import { toolCalls } from "@remit/db";
 import { nextDeadline } from "../approvals/deadlines.ts";
-import { recordOfApproval } from "../approvals/record.ts";
+import { openApproval } from "../approvals/open.ts";
 import type { Work } from "../operation/transact.ts";
 import { type RunRow, usageOf } from "../runs/rows.ts";
 import { idsOf, type PublicationRow, updatePublication } from "./rows.ts";
@@ -55,20 +54,8 @@ export async function decidePublication(
   if (verdict === "allow") return letThrough(db, row);
   if (verdict === "deny" || !terms) return finishPublication(work, row, "denied", { problem: reason });
 
-  const createdAt = new Date();
-  const expiresAt = new Date(createdAt.getTime() + terms.expires_in_ms);
-  const ofCall = { runId: run.id, callId: row.id, publicationId: row.id };
   await db.insert(toolCalls).values({ id: row.id, runId: run.id, position: 0, modelCallId: "", verdict });
-  const values = { ...ofCall, decisionSeq, inputDigest, terms, createdAt, expiresAt };
-  const approval = only(
-    await db
-      .insert(approvals)
-      .values({ ...values, status: "pending" })
-      .returning(),
-  );
-  recordOfApproval(work, approval, {
-    type: "approval.requested",
-    payload: { approval_id: approval.id, call_id: row.id, terms, expires_at: expiresAt.toISOString() },
-  });
+  const ofCall = { runId: run.id, callId: row.id, publicationId: row.id };
+  const approval = await openApproval(work, { ...ofCall, decisionSeq, inputDigest, terms });
   await updatePublication(db, row, { status: "awaiting_approval", dueAt: nextDeadline(approval) });
 }

@@ -1,10 +1,8 @@
 import { isSigningSecret, SIGNING_SECRET_RULE } from "@remit/core";
 import { RemitError, type TriggerDocument } from "@remit/contracts";
-import type { Work } from "../operation/transact.ts";
+import type { Access } from "../operation/transact.ts";
 import { newSigningSecret } from "../secrets/signing.ts";
 import type { TriggerRow } from "./rows.ts";
-
-type Access = Pick<Work, "db" | "platform">;
 
 const SHORTEST = 16;
 

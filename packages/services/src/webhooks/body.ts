@@ -1,7 +1,7 @@
 import type { Actor, ApprovalStatus, OutcomeCode, RunStatus } from "@remit/contracts";
 import { agents, approvals, repositories, runs, teams } from "@remit/db";
 import { eq, inArray } from "drizzle-orm";
-import type { Work } from "../operation/transact.ts";
+import type { Access } from "../operation/transact.ts";
 import { homeOf } from "../organisations/read.ts";
 
 /** An event of the ledger, under the name by which it is sent. */
@@ -49,8 +49,6 @@ export interface Body {
   data: Data;
 }
 
-type Reader = Pick<Work, "db" | "platform">;
-
 /** All that may be copied from a payload. None can hold a task, an agent's words or a person's note. */
 const THIN = new Set(
   `id name slug kind version member_id repository_id team_ids from to grant grants scope limit_nano_usd spent_nano_usd
@@ -64,7 +62,7 @@ export function bodyOf(type: string, data: Data): string {
   return JSON.stringify({ type, timestamp: new Date().toISOString(), data } satisfies Body);
 }
 
-async function runsOf({ db }: Reader, home: string, ids: string[]): Promise<SentRun[]> {
+async function runsOf({ db }: Access, home: string, ids: string[]): Promise<SentRun[]> {
   if (ids.length === 0) return [];
   const rows = await db
     .select({
@@ -84,7 +82,7 @@ async function runsOf({ db }: Reader, home: string, ids: string[]): Promise<Sent
   return rows.map((row) => ({ ...row, outcome: row.outcome?.code ?? null, url: `${home}/runs/${row.id}` }));
 }
 
-async function approvalsOf({ db }: Reader, home: string, ids: string[]): Promise<SentApproval[]> {
+async function approvalsOf({ db }: Access, home: string, ids: string[]): Promise<SentApproval[]> {
   if (ids.length === 0) return [];
   return (await db.select().from(approvals).where(inArray(approvals.id, ids))).map((row) => ({
     id: row.id,
@@ -117,7 +115,7 @@ function pageOf({ type, payload }: Occurrence): string {
 }
 
 /** Reads what these events refer to, as their transaction leaves it, and gives the function that writes each one's data. */
-export async function describe(reader: Reader, all: readonly Occurrence[]): Promise<(one: Occurrence) => Data> {
+export async function describe(reader: Access, all: readonly Occurrence[]): Promise<(one: Occurrence) => Data> {
   const { org, home } = await homeOf(reader);
   const runIds = all.flatMap(({ runId }) => runId ?? []);
   const approvalIds = all.flatMap(({ payload: { approval_id: id } }) => (typeof id === "string" ? id : []));

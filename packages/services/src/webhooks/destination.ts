@@ -1,5 +1,5 @@
 import { HIDDEN_IN_URL } from "@remit/contracts";
-import type { Work } from "../operation/transact.ts";
+import type { Access } from "../operation/transact.ts";
 import type { Binding } from "../secrets/binding.ts";
 import type { WebhookRow } from "./rows.ts";
 
@@ -17,7 +17,6 @@ export interface Destination {
 }
 
 type Place = Pick<WebhookRow, "id" | "format" | "shownUrl">;
-type Sealer = Pick<Work, "db" | "platform">;
 
 const PLAIN_WORD = /^[a-z_.-]{0,20}\d{0,2}$/;
 const MOST_KEYS = 5;
@@ -59,7 +58,7 @@ function bindingOf({ id, format, shownUrl: shown }: Place): Binding {
 
 /** The columns that hold a destination. */
 export async function sealDestination(
-  { db, platform }: Sealer,
+  { db, platform }: Access,
   place: Place,
   destination: Destination,
 ): Promise<Pick<WebhookRow, "sealed" | "overlapUntil">> {
@@ -70,7 +69,7 @@ export async function sealDestination(
   };
 }
 
-export function openDestination({ db, platform }: Sealer, row: WebhookRow): Promise<Destination> {
+export function openDestination({ db, platform }: Access, row: WebhookRow): Promise<Destination> {
   if (!row.sealed) throw new Error("A deleted endpoint has no destination.");
   return platform.vault.open(db, bindingOf(row), row.sealed);
 }
