@@ -27,7 +27,10 @@ export function openLane(connections: Connections): SendWhole {
     try {
       const all = group.flatMap(({ tenant, statements }) => [entering(tenant), ...statements]);
       const answers = (await connections.sendOnce("lane", [BY_KEYS, IMPATIENT, ...all])).slice(2);
-      for (const { statements, resolve } of group) resolve(answers.splice(0, statements.length + 1).slice(1));
+      // Only once the next group has left, so that PostgreSQL works on it while these go on.
+      setImmediate(() => {
+        for (const { statements, resolve } of group) resolve(answers.splice(0, statements.length + 1).slice(1));
+      });
     } catch (error) {
       // If nothing was committed, each can find out for itself whether it was at fault.
       for (const { tenant, statements, resolve, reject } of group) {

@@ -24,17 +24,18 @@ export interface Keyring {
 
 const storedKeys = prepare()((db) => db.select().from(logKeys).orderBy(logKeys.number));
 
-/** By their seeds. Importing a key takes longer than signing with it. */
+/** Deriving and importing a key takes longer than signing with it. */
 const signers = new LRUCache<string, NoteSigner>({ max: 1000 });
 
 function derive(secret: Buffer, origin: string): NoteSigner {
-  const seed = Buffer.from(hkdfSync("sha256", secret, "", `remit signing key ${origin}`, 32));
-  const signer = signers.get(seed.toString("hex")) ?? importSigner(seed, origin);
-  signers.set(seed.toString("hex"), signer);
+  const name = `${secret.toString("hex")} ${origin}`;
+  const signer = signers.get(name) ?? importSigner(secret, origin);
+  signers.set(name, signer);
   return signer;
 }
 
-function importSigner(seed: Buffer, origin: string): NoteSigner {
+function importSigner(secret: Buffer, origin: string): NoteSigner {
+  const seed = Buffer.from(hkdfSync("sha256", secret, "", `remit signing key ${origin}`, 32));
   const key = createPrivateKey({ key: Buffer.concat([PKCS8, seed]), format: "der", type: "pkcs8" });
   const { x = "" } = createPublicKey(key).export({ format: "jwk" });
   return { key: formatKey(origin, Buffer.from(x, "base64url")), sign: (text) => sign(null, text, key) };
