@@ -6,6 +6,12 @@ const files = globSync(["{apps,packages}/*/test/**/*.test.ts", "infra/checks/*.t
 // Loading the services again for each file would take a sixth of the run, so only those that replace something do.
 const alone = files.filter((file) => /vi\.(mock|useFakeTimers)\(/.test(readFileSync(file, "utf8")));
 
+// These start, kill and restore whole installs, and would take `npm test` past its quarter of an hour.
+const installs = [
+  "apps/cli/test/{backup,demo,deployed,doctor,up}.test.ts",
+  "apps/worker/test/{github,recovery,webhooks}.test.ts",
+];
+
 // On two cores a third makes the run no shorter.
 const maxWorkers = 2;
 
@@ -32,7 +38,8 @@ export default defineConfig({
     maxWorkers,
     sequence: { sequencer: SlowFirst },
     projects: [
-      { test: { ...common, name: "shared", include: files, exclude: alone, isolate: false } },
+      { test: { ...common, name: "shared", include: files, exclude: [...alone, ...installs], isolate: false } },
+      { test: { ...common, name: "installs", include: installs, isolate: false } },
       { test: { ...common, name: "alone", include: alone } },
     ],
   },
