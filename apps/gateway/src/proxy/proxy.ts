@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import { endpointLabel } from "@remit/core";
 import { LISTENER_REACHED } from "@remit/core/drill";
+import { takingTurns } from "@remit/db";
 import { createEgress, type Egress, EgressError } from "@remit/egress";
 import { egressOptions, logKnowing, type Platform, RunEnded, type RunSession, type Watch } from "@remit/services";
 import { type Admission, admitHost, recordHostFailure, type Wanted } from "@remit/services/dependencies";
@@ -10,7 +11,6 @@ import { readRegistry } from "../registry/read.ts";
 import { authenticateRequest } from "../tls/peer.ts";
 import { type Carriage, carryRequest, carryTunnel } from "./carry.ts";
 import { type Client, requestClient, tunnelClient } from "./client.ts";
-import { createQueue } from "./queue.ts";
 import { requestTarget, targetFault, tunnelTarget } from "./target.ts";
 import { createTraffic, Cut, type Passage, type ProxyLimits } from "./traffic.ts";
 
@@ -49,7 +49,7 @@ export function createProxy(platform: Platform, trusted: Egress, limits: ProxyLi
   });
   const enter = createTraffic(limits);
   // A run's decisions wait for its lock in any case. Waiting here, they hold none of its tenant's database connections.
-  const inTurn = createQueue();
+  const inTurn = takingTurns(1);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
 

@@ -65,7 +65,7 @@ async function listRefs({ egress, url, login, format, signal }: Asking, names: s
 
 /** Where the host has a branch or, for null, its HEAD. Null for any other ref and any trouble, which are left to git. */
 export async function askForTip(asking: Asking, ref: string | null): Promise<Tip | null> {
-  if (ref !== null && isFullId(ref)) return null;
+  if (ref !== null && (isFullId(ref) || ref.startsWith("refs/"))) return null;
   // Git takes any of these before a branch of the same name.
   const rivals = ref === null ? [] : [ref, `refs/${ref}`, `refs/tags/${ref}`];
   const name = ref === null ? "HEAD" : `refs/heads/${ref}`;

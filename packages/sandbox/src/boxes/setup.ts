@@ -3,7 +3,7 @@ import { copyFile, link, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { SetupLaunch } from "@remit/contracts";
 import { INSIDE } from "../layout.ts";
-import * as leftovers from "../leftovers.ts";
+import * as leftovers from "../workspace/leftovers.ts";
 import { describeLimit } from "../limits/breach.ts";
 import type { SandboxExit, SandboxSetup, SandboxSpec, SetupEnd } from "../provider.ts";
 import { START_PATCH } from "../workspace/history.ts";

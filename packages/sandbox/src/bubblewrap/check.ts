@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { readdir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { describeEnd } from "../boxes/end.ts";
 import { createFolder, removeFolder } from "../boxes/folder.ts";
+import { checkBy, oldProbes, PROBE_PREFIX } from "../boxes/probe.ts";
 import { requireWalls, SHOW_WALLS } from "../boxes/walls.ts";
 import { INSIDE } from "../layout.ts";
 import type { BubblewrapOptions } from "../options.ts";
@@ -20,8 +20,6 @@ import { toolchainsFor } from "./toolchains.ts";
 const PROBE = `{ git --version; find /tmp; node --version; cat ${INSIDE.runner}/src/main.ts; ${INSIDE.harnesses}/claude --version; } > /dev/null
   ${SHOW_WALLS}`;
 
-// The underscore keeps a probe from being listed as a sandbox, and so from being swept while in use.
-const PROBE_PREFIX = "_check-";
 const PROBE_MS = 60_000;
 
 const NO_CGROUP =
@@ -72,14 +70,6 @@ async function probe(options: BubblewrapOptions, folder: string): Promise<string
   }
 }
 
-/** Those of workers that died during their check. */
-async function destroyOldProbes(root: string): Promise<void> {
-  for (const name of await readdir(root).catch(() => [])) {
-    const found = name.startsWith(PROBE_PREFIX) ? await stat(join(root, name)).catch(() => null) : null;
-    if (found && Date.now() - found.mtimeMs > 2 * PROBE_MS) await destroyFolder(join(root, name));
-  }
-}
-
 export function asSandboxError(error: unknown, { root }: BubblewrapOptions): SandboxError {
   if (error instanceof SandboxError) return error;
   return new SandboxError(
@@ -88,13 +78,11 @@ export function asSandboxError(error: unknown, { root }: BubblewrapOptions): San
   );
 }
 
-export async function checkBubblewrap(options: BubblewrapOptions): Promise<SandboxCheck> {
-  try {
-    const root = resolve(options.root);
-    await destroyOldProbes(root);
-    return { ok: true, warnings: await probe(options, join(root, PROBE_PREFIX + randomUUID())) };
-  } catch (error) {
-    const { cause, fix } = asSandboxError(error, options);
-    return { ok: false, cause, fix };
+export function checkBubblewrap(options: BubblewrapOptions): Promise<SandboxCheck> {
+  const root = resolve(options.root);
+  async function probeAfresh(): Promise<string[]> {
+    for (const name of await oldProbes(root, 2 * PROBE_MS)) await destroyFolder(join(root, name));
+    return probe(options, join(root, PROBE_PREFIX + randomUUID()));
   }
+  return checkBy(probeAfresh, (error) => asSandboxError(error, options));
 }

@@ -1,5 +1,6 @@
 import type Docker from "dockerode";
 import { describeEnd, succeeded } from "../boxes/end.ts";
+import { checkBy } from "../boxes/probe.ts";
 import { requireWalls, SHOW_WALLS } from "../boxes/walls.ts";
 import type { DockerOptions } from "../options.ts";
 import { type SandboxCheck, SandboxError } from "../provider.ts";
@@ -65,12 +66,7 @@ async function probe(dock: Dock): Promise<void> {
   );
 }
 
-export async function checkDocker(dock: Dock): Promise<SandboxCheck> {
-  try {
-    await probe(dock);
-    return { ok: true, warnings: dock.options.toolchains?.length ? [NO_TOOLCHAINS] : [] };
-  } catch (error) {
-    const { cause, fix } = asSandboxError(error);
-    return { ok: false, cause, fix };
-  }
+export function checkDocker(dock: Dock): Promise<SandboxCheck> {
+  const warnings = dock.options.toolchains?.length ? [NO_TOOLCHAINS] : [];
+  return checkBy(() => probe(dock).then(() => warnings), asSandboxError);
 }

@@ -6,7 +6,7 @@ import type Docker from "dockerode";
 import { obtainBuild } from "../harnesses/fetch.ts";
 import { type Architecture, type BuiltInHarness, PINNED } from "../harnesses/pins.ts";
 import { ACCOUNTS, INSIDE } from "../layout.ts";
-import { ARCHIVE, SETUP_HOME } from "../leftovers.ts";
+import { ARCHIVE, SETUP_HOME } from "../workspace/leftovers.ts";
 import { checkoutRoot } from "../paths.ts";
 import { SandboxError } from "../provider.ts";
 import { archiveOf, type Member, memberFor, membersIn } from "../boxes/archive.ts";

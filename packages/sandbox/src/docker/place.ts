@@ -6,7 +6,7 @@ import type { Area, AreaMount, Place } from "../boxes/engine.ts";
 import { removeFolder } from "../boxes/folder.ts";
 import { operatorFolder } from "../harnesses/find.ts";
 import { AGENT_UID, ENVIRONMENT, INSIDE, runnerCommand } from "../layout.ts";
-import { ARCHIVE } from "../leftovers.ts";
+import { ARCHIVE } from "../workspace/leftovers.ts";
 import type { DockerOptions } from "../options.ts";
 import type { SandboxSpec } from "../provider.ts";
 import { archiveOf, membersIn, saveOnlyFile } from "../boxes/archive.ts";

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { ProbeFinding } from "@remit/contracts";
 import { describeEnd, succeeded } from "../boxes/end.ts";
 import { createFolder, removeFolder } from "../boxes/folder.ts";
+import { oldProbes, PROBE_PREFIX } from "../boxes/probe.ts";
 import { ENVIRONMENT } from "../layout.ts";
 import { SandboxError } from "../provider.ts";
 import { startInPod } from "./box.ts";
@@ -12,8 +12,6 @@ import { notEnforced, requirePolicies } from "./guards.ts";
 import type { PodPlan } from "./plan.ts";
 import { GRACE_MS, podOf, START_MS } from "./pod.ts";
 
-// The underscore keeps a probe from being listed as a sandbox, and so from being swept while in use.
-const PROBE_PREFIX = "_check-";
 const PROGRAMS = "git --version; tar --version; find /tmp; du --inodes /tmp";
 const MIB = 1024 ** 2;
 const PROBE: PodPlan = {
@@ -27,15 +25,6 @@ async function removeProbe(cluster: Cluster, id: string): Promise<void> {
   const folder = join(cluster.options.root, id);
   await podOf(cluster, id, folder).remove();
   await removeFolder(folder);
-}
-
-/** Those of workers that died during their check. */
-async function removeOldProbes(cluster: Cluster): Promise<void> {
-  const { root } = cluster.options;
-  for (const name of await readdir(root).catch(() => [])) {
-    const found = name.startsWith(PROBE_PREFIX) ? await stat(join(root, name)).catch(() => null) : null;
-    if (found && Date.now() - found.mtimeMs > 2 * START_MS) await removeProbe(cluster, name);
-  }
 }
 
 async function probe(cluster: Cluster, isControl: boolean): Promise<ProbeFinding | undefined> {
@@ -63,7 +52,7 @@ async function probe(cluster: Cluster, isControl: boolean): Promise<ProbeFinding
 /** Two pods that differ by one label. Only if one reaches the canary and the other does not is a policy the cause. */
 export async function checkCluster(cluster: Cluster): Promise<void> {
   await requirePolicies(cluster, `${PROBE_PREFIX}dry-run`, PROBE);
-  await removeOldProbes(cluster);
+  for (const name of await oldProbes(cluster.options.root, 2 * START_MS)) await removeProbe(cluster, name);
   const probes = [probe(cluster, true), probe(cluster, false)];
   await Promise.allSettled(probes);
   const [control, confined] = await Promise.all(probes);

@@ -1,6 +1,6 @@
 import type { Area, AreaMount } from "../boxes/engine.ts";
 import { INSIDE } from "../layout.ts";
-import { ARCHIVE, SETUP_HOME } from "../leftovers.ts";
+import { ARCHIVE, SETUP_HOME } from "../workspace/leftovers.ts";
 import type { SandboxLimits, SandboxSpec } from "../provider.ts";
 
 // A pod's containers are fixed when it is made, so every box that a run may need is there from the start, and waits.

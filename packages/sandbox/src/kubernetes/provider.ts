@@ -1,3 +1,4 @@
+import { checkBy } from "../boxes/probe.ts";
 import { createBoxProvider } from "../boxes/provider.ts";
 import type { SandboxCheck, SandboxProvider } from "../provider.ts";
 import { checkCluster } from "./check.ts";
@@ -13,15 +14,8 @@ export function createKubernetesProvider(options: KubernetesOptions): SandboxPro
   const cluster = openCluster(options);
   let checking: Promise<SandboxCheck> | undefined;
 
-  async function check(): Promise<SandboxCheck> {
-    try {
-      await checkCluster(cluster);
-      return { ok: true, warnings: [EXPERIMENTAL] };
-    } catch (error) {
-      const { cause, fix } = asSandboxError(error);
-      return { ok: false, cause, fix };
-    }
-  }
+  const check = (): Promise<SandboxCheck> =>
+    checkBy(() => checkCluster(cluster).then(() => [EXPERIMENTAL]), asSandboxError);
 
   async function list(): Promise<string[]> {
     const labelSelector = `${LABEL.install}=${options.installId}`;

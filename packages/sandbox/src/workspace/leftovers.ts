@@ -1,6 +1,6 @@
-import { INSIDE } from "./layout.ts";
-import { NEW_REPOSITORY } from "./workspace/checkout.ts";
-import { LEFT_BY_SETUP, START_PATCH } from "./workspace/history.ts";
+import { INSIDE } from "../layout.ts";
+import { NEW_REPOSITORY } from "./checkout.ts";
+import { LEFT_BY_SETUP, START_PATCH } from "./history.ts";
 
 // Scripts for what a setup leaves behind. Each runs in a sandbox with no network, once setup's processes have gone.
 
