@@ -3,6 +3,7 @@ import { Agent, request, type RequestOptions } from "node:http";
 export const MODEL = "claude-sonnet-4-5";
 export const MODEL_KEY = "a-key-for-the-model-on-loopback";
 const REQUEST_BYTES = 100_000;
+const MOST_ADDED = 10;
 const CALL_ID = /"id":"(toolu_\d+)","name":"Bash"/;
 
 const lines = (count: number, line: (at: number) => string): string =>
@@ -32,43 +33,27 @@ function turn(id: string, output: string): object[] {
   ];
 }
 
-/** Shaped like a harness's, part way through its work: instructions, tools, and turns that end in a new result. */
-function requestOf({ stream, light }: Kind, answered: string | null): string {
+/** A conversation begins at 100 KB, or at 3 KB if it is light. */
+interface Kind {
+  stream: boolean;
+  light: boolean;
+}
+
+const CLOSING = "]}";
+
+/** Shaped like a harness's request, part way through its work: instructions, tools and turns. It is left open for more. */
+function openingOf({ stream, light }: Kind): Buffer {
   const messages: object[] = [{ role: "user", content: [{ type: "text", text: "Fix the totals." }] }];
   const system = [{ type: "text", text: prose(light ? 5 : 150), cache_control: { type: "ephemeral" } }];
   const body = { model: MODEL, max_tokens: 8000, stream, system, tools: light ? TOOLS.slice(0, 1) : TOOLS, messages };
-  const last = answered
-    ? turn(answered, code(12))
-    : [
-        { role: "assistant", content: "Next." },
-        { role: "user", content: code(12) },
-      ];
-  while (!light && JSON.stringify([body, last]).length < REQUEST_BYTES)
+  while (!light && JSON.stringify(body).length < REQUEST_BYTES)
     messages.push(...turn(`old_${messages.length}`, code(30)));
-  messages.push(...last);
-  return JSON.stringify(body);
+  messages.push({ role: "assistant", content: "Next." }, { role: "user", content: "Go on." });
+  return Buffer.from(JSON.stringify(body).slice(0, -CLOSING.length));
 }
 
-/** A request is of 100 KB, or of 4 KB if it is light. */
-interface Kind {
-  stream: boolean;
-  light?: boolean;
-}
-
-const made = new Map<string, { first: Buffer; later: Buffer[] }>();
-
-/** Made once, so that the client costs little: the first request, and each later one in pieces around the call's id. */
-function requestsOf(kind: Kind): { first: Buffer; later: Buffer[] } {
-  const key = JSON.stringify(kind);
-  const requests = made.get(key) ?? {
-    first: Buffer.from(requestOf(kind, null)),
-    later: requestOf(kind, "<ID>")
-      .split("<ID>")
-      .map((piece) => Buffer.from(piece)),
-  };
-  made.set(key, requests);
-  return requests;
-}
+/** Each is made once, so that the client costs little. */
+const openings = new Map<string, Buffer>();
 
 export type Destination = Pick<RequestOptions, "socketPath" | "port"> & { headers?: Record<string, string> };
 
@@ -99,16 +84,19 @@ export function post(to: Destination, ...pieces: Buffer[]): Promise<{ status: nu
   });
 }
 
-/** Each request reports the result of the call that the last reply made, as a harness does. */
+/** As a harness does, each request adds the last reply's call and its result. Every tenth drops the turns that were added. */
 export function converse(to: Destination, light = false): Converse {
-  let answered: Buffer | undefined;
+  const output = code(12);
+  let added: string[] = [];
   return async (stream) => {
-    const { first, later } = requestsOf({ stream, light });
-    const body = answered ? later.flatMap((piece) => [answered!, piece]).slice(1) : [first];
-    const { status, text } = await post(to, ...body);
+    const key = `${stream} ${light}`;
+    const opening = openings.get(key) ?? openingOf({ stream, light });
+    openings.set(key, opening);
+    const { status, text } = await post(to, opening, Buffer.from(added.join("") + CLOSING));
     const id = CALL_ID.exec(text)?.[1];
     if (status !== 200 || !id || (stream && !text.includes("message_stop")))
       throw new Error(`A model call failed with ${status}: ${text.slice(-500)}`);
-    answered = Buffer.from(id);
+    if (added.length === MOST_ADDED) added = [];
+    added.push(`,${JSON.stringify(turn(id, output)).slice(1, -1)}`);
   };
 }

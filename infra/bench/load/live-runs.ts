@@ -47,7 +47,7 @@ async function readLedger(admin: Sql): Promise<Record<"gaps" | "decisions" | "en
   return found as never;
 }
 
-/** Light clients in place of harnesses, each making a streamed model call of 4 KB every five seconds. */
+/** Light clients in place of harnesses, each making a streamed model call of 4 to 15 KB every five seconds. */
 export async function holdLiveRuns({ runs: count, organisations, seconds, joiningSeconds }: Crowd): Promise<Check[]> {
   await using stack = new AsyncDisposableStack();
   const model = stack.use(await startListener("instant-model"));
