@@ -2,7 +2,7 @@ export { authenticate, type Caller, whoAmI } from "./access/caller.ts";
 export { advanceCalls } from "./broker/advance.ts";
 export { answerLocalCall, localCalls } from "./broker/local.ts";
 export { ConnectionUnusable, openBound, userOf } from "./connections/bind.ts";
-export { type Credential, secretsOf } from "./connections/credential.ts";
+export { type Credential, ownHeaders, secretsOf } from "./connections/credential.ts";
 export { priceFor } from "./connections/prices.ts";
 export { beginExchange, type Beginning } from "./exchanges/begin.ts";
 export type { ModelRequest, Prefix, ReportedResult } from "./exchanges/request.ts";

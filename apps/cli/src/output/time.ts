@@ -1,3 +1,5 @@
+import { formatMinute } from "@remit/core";
+
 export function shortTime(timestamp: string): string {
-  return `${timestamp.slice(0, 16).replace("T", " ")} UTC`;
+  return formatMinute(new Date(timestamp));
 }

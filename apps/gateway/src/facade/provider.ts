@@ -1,7 +1,7 @@
 import { text as readText } from "node:stream/consumers";
 import { NO_USAGE } from "@remit/core";
 import { type Egress, EgressError, type EgressResponse } from "@remit/egress";
-import type { ModelFailure, ModelReply, RunSession } from "@remit/services";
+import { type ModelFailure, type ModelReply, ownHeaders, type RunSession } from "@remit/services";
 import { BadReply, type CheckedRequest, type Dialect } from "../dialects/dialect.ts";
 import { describeError, parseFields } from "../dialects/json.ts";
 import type { Channel } from "./channel.ts";
@@ -70,12 +70,11 @@ export async function callProvider(egress: Egress, exchange: Exchange, maxOutput
   const { session, dialect, request, extra, channel } = exchange;
   const { credential, spec, scrub } = session;
   const { path, headers, body } = request.toProvider(maxOutput, credential.secret);
-  const own = Object.entries(credential.headers).map(([name, value]) => [name.toLowerCase(), value] as const);
   try {
     const response = await egress.request({
       url: spec.model.base_url + path,
       method: "POST",
-      headers: { "content-type": "application/json", "user-agent": "remit", ...headers, ...Object.fromEntries(own) },
+      headers: { "content-type": "application/json", "user-agent": "remit", ...headers, ...ownHeaders(credential) },
       body,
       signal: channel.signal,
       idleTimeoutMs: request.stream ? IDLE_MS.stream : IDLE_MS.whole,
