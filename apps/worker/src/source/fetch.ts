@@ -80,9 +80,9 @@ async function fetchUrl(scratch: Scratch, url: URL, request: SourceRequest, maxB
     plant(scratch, seed, format),
   ]);
   const found: Found =
-    hasSeed && seed !== null && tip?.commit === seed
+    hasSeed && tip?.commit === seed
       ? {
-          commit: seed,
+          commit: tip.commit,
           branch: findBranch ? tip.branch : undefined,
           isDefault: findDefault ? tip.isDefault : undefined,
         }

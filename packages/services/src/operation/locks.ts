@@ -1,5 +1,6 @@
 import { prepare, type TenantDb } from "@remit/db";
 import { sql } from "drizzle-orm";
+import { shareLock } from "../secrets/locks.ts";
 
 const take = prepare<{ key: string }>()(
   (_db, slot) => sql`select pg_advisory_xact_lock(hashtextextended(${slot("key")}, 0))`,
@@ -11,6 +12,6 @@ export async function takeTurn(db: TenantDb, name: string): Promise<void> {
 }
 
 /** Waits for whoever has taken this name's turn, and keeps it from being taken. Those who share it do not wait for each other. */
-export async function shareTurn(db: TenantDb, name: string): Promise<void> {
-  await db.execute(sql`select pg_advisory_xact_lock_shared(hashtextextended(${`${db.orgId}/${name}`}, 0))`);
+export function shareTurn(db: TenantDb, name: string): Promise<void> {
+  return shareLock(db, `${db.orgId}/${name}`);
 }

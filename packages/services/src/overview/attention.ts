@@ -1,10 +1,11 @@
-import { DRILL_STAND_IN, type Overview, type Permission } from "@remit/contracts";
+import { type Overview, type Permission } from "@remit/contracts";
 import { can } from "@remit/core";
 import { incidents, manifests, notes, repositories, runs } from "@remit/db";
-import { and, count, desc, eq, inArray, isNull, ne, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
 import { only, visible } from "../access/scope.ts";
 import { countWaiting } from "../approvals/inbox.ts";
+import { NOT_A_DRILL } from "../drills/stand-ins.ts";
 import { readableIncidents } from "../incidents/read.ts";
 import { countRows } from "../operation/count.ts";
 import type { Context } from "../operation/define.ts";
@@ -51,7 +52,7 @@ export async function liveRunsOf(context: Context): Promise<Overview["live"]> {
   const rows = await context.db
     .select({ id: runs.id, status: runs.status })
     .from(runs)
-    .where(and(live, ne(runs.agentId, DRILL_STAND_IN.id), readable(context)))
+    .where(and(live, NOT_A_DRILL, readable(context)))
     .orderBy(desc(runs.createdAt), desc(runs.id));
   const having = (status: string): number => rows.filter((row) => row.status === status).length;
   const ids = rows.slice(0, LIVE_SHOWN).map(({ id }) => id);

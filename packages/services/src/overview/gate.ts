@@ -1,7 +1,8 @@
-import { DRILL_STAND_IN, OVERVIEW_SAMPLE, type Overview, type Verdict } from "@remit/contracts";
+import { OVERVIEW_SAMPLE, type Overview, type Verdict } from "@remit/contracts";
 import { approvals, dailyVerdicts, runs, searchCalls } from "@remit/db";
-import { and, eq, gte, ne, type SQL, sql } from "drizzle-orm";
+import { and, eq, gte, type SQL, sql } from "drizzle-orm";
 import { only, visible } from "../access/scope.ts";
+import { NOT_A_DRILL } from "../drills/stand-ins.ts";
 import type { Context } from "../operation/define.ts";
 import type { Period } from "./period.ts";
 
@@ -35,11 +36,7 @@ export async function mostDeniedOf({ db, caller }: Context, { since }: Period): 
 
 /** One that was withdrawn had nobody waiting for it. */
 export async function approvalWaitOf({ db, caller }: Context, { since }: Period): Promise<Overview["approval_wait"]> {
-  const ofRun = and(
-    eq(runs.id, approvals.runId),
-    ne(runs.agentId, DRILL_STAND_IN.id),
-    visible(caller, "runs:read", runs.teamId),
-  );
+  const ofRun = and(eq(runs.id, approvals.runId), NOT_A_DRILL, visible(caller, "runs:read", runs.teamId));
   const waited = (share: number): SQL =>
     sql`round(percentile_disc(${share}::float8) within group (order by ms) filter (where status <> 'expired'))::int`;
   const rows = await db.execute<Overview["approval_wait"]>(sql`
